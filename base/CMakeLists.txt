@@ -1,0 +1,23 @@
+file(GLOB_RECURSE configs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.yaml")
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/configs" "-DOUTPUT=${embedded}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  DEPENDS ${configs} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
+
+closim_layer(base
+  "${embedded}"
+  catalog.cpp
+  csv.cpp
+  diagnostics.cpp
+  document.cpp
+  format.cpp
+  input_file.cpp
+  output_file.cpp
+  overrides.cpp
+  parallel.cpp
+  parse_units.cpp
+  section.cpp
+  text.cpp)
+target_link_libraries(closim_base PUBLIC fmt::fmt Boost::headers PRIVATE yaml-cpp TBB::tbb)

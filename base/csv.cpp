@@ -1,0 +1,94 @@
+#include "base/csv.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace closim {
+
+constexpr std::size_t absent = std::string_view::npos;
+
+CsvReader::CsvReader(std::string_view text, std::string source, const Names& required, const Names& optional)
+    : rest_(text), where_{std::move(source)} {
+  Names columns = required;
+  columns.insert(columns.end(), optional.begin(), optional.end());
+  while (next_line()) {
+    for (const char separator : {',', ';', '\t'}) {
+      separator_ = separator;
+      split_line();
+      if (take_header(columns, required.size())) return;
+    }
+  }
+  throw InputError({where_.source, 1, 1},
+                   fmt::format("no row names the columns {}; add that header", prose_list(required, "and")));
+}
+
+bool CsvReader::take_header(const Names& columns, std::size_t required) {
+  position_.assign(columns.size(), absent);
+  unused_.clear();
+  std::string_view repeated;
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    if (const auto column = find_name(cells_[i], columns)) {
+      if (position_[*column] != absent) repeated = cells_[i];
+      position_[*column] = i;
+    } else if (!cells_[i].empty()) {
+      unused_.push_back(quote(cells_[i]));
+    }
+  }
+  const auto optional = position_.begin() + static_cast<std::ptrdiff_t>(required);
+  if (std::find(position_.begin(), optional, absent) != optional) return false;
+  where_.column = 1;
+  if (!repeated.empty())
+    throw InputError(where_, fmt::format("two columns are named {}; keep one", quote(repeated)));
+  width_ = cells_.size();
+  return true;
+}
+
+bool CsvReader::next_line() {
+  if (rest_.empty()) return false;
+  const std::size_t end = std::min(rest_.find('\n'), rest_.size());
+  line_ = rest_.substr(0, end);
+  rest_.remove_prefix(std::min(end + 1, rest_.size()));
+  ++where_.line;
+  return true;
+}
+
+void CsvReader::split_line() {
+  cells_.clear();
+  bool quoted = false;
+  for (std::size_t start = 0, i = 0; i <= line_.size(); ++i) {
+    if (i < line_.size() && line_[i] == '"') quoted = !quoted;
+    if (i < line_.size() && (quoted || line_[i] != separator_)) continue;
+    std::string_view cell = trim(line_.substr(start, i - start));
+    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"')
+      cell = trim(cell.substr(1, cell.size() - 2));
+    cells_.push_back(cell);
+    start = i + 1;
+  }
+}
+
+bool CsvReader::next_row() {
+  while (next_line()) {
+    if (trim(line_).starts_with('#')) continue;
+    split_line();
+    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+    if (cells_.size() > width_) {
+      where_.column = static_cast<int>(cells_[width_].data() - line_.data()) + 1;
+      throw InputError(where_, fmt::format("this row has {} cells and the header {}; remove the extra '{}'",
+                                           cells_.size(), width_, separator_));
+    }
+    if (!cells_.empty()) return true;
+  }
+  return false;
+}
+
+std::string_view CsvReader::cell(std::size_t column) const {
+  return position_[column] < cells_.size() ? cells_[position_[column]] : line_.substr(line_.size());
+}
+
+const Location& CsvReader::where(std::size_t column) {
+  where_.column = static_cast<int>(cell(column).data() - line_.data()) + 1;
+  return where_;
+}
+
+}  // namespace closim

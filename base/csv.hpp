@@ -1,0 +1,42 @@
+// Reads CSV as spreadsheets save it: commas, semicolons or tabs, quotes, blank rows and a title on top.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostics.hpp"
+#include "base/text.hpp"
+
+namespace closim {
+
+class CsvReader {
+ public:
+  // The header is the first row that names every `required` column. Columns are numbered as listed here,
+  // required then optional. `text` must outlive the reader.
+  CsvReader(std::string_view text, std::string source, const Names& required, const Names& optional);
+
+  // Moves to the next row that is not blank.
+  bool next_row();
+  // Empty if the file lacks this column.
+  [[nodiscard]] std::string_view cell(std::size_t column) const;
+  const Location& where(std::size_t column);
+  [[nodiscard]] char separator() const { return separator_; }
+  [[nodiscard]] const std::vector<std::string>& unused_columns() const { return unused_; }
+
+ private:
+  bool next_line();
+  void split_line();
+  bool take_header(const Names& columns, std::size_t required);
+
+  std::string_view rest_;
+  std::string_view line_;
+  Location where_;
+  char separator_ = ',';
+  Names cells_;
+  std::size_t width_ = 0;
+  std::vector<std::size_t> position_;  // of each listed column in the file's rows
+  std::vector<std::string> unused_;
+};
+
+}  // namespace closim

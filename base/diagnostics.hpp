@@ -1,0 +1,32 @@
+// The errors that users see, and the place in their input that each points at.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace closim {
+
+struct Location {
+  std::string source;  // a file's name, or the flag that gave the value
+  int line = 0;        // from 1; 0 when the source has no lines
+  int column = 0;
+
+  [[nodiscard]] std::string text() const;
+};
+
+// Bad input: exit status 2. The message says what is wrong and how to fix it.
+class InputError : public std::runtime_error {
+ public:
+  InputError(const Location& where, const std::string& message);
+};
+
+// A simulation that cannot finish: exit status 3. The message says who waits for what.
+class StuckError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+using Warnings = std::vector<std::string>;
+
+}  // namespace closim

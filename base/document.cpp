@@ -1,0 +1,196 @@
+#include "base/document.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <sstream>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace closim {
+namespace {
+
+// Far above real scenarios; they stop a few lines of nested aliases from filling memory.
+constexpr std::size_t most_values = 500'000;
+constexpr std::size_t deepest_nesting = 32;
+
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::string source) : source_(std::move(source)) { root_.where = {source_, 1, 1}; }
+
+  Value take() { return std::move(root_); }
+  [[nodiscard]] Location at(const YAML::Mark& mark) const {
+    return {source_, std::max(mark.line + 1, 1), std::max(mark.column + 1, 1)};
+  }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    finish(make(Value::Kind::empty, mark), anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    Value value = make(Value::Kind::text, mark);
+    value.text = text;
+    finish(std::move(value), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end())
+      throw InputError(at(mark), "this alias is inside its own anchor; move it out");
+    count(found->second, open_.size(), at(mark));
+    finish(found->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({make(Value::Kind::list, mark), anchor, {}, {}});
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({make(Value::Kind::mapping, mark), anchor, {}, {}});
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Open {
+    Value value;
+    YAML::anchor_t anchor;
+    std::optional<Value> key;  // read, and waiting for its value
+    std::set<std::string> keys;
+  };
+
+  Value make(Value::Kind kind, const YAML::Mark& mark) {
+    Value value;
+    value.kind = kind;
+    value.where = at(mark);
+    count(value, open_.size(), value.where);
+    return value;
+  }
+
+  void count(const Value& value, std::size_t depth, const Location& where) {
+    if (++values_ > most_values || depth > deepest_nesting) {
+      throw InputError(where, fmt::format("the document has over {} values or {} levels of nesting; remove "
+                                          "aliases that repeat other aliases",
+                                          format_count(most_values), deepest_nesting));
+    }
+    for (const Value& child : value.children) count(child, depth + 1, where);
+  }
+
+  void close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    if (const Value* merged = done.value.find("<<"); merged != nullptr) {
+      if (merged->kind == Value::Kind::list) {
+        for (const Value& source : merged->children) merge(source, done);
+      } else {
+        merge(*merged, done);
+      }
+      done.value.children.remove_if([](const Value& child) { return child.key == "<<"; });
+    }
+    finish(std::move(done.value), done.anchor);
+  }
+
+  static void merge(const Value& source, Open& target) {
+    if (source.kind != Value::Kind::mapping) {
+      throw InputError(source.where, "'<<' merges mappings only; point it at one, as in <<: *name");
+    }
+    for (const Value& child : source.children) {
+      if (target.keys.insert(child.key).second) target.value.children.push_back(child);
+    }
+  }
+
+  void finish(Value value, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = value;
+    if (open_.empty()) {
+      finish_document(std::move(value));
+    } else if (Open& parent = open_.back(); parent.value.kind == Value::Kind::list) {
+      parent.value.children.push_back(std::move(value));
+    } else if (!parent.key) {
+      check_key(value, parent);
+      parent.key = std::move(value);
+    } else {
+      value.key = parent.key->text;
+      value.key_where = parent.key->where;
+      if (value.kind == Value::Kind::empty) value.where = value.key_where;
+      parent.value.children.push_back(std::move(value));
+      parent.key.reset();
+    }
+  }
+
+  void finish_document(Value value) {
+    // The parser reports the same empty document forever after some stray characters.
+    if (root_.kind != Value::Kind::empty ? value.kind != Value::Kind::empty : ++documents_ > 2) {
+      throw InputError(value.where, "a second document starts here; keep one document in a file");
+    }
+    if (value.kind != Value::Kind::empty) root_ = std::move(value);
+  }
+
+  static void check_key(const Value& key, Open& parent) {
+    if (key.kind != Value::Kind::text)
+      throw InputError(key.where, "a key must be a plain name, as in 'gpus: 8'");
+    if (!parent.keys.insert(key.text).second) {
+      throw InputError(key.where, fmt::format("{} was already given on line {}; remove one of them",
+                                              quote(key.text), parent.value.find(key.text)->key_where.line));
+    }
+  }
+
+  std::string source_;
+  Value root_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Value> anchors_;
+  std::size_t values_ = 0;
+  int documents_ = 0;
+};
+
+}  // namespace
+
+const Value* Value::find(std::string_view name) const {
+  for (const Value& child : children) {
+    if (child.key == name) return &child;
+  }
+  return nullptr;
+}
+
+Value* Value::find(std::string_view name) {
+  for (Value& child : children) {
+    if (child.key == name) return &child;
+  }
+  return nullptr;
+}
+
+Value& Value::put(std::string_view name, Value child) {
+  child.key = name;
+  child.key_where = child.where;
+  Value* const old = find(name);
+  return (old != nullptr ? *old : children.emplace_back()) = std::move(child);
+}
+
+void Value::relocate(const Location& place) {
+  where = key_where = place;
+  for (Value& child : children) child.relocate(place);
+}
+
+Value parse_yaml(const std::string& text, const std::string& source) {
+  std::istringstream stream(text);
+  TreeBuilder builder(source);
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(builder)) {
+    }
+  } catch (const YAML::Exception& error) {
+    throw InputError(builder.at(error.mark),
+                     fmt::format("this is not valid YAML ({}); check the indentation (spaces, not tabs), "
+                                 "colons, brackets and quotes here and on the line above",
+                                 error.msg));
+  }
+  return builder.take();
+}
+
+}  // namespace closim

@@ -1,0 +1,39 @@
+// A YAML document as a plain tree in which every value knows where it was written.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <string>
+#include <string_view>
+
+#include "base/diagnostics.hpp"
+
+namespace closim {
+
+struct Value {
+  // Parsing gives only `empty`, `text`, `list` and `mapping`. A Section marks the numbers and flags it reads.
+  enum class Kind : std::uint8_t { empty, text, number, flag, list, mapping };
+
+  Kind kind = Kind::empty;
+  std::string text;  // on a mapping: the name that it replaced, when --set reached inside a name
+  Location where;
+  std::string key;  // its name in the mapping that holds it
+  Location key_where;
+  bool from_flag = false;     // given on the command line, so it outranks the file
+  std::list<Value> children;  // a list, so that references survive when defaults are added
+
+  [[nodiscard]] bool is_scalar() const {
+    return kind == Kind::text || kind == Kind::number || kind == Kind::flag;
+  }
+  [[nodiscard]] const Value* find(std::string_view name) const;
+  [[nodiscard]] Value* find(std::string_view name);
+  // Sets the child of this name, in its old place if it had one.
+  Value& put(std::string_view name, Value child);
+  // Points this value and all inside it at one place.
+  void relocate(const Location& place);
+};
+
+// Expands aliases and merge keys, and refuses duplicate keys.
+Value parse_yaml(const std::string& text, const std::string& source);
+
+}  // namespace closim

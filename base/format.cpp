@@ -1,0 +1,47 @@
+#include "base/format.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace closim {
+namespace {
+
+// Four significant digits in the largest unit that fits, each unit being 1,000 of the one before.
+std::string scaled(double amount, const Names& units) {
+  std::size_t unit = 0;
+  for (; unit + 1 < units.size() && amount >= 999.95; ++unit) amount /= 1000;
+  return amount >= 9999.5 ? fmt::format("{:.0f} {}", amount, units[unit])
+                          : fmt::format("{:.4g} {}", amount, units[unit]);
+}
+
+}  // namespace
+
+std::string format_count(std::uint64_t count) {
+  return count < 1000 ? std::to_string(count)
+                      : fmt::format("{},{:03}", format_count(count / 1000), count % 1000);
+}
+
+std::string format_count(std::uint64_t count, std::string_view noun, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  return plural.empty() ? fmt::format("{} {}s", format_count(count), noun)
+                        : fmt::format("{} {}", format_count(count), plural);
+}
+
+std::string format_time(Time time) {
+  return time == Time{} ? "0 s" : scaled(time.real(), {"ps", "ns", "us", "ms", "s"});
+}
+
+std::string format_bytes(double bytes) { return scaled(bytes, {"B", "kB", "MB", "GB", "TB", "PB", "EB"}); }
+
+std::string format_rate(double bits_per_s) {
+  return scaled(bits_per_s, {"b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s", "Pb/s"});
+}
+
+std::string format_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
+
+std::string format_seconds_exactly(Time time) {
+  return fmt::format("{}.{:012}", time.value / Time::per_second, time.value % Time::per_second);
+}
+
+}  // namespace closim

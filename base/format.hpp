@@ -1,0 +1,21 @@
+// Quantities as people read them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/units.hpp"
+
+namespace closim {
+
+std::string format_count(std::uint64_t count);  // 131,072
+// "1 leaf", "2 leaves". The plural defaults to the noun with an s.
+std::string format_count(std::uint64_t count, std::string_view noun, std::string_view plural = {});
+std::string format_time(Time time);             // 21.47 ms
+std::string format_bytes(double bytes);         // 1.074 GB
+std::string format_rate(double bits_per_s);     // 400 Gb/s
+std::string format_percent(double fraction);    // 63.2%
+std::string format_seconds_exactly(Time time);  // 0.021474836480
+
+}  // namespace closim

@@ -1,0 +1,61 @@
+// Typed 32-bit indices, and vectors that only their own kind of index can subscript.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace closim {
+
+template <class Container>
+constexpr std::uint32_t size32(const Container& container) {
+  return static_cast<std::uint32_t>(container.size());
+}
+
+template <class Tag>
+struct Id {
+  static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
+  std::uint32_t value = none;
+
+  constexpr Id() = default;
+  constexpr explicit Id(std::uint32_t index) : value(index) {}
+
+  [[nodiscard]] constexpr bool valid() const { return value != none; }
+  constexpr auto operator<=>(const Id&) const = default;
+  constexpr Id operator+(std::uint32_t step) const { return Id{value + step}; }
+  constexpr Id operator*() const { return *this; }
+  constexpr Id& operator++() {
+    ++value;
+    return *this;
+  }
+};
+
+// The ids from `first` up to `last`, for range-based loops. An id serves as its own iterator.
+template <class IdType>
+struct IdRange {
+  IdType first;
+  IdType last;
+
+  [[nodiscard]] constexpr IdType begin() const { return first; }
+  [[nodiscard]] constexpr IdType end() const { return last; }
+  [[nodiscard]] constexpr std::uint32_t size() const { return last.value - first.value; }
+};
+
+template <class IdType, class T>
+class IdVector : public std::vector<T> {
+ public:
+  using std::vector<T>::vector;
+
+  T& operator[](IdType id) { return this->data()[id.value]; }
+  const T& operator[](IdType id) const { return this->data()[id.value]; }
+
+  IdType add(T item) {
+    this->push_back(std::move(item));
+    return IdType{size32(*this) - 1};
+  }
+  [[nodiscard]] IdRange<IdType> ids() const { return {IdType{0}, IdType{size32(*this)}}; }
+};
+
+}  // namespace closim

@@ -1,0 +1,63 @@
+#include "base/overrides.hpp"
+
+#include <fmt/core.h>
+
+#include <iterator>
+
+#include "base/format.hpp"
+#include "base/parse_units.hpp"
+#include "base/text.hpp"
+
+namespace closim {
+namespace {
+
+bool is_index(std::string_view step) {
+  return step.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+Value& list_item(Value& list, std::string_view step, const Location& where) {
+  if (!is_index(step)) {
+    throw InputError(where, fmt::format("{0} is a list; put an index before {1}, as in {2}.0.{3}",
+                                        quote(list.key), quote(step), list.key, step));
+  }
+  const std::uint64_t index = parse_count(step, where);
+  if (index > list.children.size()) {
+    throw InputError(where, fmt::format("{} has {}; indices count from 0", quote(list.key),
+                                        format_count(list.children.size(), "item")));
+  }
+  if (index == list.children.size()) list.children.emplace_back().where = where;
+  return *std::next(list.children.begin(), static_cast<std::ptrdiff_t>(index));
+}
+
+Value& step_into(Value& parent, std::string_view step, const Location& where) {
+  if (step.empty()) throw InputError(where, "the key has an empty part; write it like fabric.gpus=1024");
+  if (parent.kind != Value::Kind::list && parent.kind != Value::Kind::mapping) {
+    // A lone value becomes a list's first item, or stays on as the name that the new mapping starts from.
+    if (is_index(step) && parent.is_scalar()) parent.children.push_back(Value(parent));
+    parent.kind = is_index(step) ? Value::Kind::list : Value::Kind::mapping;
+  }
+  if (parent.kind == Value::Kind::list) return list_item(parent, step, where);
+  if (Value* const child = parent.find(step); child != nullptr) return *child;
+  Value added;
+  added.where = where;
+  return parent.put(step, added);
+}
+
+}  // namespace
+
+void apply_override(Value& document, const std::string& assignment, const std::string& flag) {
+  const Location where{flag};
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) throw InputError(where, "this has no '='; write it like fabric.gpus=1024");
+  Value* target = &document;
+  for (const std::string_view step : split(trim(std::string_view(assignment).substr(0, equals)), '.')) {
+    target = &step_into(*target, step, where);
+  }
+  Value value = parse_yaml(assignment.substr(equals + 1), flag);
+  value.relocate(where);
+  value.key = target->key;
+  value.from_flag = true;
+  *target = std::move(value);
+}
+
+}  // namespace closim

@@ -1,0 +1,176 @@
+#include "base/parse_units.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "base/text.hpp"
+
+namespace closim {
+namespace {
+
+// Doubles hold every whole number up to here.
+constexpr double largest_whole = 0x1p53;
+
+struct Amount {
+  double number = 0;
+  std::string_view unit;
+};
+
+bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
+
+// Commas may only group thousands: "1,5" could mean 1.5 or 15.
+bool commas_group_thousands(std::string_view digits) {
+  const Names groups = split(digits.substr(0, digits.find('.')), ',');
+  if (groups.size() == 1) return digits.find(',') == std::string_view::npos;
+  return !groups[0].empty() && groups[0].size() <= 3 && groups[0][0] != '0' &&
+         std::all_of(groups.begin() + 1, groups.end(), [](std::string_view g) { return g.size() == 3; }) &&
+         digits.find(',', digits.find('.')) == std::string_view::npos;
+}
+
+std::optional<Amount> split_amount(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  std::size_t end = std::min(text.find_first_not_of("0123456789.,_"), text.size());
+  if (!commas_group_thousands(text.substr(0, end))) return std::nullopt;
+  if (end + 1 < text.size() && (text[end] == 'e' || text[end] == 'E')) {
+    const std::size_t exponent = end + (text[end + 1] == '-' || text[end + 1] == '+' ? 2 : 1);
+    if (exponent < text.size() && is_digit(text[exponent])) {
+      end = std::min(text.find_first_not_of("0123456789", exponent), text.size());
+    }
+  }
+  std::string digits(text.substr(0, end));
+  std::erase_if(digits, [](char c) { return c == ',' || c == '_'; });
+  Amount amount{.unit = trim(text.substr(end))};
+  const char* const last = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), last, amount.number);
+  if (error != std::errc{} || stop != last) return std::nullopt;
+  return amount;
+}
+
+[[noreturn]] void refuse(std::string_view text, const Location& where, std::string_view problem) {
+  throw InputError(where, fmt::format("{} {}", quote(text), problem));
+}
+
+Amount amount_of(std::string_view text, const Location& where, std::string_view expected) {
+  const std::optional<Amount> amount = split_amount(text);
+  if (!amount) refuse(text, where, trim(text).starts_with('-') ? "is negative; write 0 or more" : expected);
+  return *amount;
+}
+
+// Takes a leading k, M, G, T or P off the unit and returns its power: 1 for k, 0 for none.
+int take_prefix(std::string_view& unit) {
+  const std::size_t index =
+      unit.empty() ? std::string_view::npos : std::string_view("kmgtp").find(lowercase(unit.substr(0, 1)));
+  if (index == std::string_view::npos) return 0;
+  unit.remove_prefix(1);
+  return static_cast<int>(index) + 1;
+}
+
+bool is_one_of(std::string_view unit, const Names& spellings) {
+  return std::ranges::find(spellings, unit) != spellings.end();
+}
+
+std::int64_t nearest_whole(double number, std::string_view text, const Location& where) {
+  if (number > largest_whole) refuse(text, where, "is too large; check its unit");
+  return std::llround(number);
+}
+
+void refuse_dotted_thousands(std::string_view text, const Location& where) {
+  if (trim(text).ends_with(".000"))
+    refuse(text, where, "could be thousands or a decimal; write it without the point");
+}
+
+bool is_whole(double number) { return std::abs(number - std::round(number)) <= number * 1e-15; }
+
+}  // namespace
+
+double parse_number(std::string_view text, const Location& where) {
+  constexpr std::string_view expected = "is not a number; write one like 2 or 0.5, with a decimal point";
+  const Amount amount = amount_of(text, where, expected);
+  if (!amount.unit.empty() || text.find(',') != std::string_view::npos) refuse(text, where, expected);
+  return amount.number;
+}
+
+std::uint64_t parse_count(std::string_view text, const Location& where) {
+  constexpr std::string_view expected = "is not a whole number; write one like 128 or 100k";
+  const Amount amount = amount_of(text, where, expected);
+  if (!is_one_of(amount.unit, {"", "k", "K", "M"})) refuse(text, where, expected);
+  std::string_view unit = amount.unit;
+  const double count = amount.number * std::pow(1000, take_prefix(unit));
+  if (!is_whole(count)) refuse(text, where, expected);
+  refuse_dotted_thousands(text, where);
+  return static_cast<std::uint64_t>(nearest_whole(count, text, where));
+}
+
+double parse_ratio(std::string_view text, const Location& where) {
+  const Names sides = split(text, ':');
+  if (sides.size() > 2) refuse(text, where, "is not a ratio; write one like 3, 1.5 or \"3:1\"");
+  const double down = parse_number(sides[0], where);
+  const double up = sides.size() == 2 ? parse_number(sides[1], where) : 1;
+  if (down == 0 || up == 0) refuse(text, where, "has a zero in it; write 1 for a non-blocking tier");
+  // YAML 1.1 reads 3:1 in base 60. No real tier is oversubscribed 61 times, so that is the likelier story.
+  if (sides.size() == 1 && down > 60 && is_whole(down) && std::fmod(down, 60) != 0) {
+    const std::string meant = fmt::format("{}:{}", std::floor(down / 60), std::fmod(down, 60));
+    refuse(text, where,
+           fmt::format("is what a YAML 1.1 tool makes of {0}, read in base 60; write \"{0}\" in quotes, or "
+                       "\"{1}:1\" if you mean it",
+                       meant, down));
+  }
+  return down / up;
+}
+
+BitRate parse_rate(std::string_view text, const Location& where) {
+  constexpr std::string_view expected = "is not a rate; write one like 400G, 400Gbps, 400 Gb/s or 50GB/s";
+  const Amount amount = amount_of(text, where, expected);
+  if (amount.unit.empty()) {
+    refuse(text, where, fmt::format("has no unit; write {0}G for {0} Gb/s", amount.number));
+  }
+  std::string_view unit = amount.unit;
+  const double scale = std::pow(1000, take_prefix(unit));
+  const bool bytes = is_one_of(unit, {"B/s", "Bps"});
+  if (!bytes && !is_one_of(unit, {"", "b/s", "bps", "bit/s", "bE"})) refuse(text, where, expected);
+  const BitRate rate{nearest_whole(amount.number * scale * (bytes ? 8 : 1), text, where)};
+  if (rate == BitRate{}) refuse(text, where, "carries nothing; write a rate above 0, like 400G");
+  return rate;
+}
+
+Bytes parse_size(std::string_view text, const Location& where) {
+  constexpr std::string_view expected = "is not a size; write one like 2MB, 1GiB or a whole number of bytes";
+  const Amount amount = amount_of(text, where, expected);
+  std::string_view unit = amount.unit;
+  const int power = take_prefix(unit);
+  if (power > 0 && unit.empty()) {
+    const auto prefix = static_cast<char>(std::toupper(static_cast<unsigned char>(amount.unit[0])));
+    refuse(text, where,
+           fmt::format("could be decimal or binary; write {0}{1}B or {0}{1}iB", amount.number, prefix));
+  }
+  const bool binary = power > 0 && lowercase(unit) == "ib";
+  // "Gb" would be gigabits, but "gb" is only a lazy shift key.
+  const bool decimal = is_one_of(unit, {"", "B"}) || (unit == "b" && amount.unit == lowercase(amount.unit));
+  if (!binary && !decimal) refuse(text, where, expected);
+  if (power == 0 && !is_whole(amount.number)) refuse(text, where, expected);
+  refuse_dotted_thousands(text, where);
+  return Bytes{nearest_whole(amount.number * std::pow(binary ? 1024 : 1000, power), text, where)};
+}
+
+Time parse_time(std::string_view text, const Location& where) {
+  constexpr std::string_view expected = "is not a time; write one like 130ns, 1.5us, 10ms or 2s";
+  const Amount amount = amount_of(text, where, expected);
+  if (amount.unit.empty() && amount.number == 0) return {};
+  if (amount.unit.empty()) {
+    refuse(text, where, fmt::format("has no unit; write {0}ns, {0}us, {0}ms or {0}s", amount.number));
+  }
+  const Names units = {"ps", "ns", "us", "ms", "s"};
+  const auto unit = find_name(is_one_of(amount.unit, {"\u00b5s", "\u03bcs"}) ? "us" : amount.unit, units);
+  if (!unit) refuse(text, where, expected);
+  const Time time = Time::rounded(amount.number * std::pow(1000, static_cast<int>(*unit)));
+  if (time > Time::horizon()) refuse(text, where, "is past the 23 days that a run can last; check its unit");
+  return time;
+}
+
+}  // namespace closim

@@ -1,0 +1,228 @@
+#include "base/section.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/catalog.hpp"
+#include "base/parse_units.hpp"
+
+namespace closim {
+
+Section::Section(Value& mapping, const Schema& schema, std::filesystem::path folder)
+    : mapping_(&mapping), schema_(&schema), folder_(std::move(folder)) {
+  expand_shorthand();
+  check_keys();
+  if (!schema.catalog.empty()) inherit_from_catalog();
+}
+
+void Section::expand_shorthand() {
+  if (mapping_->kind == Value::Kind::list || (!mapping_->text.empty() && schema_->shorthand.empty())) {
+    fail({}, fmt::format("expected the keys of {} here; write 'key: value' lines with {}", schema_->name,
+                         prose_list(names_of(schema_->keys))));
+  }
+  mapping_->kind = Value::Kind::mapping;
+  if (!mapping_->text.empty() && !has(schema_->shorthand)) {
+    Value name;
+    name.kind = Value::Kind::text;
+    name.text = mapping_->text;
+    name.where = mapping_->where;
+    mapping_->put(schema_->shorthand, name);
+  }
+  mapping_->text.clear();
+}
+
+void Section::check_keys() {
+  const Names known = names_of(schema_->keys);
+  for (const Value& child : mapping_->children) {
+    if (std::ranges::find(known, child.key) != known.end()) continue;
+    const std::size_t colon = child.key.find(':');
+    throw InputError(child.key_where, fmt::format("unknown key {} in {}; {}", quote(child.key), schema_->name,
+                                                  colon != std::string::npos ? "put a space after the colon"
+                                                                             : suggest(child.key, known)));
+  }
+  // `--set key=` takes a key out, so that its default applies again.
+  mapping_->children.remove_if([](const Value& v) { return v.kind == Value::Kind::empty && v.from_flag; });
+}
+
+void Section::inherit_from_catalog() {
+  if (!has("base") && declaration("base").fallback.empty()) return;
+  Value& base = scalar("base");
+  const Value& entry = catalog_entry(schema_->catalog, base.text, base.where);
+  base.text = entry.key;
+  for (const Value& field : entry.children) {
+    if (field.key != "source" && !has(field.key)) mapping_->put(field.key, field).relocate(base.where);
+  }
+}
+
+const Key& Section::declaration(std::string_view key) const {
+  for (const Key& declared : schema_->keys) {
+    if (declared.name == key) return declared;
+  }
+  throw std::logic_error(fmt::format("{} declares no key {}", schema_->name, key));
+}
+
+void Section::fill(std::string_view key, const std::string& yaml) {
+  if (!has(key)) mapping_->put(key, parse_yaml(yaml, "default")).relocate(where());
+}
+
+bool Section::is_open(std::string_view key) {
+  mapping_->children.remove_if([&](const Value& v) {
+    return v.key == key && find_name(v.text, {"auto", "all"});
+  });
+  return !has(key);
+}
+
+std::string_view Section::one_of(const Names& keys) {
+  const auto listed = [&](const Value& child) { return std::ranges::find(keys, child.key) != keys.end(); };
+  if (std::ranges::any_of(mapping_->children, [&](const Value& v) { return listed(v) && v.from_flag; })) {
+    mapping_->children.remove_if([&](const Value& v) { return listed(v) && !v.from_flag; });
+  }
+  Names given;
+  for (const std::string_view key : keys) {
+    if (has(key)) given.push_back(key);
+  }
+  if (given.empty()) fail({}, fmt::format("{} needs one of {}; add one", schema_->name, prose_list(keys)));
+  if (given.size() > 1) {
+    throw InputError(mapping_->find(given.back())->key_where,
+                     fmt::format("{} has {}, which exclude each other; keep one", schema_->name,
+                                 prose_list(given, "and")));
+  }
+  return given.front();
+}
+
+Value& Section::value(std::string_view key) {
+  const Key& declared = declaration(key);
+  if (!has(key) && declared.fallback.empty()) {
+    fail({}, fmt::format("{} needs '{}'; add it. {}", schema_->name, key, declared.help));
+  }
+  if (!has(key)) fill(key, std::string(declared.fallback));
+  return *mapping_->find(key);
+}
+
+Value& Section::scalar(std::string_view key) {
+  Value& found = value(key);
+  if (!found.is_scalar()) {
+    fail(key, fmt::format("'{}' takes a single value; give it one. {}", key, declaration(key).help));
+  }
+  return found;
+}
+
+void Section::keep_in_range(std::string_view key, double number) {
+  const Key& declared = declaration(key);
+  if (number < declared.least || number > declared.most) {
+    fail(key, fmt::format("'{}' cannot be {}; give a value from {} to {}", key, number, declared.least,
+                          declared.most));
+  }
+  Value& found = scalar(key);
+  found.kind = Value::Kind::number;
+  found.text = fmt::format("{}", number);
+}
+
+std::uint64_t Section::big_count(std::string_view key) {
+  const std::uint64_t count = parse_count(scalar(key).text, where(key));
+  keep_in_range(key, static_cast<double>(count));
+  return count;
+}
+
+std::optional<std::uint32_t> Section::count_or_auto(std::string_view key) {
+  Value& found = scalar(key);
+  if (lowercase(found.text) != "auto") return count(key);
+  found.text = "auto";
+  return std::nullopt;
+}
+
+double Section::number(std::string_view key) {
+  const double number = parse_number(scalar(key).text, where(key));
+  keep_in_range(key, number);
+  return number;
+}
+
+std::vector<double> Section::ratios(std::string_view key) {
+  std::vector<double> ratios;
+  const auto read = [&](Value& item) {
+    if (!item.is_scalar()) throw InputError(item.where, "expected a ratio; write one like 3, 1.5 or \"3:1\"");
+    ratios.push_back(parse_ratio(item.text, item.where));
+    if (item.text.find(':') != std::string::npos) return;
+    item.kind = Value::Kind::number;
+    item.text = fmt::format("{}", ratios.back());
+  };
+  Value& found = value(key);
+  if (found.kind == Value::Kind::list && !found.children.empty()) {
+    for (Value& item : found.children) read(item);
+  } else {
+    read(found);
+  }
+  return ratios;
+}
+
+bool Section::flag(std::string_view key) {
+  Value& found = scalar(key);
+  const auto spelling = find_name(found.text, {"false", "true", "off", "on", "no", "yes"});
+  if (!spelling) fail(key, fmt::format("'{}' cannot be {}; write true or false", key, quote(found.text)));
+  const bool on = *spelling % 2 == 1;
+  found.kind = Value::Kind::flag;
+  found.text = on ? "true" : "false";
+  return on;
+}
+
+std::string Section::text(std::string_view key) {
+  const std::string& text = scalar(key).text;
+  if (std::ranges::any_of(text, [](unsigned char c) { return std::iscntrl(c) != 0; })) {
+    fail(key, fmt::format("'{}' holds a control character; write it as plain text on one line", key));
+  }
+  return text;
+}
+
+std::filesystem::path Section::path(std::string_view key) {
+  Value& found = scalar(key);
+  // A path typed on the command line is relative to where it was typed.
+  const std::filesystem::path start = found.where.line == 0 ? "." : folder_;
+  std::filesystem::path resolved = (start / text(key)).lexically_normal();
+  found.text = std::filesystem::absolute(resolved).string();
+  return resolved;
+}
+
+Bytes Section::size(std::string_view key) {
+  Value& found = scalar(key);
+  const Bytes size = parse_size(found.text, found.where);
+  if (found.text == std::to_string(size.value)) found.kind = Value::Kind::number;
+  return size;
+}
+
+BitRate Section::rate(std::string_view key) { return parse_rate(scalar(key).text, where(key)); }
+
+Time Section::time(std::string_view key) { return parse_time(scalar(key).text, where(key)); }
+
+std::size_t Section::choice_index(std::string_view key) {
+  Value& found = scalar(key);
+  const Names& choices = declaration(key).choices;
+  const auto index = find_name(found.text, choices);
+  if (!index)
+    fail(key, fmt::format("unknown {} {}; {}", key, quote(found.text), suggest(found.text, choices)));
+  found.text = choices[*index];
+  return *index;
+}
+
+Section Section::section(std::string_view key) { return {value(key), *declaration(key).schema, folder_}; }
+
+std::vector<Section> Section::sections(std::string_view key) {
+  Value& list = value(key);
+  if (list.kind == Value::Kind::empty) list.kind = Value::Kind::list;
+  if (list.kind != Value::Kind::list)
+    fail(key, fmt::format("'{}' is a list; start each item with '- '", key));
+  std::vector<Section> items;
+  for (Value& item : list.children) items.emplace_back(item, *declaration(key).schema, folder_);
+  return items;
+}
+
+Location Section::where(std::string_view key) const {
+  const Value* const found = mapping_->find(key);
+  return found != nullptr ? found->where : mapping_->where;
+}
+
+void Section::fail(std::string_view key, const std::string& message) const {
+  throw InputError(where(key), message);
+}
+
+}  // namespace closim

@@ -1,0 +1,66 @@
+// Reads one mapping of a scenario against its schema. Reading writes each default into the document, so
+// afterwards the document is the whole scenario and runs again as it is.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/document.hpp"
+#include "base/schema.hpp"
+#include "base/units.hpp"
+
+namespace closim {
+
+class Section {
+ public:
+  // Refuses unknown keys. Paths in the mapping are relative to `folder`.
+  Section(Value& mapping, const Schema& schema, std::filesystem::path folder);
+
+  [[nodiscard]] bool has(std::string_view key) const { return mapping_->find(key) != nullptr; }
+  // Gives a key the default that follows from other keys, unless it is set.
+  void fill(std::string_view key, const std::string& yaml);
+  // Whether a count is left for closim to fill: missing, `auto` or `all`.
+  bool is_open(std::string_view key);
+  // The one of `keys` that is set. One from the command line displaces one from the file.
+  std::string_view one_of(const Names& keys);
+
+  std::uint32_t count(std::string_view key) { return static_cast<std::uint32_t>(big_count(key)); }
+  std::uint64_t big_count(std::string_view key);
+  std::optional<std::uint32_t> count_or_auto(std::string_view key);
+  double number(std::string_view key);
+  std::vector<double> ratios(std::string_view key);
+  bool flag(std::string_view key);
+  std::string text(std::string_view key);
+  std::filesystem::path path(std::string_view key);
+  Bytes size(std::string_view key);
+  BitRate rate(std::string_view key);
+  Time time(std::string_view key);
+  template <class Enum = std::size_t>
+  Enum choice(std::string_view key) {
+    return static_cast<Enum>(choice_index(key));
+  }
+  Section section(std::string_view key);
+  std::vector<Section> sections(std::string_view key);
+
+  // Where a key's value was written, or else where the section was.
+  [[nodiscard]] Location where(std::string_view key = {}) const;
+  [[noreturn]] void fail(std::string_view key, const std::string& message) const;
+
+ private:
+  void expand_shorthand();
+  void check_keys();
+  void inherit_from_catalog();
+  [[nodiscard]] const Key& declaration(std::string_view key) const;
+  Value& value(std::string_view key);
+  Value& scalar(std::string_view key);
+  void keep_in_range(std::string_view key, double number);
+  std::size_t choice_index(std::string_view key);
+
+  Value* mapping_;
+  const Schema* schema_;
+  std::filesystem::path folder_;
+};
+
+}  // namespace closim

@@ -1,0 +1,109 @@
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace closim {
+namespace {
+
+constexpr std::size_t longest_quote = 60;
+
+std::string folded(std::string_view name) {
+  std::string letters = lowercase(name);
+  std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
+  return letters;
+}
+
+// Edits that turn a into b, where swapping two neighbors counts as one.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        cost[i][j] = i + j;
+        continue;
+      }
+      cost[i][j] = std::min(
+          {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return text.substr(text.size());
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+Names split(std::string_view text, char separator) {
+  Names parts;
+  for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string prose_list(const Names& items, std::string_view last_word) {
+  std::string text;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text += i + 1 == items.size() ? fmt::format(" {} ", last_word) : ", ";
+    text += items[i];
+  }
+  return text;
+}
+
+std::string prose_list(const std::vector<std::string>& items, std::string_view last_word) {
+  return prose_list(Names(items.begin(), items.end()), last_word);
+}
+
+std::string quote(std::string_view text) {
+  std::string shown(text.substr(0, longest_quote));
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
+  return fmt::format("'{}{}'", shown, text.size() > longest_quote ? "..." : "");
+}
+
+std::optional<std::size_t> find_name(std::string_view name, const Names& names) {
+  const std::string wanted = folded(name);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (folded(names[i]) == wanted) return i;
+  }
+  return std::nullopt;
+}
+
+std::string suggest(std::string_view name, const Names& names) {
+  const std::string typed = folded(name.substr(0, longest_quote));
+  std::string_view nearest;
+  std::size_t least = std::max<std::size_t>(1, typed.size() / 2) + 1;
+  for (const std::string_view candidate : names) {
+    const std::string valid = folded(candidate);
+    const bool abbreviates =
+        std::min(valid.size(), typed.size()) >= 3 &&
+        (valid.find(typed) != std::string::npos || typed.find(valid) != std::string::npos);
+    const std::size_t distance = std::min(edit_distance(typed, valid), abbreviates ? 2 : typed.size() + 2);
+    if (distance < least) {
+      least = distance;
+      nearest = candidate;
+    }
+  }
+  return nearest.empty() ? "use " + prose_list(names) : fmt::format("did you mean '{}'?", nearest);
+}
+
+}  // namespace closim

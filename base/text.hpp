@@ -1,0 +1,30 @@
+// Small string helpers: splitting, lists in prose, and finding the name that a user meant.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace closim {
+
+using Names = std::vector<std::string_view>;
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+Names split(std::string_view text, char separator);
+
+// "a, b or c", with the given last word.
+std::string prose_list(const Names& items, std::string_view last_word = "or");
+std::string prose_list(const std::vector<std::string>& items, std::string_view last_word = "or");
+
+// The user's text in quotes for a message: shortened, with control characters replaced.
+std::string quote(std::string_view text);
+
+// Finds a name, ignoring letter case, dashes and underscores.
+std::optional<std::size_t> find_name(std::string_view name, const Names& names);
+
+// The fix for an unknown name: the nearest valid one if any is near, otherwise all of them.
+std::string suggest(std::string_view name, const Names& names);
+
+}  // namespace closim

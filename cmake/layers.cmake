@@ -1,0 +1,17 @@
+# One library per folder. A library sees only its own headers and those of the layers it links, so an
+# include that points up the list in docs/architecture.md does not compile.
+
+function(closim_compile_options target)
+  # Fused multiply-add would make results differ between processors.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -ffp-contract=off
+                                           $<$<BOOL:${CLOSIM_WERROR}>:-Werror>)
+endfunction()
+
+function(closim_layer name)
+  set(root "${PROJECT_BINARY_DIR}/layers/${name}")
+  file(MAKE_DIRECTORY "${root}")
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${name}" "${root}/${name}" SYMBOLIC)
+  add_library(closim_${name} STATIC ${ARGN})
+  target_include_directories(closim_${name} PUBLIC "${root}")
+  closim_compile_options(closim_${name})
+endfunction()
