@@ -1,0 +1,139 @@
+#include "topology/clos_builder.hpp"
+
+#include <algorithm>
+
+namespace closim {
+namespace {
+
+class ClosBuilder {
+ public:
+  ClosBuilder(const FabricSpec& spec, const ClosShape& shape) : spec_(spec), host_(spec.host), shape_(shape) {
+    parts_.planes = shape.planes;
+    parts_.rails = shape.rails;
+    parts_.tiers = size32(shape.tiers);
+    parts_.rack_domains = host_.per_domain > 1;
+  }
+
+  Fabric build() && {
+    add_switches();
+    add_hosts();
+    add_nvlink();
+    for (std::uint32_t tier = 1; tier < parts_.tiers; ++tier) join_to_tier_below(tier);
+    return Fabric(std::move(parts_));
+  }
+
+ private:
+  [[nodiscard]] NodeId switch_at(std::uint32_t tier, std::uint32_t plane, std::uint32_t index) const {
+    return first_switch_[tier] + (plane * shape_.tiers[tier].switches() + index);
+  }
+
+  std::uint32_t add_cable_type(const CableType& type) {
+    parts_.cable_types.push_back(type);
+    return size32(parts_.cable_types) - 1;
+  }
+
+  // Ports count from 0 here and from 1 in the fabric.
+  CableId connect(NodeId lower, std::uint32_t lower_port, NodeId upper, std::uint32_t upper_port,
+                  std::uint32_t type) {
+    return parts_.cables.add(
+        {{lower, upper},
+         {static_cast<std::uint16_t>(lower_port + 1), static_cast<std::uint16_t>(upper_port + 1)},
+         type});
+  }
+
+  [[nodiscard]] Time delay_into(std::uint32_t tier) const {
+    return spec_.link_latency + shape_.tiers[tier].level.hardware.latency;
+  }
+
+  void add_switches() {
+    for (std::uint32_t tier = 0; tier < parts_.tiers; ++tier) {
+      first_switch_.emplace_back(size32(parts_.nodes));
+      const ClosTier& layout = shape_.tiers[tier];
+      for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
+        for (std::uint32_t index = 0; index < layout.switches(); ++index) {
+          parts_.nodes.add({.tier = static_cast<std::uint8_t>(tier),
+                            .plane = static_cast<std::uint16_t>(plane),
+                            .index = index,
+                            .twin = switch_at(tier, plane, index - index % layout.width)});
+        }
+      }
+    }
+  }
+
+  // A host's ports are dealt across the planes, and within a plane across the rails.
+  void add_hosts() {
+    const std::uint32_t type = add_cable_type({0, host_.nic_speed, {delay_into(0), spec_.link_latency}});
+    for (std::uint32_t host = 0; host < shape_.hosts; ++host) {
+      const EndpointId first{size32(parts_.cables)};
+      const GpuId first_gpu{size32(parts_.gpus)};
+      parts_.hosts.add({{first_gpu, first_gpu + host_.gpus}, {first, first + host_.ports()}});
+      NodeId adapter;
+      for (std::uint32_t port = 0; port < host_.ports(); ++port) {
+        if (port % host_.ports_per_nic == 0) {
+          adapter = parts_.nodes.add(
+              {.kind = NodeKind::adapter, .index = port / host_.ports_per_nic, .host = HostId{host}});
+        }
+        const std::uint32_t in_plane = port / shape_.planes;
+        const std::uint32_t leaf = host / shape_.hosts_per_leaf * shape_.rails + in_plane % shape_.rails;
+        const std::uint32_t leaf_port =
+            host % shape_.hosts_per_leaf * shape_.links_per_host + in_plane / shape_.rails;
+        connect(adapter, port % host_.ports_per_nic, switch_at(0, port % shape_.planes, leaf), leaf_port,
+                type);
+      }
+      const std::uint32_t gpu_ports = std::max(host_.nics / host_.gpus, 1U) * host_.ports_per_nic;
+      for (std::uint32_t gpu = 0; gpu < host_.gpus; ++gpu) {
+        const EndpointId own = first + gpu * host_.nics / host_.gpus * host_.ports_per_nic;
+        parts_.gpus.add({HostId{host}, DomainId{host / host_.per_domain}, {own, own + gpu_ports}, {}});
+      }
+    }
+  }
+
+  // A domain's NVSwitches are non-blocking, so one node stands for them all.
+  void add_nvlink() {
+    const std::uint32_t domain_gpus = host_.gpus * host_.per_domain;
+    if (domain_gpus == 1) return;
+    const std::uint32_t type = add_cable_type({CableType::scale_up, host_.gpu.nvlink_speed, {}});
+    NodeId hub;
+    for (const GpuId id : parts_.gpus.ids()) {
+      Gpu& gpu = parts_.gpus[id];
+      if (id.value % domain_gpus == 0) {
+        hub = parts_.nodes.add({.kind = NodeKind::nvlink_switch, .index = gpu.domain.value});
+      }
+      const NodeId node =
+          parts_.nodes.add({.kind = NodeKind::gpu, .index = id.value % host_.gpus, .host = gpu.host});
+      gpu.nvlink = connect(node, 0, hub, id.value % domain_gpus, type);
+    }
+  }
+
+  // Switch i of every lower block joins group i of its parent block.
+  void join_to_tier_below(std::uint32_t tier) {
+    const ClosTier& lower = shape_.tiers[tier - 1];
+    const ClosTier& upper = shape_.tiers[tier];
+    const std::uint32_t type = add_cable_type(
+        {static_cast<int>(tier), lower.level.up_speed, {delay_into(tier), delay_into(tier - 1)}});
+    const std::uint32_t group_size = upper.width / lower.width;
+    for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
+      for (std::uint32_t index = 0; index < lower.switches(); ++index) {
+        const std::uint32_t block = index / lower.width;
+        const std::uint32_t group = block / upper.children * upper.width + index % lower.width * group_size;
+        for (std::uint32_t uplink = 0; uplink < lower.level.up; ++uplink) {
+          connect(switch_at(tier - 1, plane, index), lower.level.down + uplink,
+                  switch_at(tier, plane, group + uplink / upper.parallel),
+                  block % upper.children * upper.parallel + uplink % upper.parallel, type);
+        }
+      }
+    }
+  }
+
+  const FabricSpec& spec_;
+  const HostSpec& host_;
+  const ClosShape& shape_;
+  FabricParts parts_;
+  std::vector<NodeId> first_switch_;  // of each tier
+};
+
+}  // namespace
+
+Fabric build_clos(const FabricSpec& spec, const ClosShape& shape) { return ClosBuilder(spec, shape).build(); }
+
+}  // namespace closim

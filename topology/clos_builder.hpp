@@ -1,0 +1,12 @@
+// Wires a Clos shape into a fabric.
+#pragma once
+
+#include "topology/clos_shape.hpp"
+#include "topology/fabric.hpp"
+
+namespace closim {
+
+// A switch's downlinks take its lowest ports, in the order of what they lead to; its uplinks follow.
+Fabric build_clos(const FabricSpec& spec, const ClosShape& shape);
+
+}  // namespace closim

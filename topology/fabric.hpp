@@ -1,0 +1,130 @@
+// The network as flat arrays of nodes and cables. Nothing is stored per pair of endpoints.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "base/ids.hpp"
+#include "base/units.hpp"
+
+namespace closim {
+
+using NodeId = Id<struct NodeTag>;
+using HostId = Id<struct HostTag>;
+using GpuId = Id<struct GpuTag>;
+using DomainId = Id<struct DomainTag>;  // a set of GPUs that NVLink joins
+using CableId = Id<struct CableTag>;
+using LinkId = Id<struct LinkTag>;          // one direction of a cable: 2c runs up it, and 2c+1 down
+using EndpointId = Id<struct EndpointTag>;  // a NIC port; endpoint e is the lower end of cable e
+
+enum class NodeKind : std::uint8_t { gpu, nvlink_switch, adapter, network_switch };
+
+struct Node {
+  NodeKind kind = NodeKind::network_switch;
+  std::uint8_t tier = 0;  // of a switch; 0 is a leaf
+  std::uint16_t plane = 0;
+  std::uint32_t index = 0;  // within its host, or within its tier and plane; an NVLink switch's is its domain
+  HostId host = {};
+  NodeId twin = {};  // the first of the switches that are wired alike, and so share sprayed traffic equally
+};
+
+struct CableType {
+  static constexpr int scale_up = -1;
+
+  int tier = 0;  // 0 joins hosts to leaves, 1 leaves to spines, and so on
+  BitRate speed;
+  std::array<Time, 2> delay;  // up and down, each with the forwarding time of the switch that it arrives at
+};
+
+struct Cable {
+  std::array<NodeId, 2> end;          // the lower one first
+  std::array<std::uint16_t, 2> port;  // from 1
+  std::uint32_t type;
+};
+
+struct Gpu {
+  HostId host;
+  DomainId domain;
+  IdRange<EndpointId> endpoints;  // of the NICs that it sends and receives on
+  CableId nvlink;                 // invalid if it is alone in its domain
+};
+
+struct Host {
+  IdRange<GpuId> gpus;
+  IdRange<EndpointId> endpoints;
+};
+
+constexpr LinkId up_link(CableId cable) { return LinkId{2 * cable.value}; }
+constexpr LinkId down_link(CableId cable) { return LinkId{2 * cable.value + 1}; }
+constexpr LinkId reverse(LinkId link) { return LinkId{link.value ^ 1U}; }
+constexpr CableId cable_of(LinkId link) { return CableId{link.value / 2}; }
+constexpr CableId cable_of(EndpointId endpoint) { return CableId{endpoint.value}; }
+
+struct FabricParts {
+  IdVector<NodeId, Node> nodes;
+  IdVector<CableId, Cable> cables;  // the endpoints' cables, then NVLink, then those between switches
+  std::vector<CableType> cable_types;
+  IdVector<HostId, Host> hosts;
+  IdVector<GpuId, Gpu> gpus;
+  std::uint32_t planes = 1;
+  std::uint32_t rails = 1;
+  std::uint32_t tiers = 1;
+  bool rack_domains = false;
+};
+
+class Fabric {
+ public:
+  explicit Fabric(FabricParts parts);
+
+  [[nodiscard]] const IdVector<NodeId, Node>& nodes() const { return parts_.nodes; }
+  [[nodiscard]] const IdVector<CableId, Cable>& cables() const { return parts_.cables; }
+  [[nodiscard]] const IdVector<HostId, Host>& hosts() const { return parts_.hosts; }
+  [[nodiscard]] const IdVector<GpuId, Gpu>& gpus() const { return parts_.gpus; }
+  [[nodiscard]] std::uint32_t planes() const { return parts_.planes; }
+  [[nodiscard]] std::uint32_t rails() const { return parts_.rails; }
+  [[nodiscard]] std::uint32_t tiers() const { return parts_.tiers; }
+
+  [[nodiscard]] IdRange<EndpointId> endpoints() const {
+    return {EndpointId{0}, parts_.hosts.back().endpoints.last};
+  }
+  [[nodiscard]] IdRange<LinkId> links() const { return {LinkId{0}, LinkId{2 * size32(parts_.cables)}}; }
+  // The links that belong to a host: its NIC ports' and its GPUs' NVLink.
+  [[nodiscard]] IdRange<LinkId> host_links() const { return {LinkId{0}, first_switch_link_}; }
+  // In port order.
+  [[nodiscard]] std::span<const LinkId> links_from(NodeId node) const {
+    return {outgoing_.data() + first_outgoing_[node.value],
+            outgoing_.data() + first_outgoing_[node.value + 1]};
+  }
+
+  [[nodiscard]] NodeId from(LinkId link) const { return parts_.cables[cable_of(link)].end[link.value % 2]; }
+  [[nodiscard]] NodeId to(LinkId link) const { return from(reverse(link)); }
+  // The port that the link leaves by.
+  [[nodiscard]] std::uint16_t port(LinkId link) const {
+    return parts_.cables[cable_of(link)].port[link.value % 2];
+  }
+  [[nodiscard]] const CableType& type(LinkId link) const {
+    return parts_.cable_types[parts_.cables[cable_of(link)].type];
+  }
+  [[nodiscard]] Time delay(LinkId link) const { return type(link).delay[link.value % 2]; }
+  [[nodiscard]] NodeId leaf_of(EndpointId endpoint) const { return parts_.cables[cable_of(endpoint)].end[1]; }
+
+  [[nodiscard]] std::string name(NodeId node) const;
+  [[nodiscard]] std::string name(EndpointId endpoint) const {
+    return name(from(up_link(cable_of(endpoint))));
+  }
+
+ private:
+  FabricParts parts_;
+  std::vector<std::uint32_t> first_outgoing_;
+  std::vector<LinkId> outgoing_;
+  LinkId first_switch_link_;
+};
+
+// leaf, spine, core or supercore.
+std::string_view switch_tier_name(std::size_t tier);
+// host-leaf, leaf-spine and so on.
+std::string cable_tier_name(std::size_t tier);
+
+}  // namespace closim

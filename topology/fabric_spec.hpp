@@ -1,0 +1,43 @@
+// The `fabric` part of a scenario: what the user asked for, before any shape is worked out.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/section.hpp"
+#include "topology/hardware.hpp"
+
+namespace closim {
+
+constexpr std::uint32_t most_tiers = 4;
+
+// One tier of switches. Ports are counted after breakout.
+struct Level {
+  std::uint32_t down = 0;
+  std::uint32_t up = 0;
+  BitRate up_speed;
+  SwitchSpec hardware;
+};
+
+struct FabricSpec {
+  std::uint32_t hosts = 0;
+  HostSpec host;
+  SwitchSpec hardware;
+  std::vector<double> oversubscription;  // from the leaves up; tiers past its end are 1:1
+  std::vector<Level> levels;             // when the user states the shape
+  std::optional<std::uint32_t> tiers;    // empty means auto
+  std::optional<std::uint32_t> rails;
+  std::optional<std::uint32_t> planes;
+  Time link_latency;
+  bool lid_limited = false;  // each plane must fit one InfiniBand subnet
+
+  // Where errors about the shape point.
+  Location size_at, rails_at, planes_at, ratio_at;
+};
+
+const Schema& fabric_schema();
+
+// `default_protocol` picks the switch when the scenario names none.
+FabricSpec read_fabric(Section fabric, Protocol default_protocol);
+
+}  // namespace closim
