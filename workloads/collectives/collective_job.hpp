@@ -1,0 +1,22 @@
+// Collective jobs: one operation, run by all ranks together or in groups.
+#pragma once
+
+#include "base/section.hpp"
+#include "workloads/job_context.hpp"
+#include "workloads/program.hpp"
+
+namespace closim {
+
+struct CollectiveSpec {
+  std::uint32_t ranks = 0;
+  std::uint32_t group = 0;
+  Collective collective;
+  Bytes size;
+};
+
+const Schema& collective_schema();
+// `offered` is the number of ranks if the job states none.
+CollectiveSpec read_collective(Section section, std::uint32_t offered);
+Workload build_workload(const CollectiveSpec& spec, const JobContext& context);
+
+}  // namespace closim

@@ -1,0 +1,89 @@
+#include "workloads/job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/format.hpp"
+
+namespace closim {
+namespace {
+
+const Names& kinds() {
+  static const Names names = {"training", "collective", "traffic"};
+  return names;
+}
+
+bool leaves_size_open(Section& job) {
+  const std::string_view kind = job.one_of(kinds());
+  Section work = job.section(kind);
+  return work.is_open(kind == "training" ? "dp" : "ranks") && !work.has("file");
+}
+
+Work read_work(Section& job, const HostSpec& host, std::uint32_t offered, Warnings& warnings) {
+  if (job.has("training")) return read_training(job.section("training"), host.gpu, offered);
+  if (job.has("collective")) return read_collective(job.section("collective"), offered);
+  return read_traffic(job.section("traffic"), offered, warnings);
+}
+
+}  // namespace
+
+std::uint32_t JobSpec::ranks() const {
+  return std::visit([](const auto& spec) { return spec.ranks; }, work);
+}
+
+const Schema& job_schema() {
+  static const Schema schema{
+      .name = "job",
+      .keys = {
+          {"name", Type::text, "", "A label for reports. The default is job0, job1 and so on."},
+          {"start", Type::time, "0", "When the job starts."},
+          section_key("training", "", "Training steps of a transformer.", training_schema()),
+          section_key("collective", "", "One collective operation.", collective_schema()),
+          section_key("traffic", "", "Independent messages, from a pattern or a file.", traffic_schema()),
+          section_key("placement", "packed", "Where the ranks go: packed, random or a mapping.",
+                      placement_schema()),
+      }};
+  return schema;
+}
+
+std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& host, std::uint32_t hosts,
+                               Warnings& warnings) {
+  std::vector<JobSpec> jobs(sections.size());
+  std::vector<std::size_t> order(sections.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  const auto first_open = std::stable_partition(
+      order.begin(), order.end(), [&](std::size_t i) { return !leaves_size_open(sections[i]); });
+  const std::uint32_t gpus = hosts * host.gpus;
+  std::uint32_t free_gpus = gpus;
+  std::uint32_t free_hosts = hosts;
+  for (auto next = order.begin(); next != order.end(); ++next) {
+    Section& section = sections[*next];
+    JobSpec& job = jobs[*next];
+    section.fill("name", fmt::format("job{}", *next));
+    job.name = section.text("name");
+    job.start = section.time("start");
+    job.placement = read_placement(section.section("placement"), host.gpus);
+    const auto sharers = static_cast<std::uint32_t>(next < first_open ? 1 : order.end() - next);
+    const std::uint32_t offered = std::min(free_gpus / sharers, free_hosts * job.placement.gpus_per_host);
+    job.work = read_work(section, host, std::max(offered, 1U), warnings);
+    if (job.ranks() > free_gpus) {
+      const std::string others =
+          free_gpus < gpus ? fmt::format(", of which other jobs leave {}", format_count(free_gpus)) : "";
+      section.fail(
+          section.one_of(kinds()),
+          fmt::format("job {} needs {}, but the fabric has {}{}; shrink the job or raise fabric.gpus",
+                      quote(job.name), format_count(job.ranks(), "GPU"), format_count(gpus), others));
+    }
+    free_gpus -= job.ranks();
+    if (job.placement.gpus_per_host == host.gpus) free_hosts -= job.ranks() / host.gpus;
+  }
+  return jobs;
+}
+
+Workload build_workload(const JobSpec& job, const JobContext& context) {
+  return std::visit([&](const auto& spec) { return build_workload(spec, context); }, job.work);
+}
+
+}  // namespace closim

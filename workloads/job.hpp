@@ -1,0 +1,34 @@
+// The `jobs` part of a scenario.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "workloads/collectives/collective_job.hpp"
+#include "workloads/placement.hpp"
+#include "workloads/traffic.hpp"
+#include "workloads/training/training_job.hpp"
+
+namespace closim {
+
+using Work = std::variant<TrainingSpec, CollectiveSpec, TrafficSpec>;
+
+struct JobSpec {
+  std::string name;
+  Time start;
+  PlacementSpec placement;
+  Work work;
+
+  [[nodiscard]] std::uint32_t ranks() const;
+};
+
+const Schema& job_schema();
+
+// Jobs that state no size share equally the GPUs that the others leave.
+std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& host, std::uint32_t hosts,
+                               Warnings& warnings);
+
+Workload build_workload(const JobSpec& job, const JobContext& context);
+
+}  // namespace closim

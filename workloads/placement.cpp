@@ -1,0 +1,67 @@
+#include "workloads/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/hash.hpp"
+
+namespace closim {
+
+const Schema& placement_schema() {
+  static const Schema schema{
+      .name = "placement",
+      .keys =
+          {
+              choice_key("strategy", "packed", "Fill hosts in order, or shuffle whole hosts.",
+                         {"packed", "random"}),
+              {"gpus_per_host", Type::count, "", "GPUs that the job takes on each host. The default is all.",
+               1, 1024},
+          },
+      .shorthand = "strategy"};
+  return schema;
+}
+
+PlacementSpec read_placement(Section placement, std::uint32_t host_gpus) {
+  placement.fill("gpus_per_host", std::to_string(host_gpus));
+  PlacementSpec spec{placement.choice<Strategy>("strategy"), placement.count("gpus_per_host"),
+                     placement.where()};
+  if (spec.gpus_per_host > host_gpus) {
+    placement.fail("gpus_per_host", fmt::format("a host has only {}; ask for that many or fewer",
+                                                format_count(host_gpus, "GPU")));
+  }
+  return spec;
+}
+
+std::vector<GpuId> Placer::place(std::uint32_t ranks, const PlacementSpec& spec, std::uint64_t seed) {
+  std::vector<std::uint32_t> order(fabric_.hosts().size());
+  std::iota(order.begin(), order.end(), 0U);
+  if (spec.strategy == Strategy::random) order = Random(seed).permutation(size32(order));
+
+  // Hosts with room for a full share come first, so that an earlier job's leftovers do not split a
+  // tensor-parallel group.
+  const auto room = [this](std::uint32_t host) {
+    return fabric_.hosts()[HostId{host}].gpus.size() - taken_[HostId{host}];
+  };
+  std::stable_partition(order.begin(), order.end(), [&](std::uint32_t host) {
+    return room(host) >= std::min(spec.gpus_per_host, ranks);
+  });
+
+  std::vector<GpuId> gpus;
+  for (const std::uint32_t host : order) {
+    for (std::uint32_t share = std::min({spec.gpus_per_host, room(host), ranks - size32(gpus)}); share > 0;
+         --share) {
+      gpus.push_back(fabric_.hosts()[HostId{host}].gpus.first + taken_[HostId{host}]++);
+    }
+  }
+  if (gpus.size() < ranks) {
+    throw InputError(spec.where,
+                     fmt::format("the job needs {}, but at {} a host only {} are free; raise "
+                                 "gpus_per_host or enlarge the fabric",
+                                 format_count(ranks, "GPU"), spec.gpus_per_host, format_count(gpus.size())));
+  }
+  return gpus;
+}
+
+}  // namespace closim

@@ -1,0 +1,103 @@
+// What ranks do: operations and their dependencies. Ranks with the same role share one program.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "base/units.hpp"
+#include "workloads/collectives/algorithms.hpp"
+
+namespace closim {
+
+using OpId = Id<struct OpTag>;
+using TeamId = Id<struct TeamTag>;
+
+enum class OpKind : std::uint8_t {
+  compute,
+  send,     // starts at once, as a write to a buffer that is already posted, and ends on delivery
+  receive,  // ends when the send with its peer and tag has been delivered
+  put,      // a send that no one waits for
+  collective,
+};
+
+// Why ranks communicate. Reports split time and bytes by it.
+enum class Purpose : std::uint8_t { tensor, context, pipeline, data, collective, traffic };
+constexpr std::array<std::string_view, 6> purpose_names = {"tensor", "context",    "pipeline",
+                                                           "data",   "collective", "traffic"};
+
+struct Op {
+  OpKind kind = OpKind::compute;
+  Purpose purpose = Purpose::tensor;
+  Collective collective = {};
+  std::int32_t peer = 0;       // in teams, counted from the op's own
+  std::uint32_t grouping = 0;  // of a collective: which way of grouping the teams it runs over
+  std::uint32_t tag = 0;       // pairs a send with its receive, and a collective with its other members
+  Bytes size = {};             // for each rank; of a collective, as nccl-tests counts it
+  Time not_before = {};        // from the job's start
+  Time duration = {};          // of a compute
+  Time folded = {};            // tensor-parallel time that a compute takes on top of its duration
+};
+
+class Program {
+ public:
+  // Dependencies point backward, so a program has no cycles. Invalid ids in `after` are skipped.
+  OpId add(const Op& op, std::span<const OpId> after = {});
+
+  [[nodiscard]] IdRange<OpId> ids() const { return entries_.ids(); }
+  [[nodiscard]] const Op& op(OpId id) const { return entries_[id].op; }
+  [[nodiscard]] std::uint32_t dependency_count(OpId id) const { return entries_[id].dependencies; }
+  [[nodiscard]] std::span<const OpId> roots() const { return roots_; }
+
+  template <class Visit>
+  void for_each_successor(OpId id, Visit visit) const {
+    for (ArcId arc = entries_[id].first_arc; arc.valid(); arc = arcs_[arc].next) visit(arcs_[arc].successor);
+  }
+
+ private:
+  using ArcId = Id<struct ArcTag>;
+  struct Entry {
+    Op op;
+    std::uint32_t dependencies = 0;
+    ArcId first_arc = {};
+  };
+  struct Arc {
+    OpId successor;
+    ArcId next;
+  };
+
+  IdVector<OpId, Entry> entries_;
+  IdVector<ArcId, Arc> arcs_;
+  std::vector<OpId> roots_;
+};
+
+// One way of dividing teams into communicators.
+struct Grouping {
+  IdVector<TeamId, std::uint32_t> group_of;
+  std::vector<std::vector<TeamId>> members;  // of each group, in ring order
+
+  template <class GroupOf>
+  static Grouping by(std::uint32_t teams, GroupOf group_of_team) {
+    Grouping grouping;
+    for (std::uint32_t team = 0; team < teams; ++team) {
+      const std::uint32_t group = group_of_team(team);
+      if (group >= grouping.members.size()) grouping.members.resize(group + 1);
+      grouping.members[group].push_back(grouping.group_of.add(group));
+    }
+    return grouping;
+  }
+};
+
+// A team is `lanes` consecutive ranks that run one program in lockstep, as a tensor-parallel group does. Each
+// lane still has its own transfers: lane i sends to lane i of the peer team.
+struct Workload {
+  std::uint32_t lanes = 1;
+  std::vector<Program> programs;
+  IdVector<TeamId, std::uint32_t> program_of;
+  std::vector<Grouping> groupings;
+};
+
+}  // namespace closim

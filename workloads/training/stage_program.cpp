@@ -1,0 +1,177 @@
+#include "workloads/training/stage_program.hpp"
+
+#include <algorithm>
+
+namespace closim {
+namespace {
+
+// Data-parallel traffic overlaps compute bucket by bucket. A stage's weights form at most this many buckets.
+constexpr std::uint32_t buckets_per_stage = 16;
+
+class StageWriter {
+ public:
+  StageWriter(const TrainingSpec& spec, const CostModel& costs, std::uint32_t stage, std::uint32_t lanes)
+      : spec_(spec), costs_(costs), stage_(stage), lanes_(lanes), shared_(spec.replicas() > 1) {
+    const std::vector<Slice> cut = cut_model(spec.model.layers, spec.pp * spec.virtual_stages);
+    const bool bucketed = shared_ && spec.overlap;
+    for (std::uint32_t chunk = 0; chunk < spec.virtual_stages; ++chunk) {
+      const Slice& whole = cut[chunk * spec.pp + stage];
+      chunks_.push_back(
+          {whole, subdivide(whole, bucketed ? buckets_per_stage / spec.virtual_stages : 1), {}});
+    }
+  }
+
+  Program write() && {
+    const std::vector<Pass> passes =
+        stage_schedule(stage_, spec_.pp, spec_.virtual_stages, spec_.microbatches());
+    for (iteration_ = 0; iteration_ < spec_.iterations; ++iteration_) {
+      if (shared_ && (spec_.zero == 1 || spec_.zero == 2)) gather_updated_weights();
+      for (const Pass& pass : passes) add_pass(pass);
+      finish_step();
+    }
+    return std::move(program_);
+  }
+
+ private:
+  struct Chunk {
+    Slice whole;
+    std::vector<Slice> buckets;
+    std::vector<OpId> gathered;  // for each bucket, the all-gather that its first forward pass waits for
+  };
+
+  // Data-parallel collectives share a stream, so each also waits for the one before.
+  OpId add_data_collective(CollectiveOp op, Bytes size, std::vector<OpId> after) {
+    after.push_back(data_stream_);
+    data_stream_ = add_collective(Purpose::data, data_grouping, default_collective(op), size, after);
+    if (!spec_.overlap) frontier_ = {data_stream_};
+    return data_stream_;
+  }
+
+  // Stages differ in their collectives, but all members of a group run the same stage.
+  OpId add_collective(Purpose purpose, TrainingGrouping grouping, Collective collective, Bytes size,
+                      std::span<const OpId> after) {
+    return program_.add({.kind = OpKind::collective,
+                         .purpose = purpose,
+                         .collective = collective,
+                         .grouping = grouping,
+                         .tag = collectives_++,
+                         .size = size},
+                        after);
+  }
+
+  // The weights that the last step updated arrive as this one starts.
+  void gather_updated_weights() {
+    for (Chunk& chunk : chunks_) {
+      chunk.gathered.clear();
+      for (const Slice& bucket : chunk.buckets) {
+        chunk.gathered.push_back(
+            add_data_collective(CollectiveOp::allgather, costs_.weights(bucket), frontier_));
+      }
+    }
+  }
+
+  void reduce_gradients(const Slice& slice) {
+    add_data_collective(spec_.zero == 0 ? CollectiveOp::allreduce : CollectiveOp::reducescatter,
+                        costs_.gradients(slice), frontier_);
+  }
+
+  // The message of `pass` between this stage and the model's neighboring chunk, if there is one.
+  OpId add_pipeline_op(OpKind kind, const Pass& pass) {
+    const std::int64_t chunks = std::int64_t{spec_.pp} * spec_.virtual_stages;
+    const std::int64_t own = std::int64_t{pass.chunk} * spec_.pp + stage_;
+    const std::int64_t other = pass.forward == (kind == OpKind::send) ? own + 1 : own - 1;
+    if (other < 0 || other == chunks) return {};
+    const std::int64_t boundary =
+        (std::int64_t{iteration_} * spec_.microbatches() + pass.microbatch) * chunks + std::min(own, other);
+    const std::int64_t teams_per_stage = spec_.tp * spec_.cp / lanes_;
+    return program_.add({.kind = kind,
+                         .purpose = Purpose::pipeline,
+                         .peer = static_cast<std::int32_t>((other % spec_.pp - stage_) * teams_per_stage),
+                         .tag = static_cast<std::uint32_t>(2 * boundary + (pass.forward ? 0 : 1)),
+                         .size = costs_.activations() / spec_.tp},
+                        frontier_);
+  }
+
+  void add_work(const Slice& slice, bool forward) {
+    if (shared_ && spec_.zero == 3) {
+      // With overlap, weights are fetched one slice ahead.
+      frontier_.push_back(add_data_collective(CollectiveOp::allgather, costs_.weights(slice),
+                                              spec_.overlap ? previous_inputs_ : frontier_));
+    }
+    previous_inputs_ = frontier_;
+    const bool folded = lanes_ == spec_.tp;
+    frontier_ = {program_.add({.duration = costs_.compute(slice, forward),
+                               .folded = folded ? costs_.tensor_time(slice, forward) : Time{}},
+                              previous_inputs_)};
+    if (slice.layers == 0) return;
+    if (!folded) {
+      frontier_ = {add_collective(
+          Purpose::tensor, tensor_grouping,
+          default_collective(CollectiveOp::allreduce, costs_.tensor_allreduces(slice, forward)),
+          costs_.activations(), frontier_)};
+    }
+    if (spec_.cp > 1) {
+      // Going backward, keys and values are gathered again and their gradients scattered: an all-reduce's
+      // worth.
+      const Collective exchange =
+          default_collective(forward ? CollectiveOp::allgather : CollectiveOp::allreduce, slice.layers);
+      frontier_.push_back(add_collective(Purpose::context, context_grouping, exchange,
+                                         costs_.keys_and_values(),
+                                         spec_.overlap ? previous_inputs_ : frontier_));
+    }
+  }
+
+  void add_pass(const Pass& pass) {
+    if (const OpId input = add_pipeline_op(OpKind::receive, pass); input.valid()) frontier_ = {input};
+    const Chunk& chunk = chunks_[pass.chunk];
+    const bool awaits_weights = pass.forward && pass.microbatch == 0 && !chunk.gathered.empty();
+    const bool last = pass.microbatch + 1 == spec_.microbatches();
+    const bool reduces = shared_ && !pass.forward && (spec_.zero >= 2 || (last && spec_.overlap));
+    if (awaits_weights || reduces || spec_.zero == 3) {
+      for (std::size_t i = 0; i < chunk.buckets.size(); ++i) {
+        const Slice& bucket = chunk.buckets[pass.forward ? i : chunk.buckets.size() - 1 - i];
+        if (awaits_weights) frontier_.push_back(chunk.gathered[i]);
+        add_work(bucket, pass.forward);
+        if (reduces) reduce_gradients(bucket);
+      }
+    } else {
+      add_work(chunk.whole, pass.forward);
+    }
+    const OpId output = add_pipeline_op(OpKind::send, pass);
+    if (output.valid() && !spec_.overlap) frontier_ = {output};
+  }
+
+  void finish_step() {
+    Time update;
+    for (const Chunk& chunk : chunks_) {
+      if (shared_ && spec_.zero < 2 && !spec_.overlap) reduce_gradients(chunk.whole);
+      update += costs_.optimizer(chunk.whole);
+    }
+    frontier_.push_back(data_stream_);
+    frontier_ = {program_.add({.duration = update}, frontier_)};
+    previous_inputs_ = frontier_;
+  }
+
+  const TrainingSpec& spec_;
+  const CostModel& costs_;
+  std::uint32_t stage_;
+  std::uint32_t lanes_;
+  bool shared_;  // other ranks hold the same weights
+  std::vector<Chunk> chunks_;
+
+  Program program_;
+  std::uint32_t iteration_ = 0;
+  std::uint32_t collectives_ = 0;
+  std::vector<OpId> frontier_;         // what the next compute waits for
+  std::vector<OpId> previous_inputs_;  // what the last compute waited for
+  OpId data_stream_;
+};
+
+}  // namespace
+
+Program stage_program(const TrainingSpec& spec, const CostModel& costs, std::uint32_t stage,
+                      std::uint32_t lanes) {
+  return StageWriter(spec, costs, stage, lanes).write();
+}
+
+}  // namespace closim

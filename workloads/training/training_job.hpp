@@ -1,0 +1,12 @@
+// Training jobs: which ranks form which groups, and which stage's program each runs.
+#pragma once
+
+#include "workloads/job_context.hpp"
+#include "workloads/program.hpp"
+#include "workloads/training/training_spec.hpp"
+
+namespace closim {
+
+Workload build_workload(const TrainingSpec& spec, const JobContext& context);
+
+}  // namespace closim

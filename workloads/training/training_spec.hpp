@@ -1,0 +1,42 @@
+// The `training` part of a job: a model and how it is spread over the GPUs.
+#pragma once
+
+#include "topology/hardware.hpp"
+#include "workloads/training/model.hpp"
+
+namespace closim {
+
+enum class Precision : std::uint8_t { bf16, fp8 };
+enum class Recompute : std::uint8_t { none, selective, full };
+
+// Ranks run TP, CP, PP, DP, innermost first.
+struct TrainingSpec {
+  Model model;
+  std::uint32_t ranks = 1;
+  std::uint32_t tp = 1;
+  std::uint32_t cp = 1;
+  std::uint32_t pp = 1;
+  std::uint32_t dp = 1;
+  std::uint32_t virtual_stages = 1;
+  std::uint32_t sequence = 1;
+  std::uint32_t global_batch = 1;
+  std::uint32_t micro_batch = 1;
+  std::uint32_t iterations = 1;
+  std::uint32_t zero = 1;
+  std::uint32_t gradient_bytes = 2;
+  Precision precision = Precision::bf16;
+  Recompute recompute = Recompute::none;
+  bool sequence_parallel = true;
+  bool flash_attention = true;
+  bool overlap = true;
+
+  [[nodiscard]] std::uint32_t microbatches() const { return global_batch / dp / micro_batch; }
+  // The ranks that hold the same weights, and so reduce gradients together.
+  [[nodiscard]] std::uint32_t replicas() const { return dp * cp; }
+};
+
+const Schema& training_schema();
+// `offered` is the number of GPUs that `dp` fills if the job does not state it.
+TrainingSpec read_training(Section training, const GpuSpec& gpu, std::uint32_t offered);
+
+}  // namespace closim
