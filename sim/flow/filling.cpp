@@ -1,0 +1,107 @@
+#include "sim/flow/filling.hpp"
+
+#include <algorithm>
+
+#include "base/parallel.hpp"
+
+namespace closim {
+namespace {
+
+// Small components are solved in bundles of about this many links, to keep tasks worth a thread.
+constexpr std::size_t links_per_bundle = 2048;
+
+struct Bundle {
+  std::vector<LinkId> links;
+  std::vector<Variable*> variables;
+};
+
+// While filling, a link's `unrated` and `owned_weight` describe its members that still rise.
+void gather_component(SharedLinks& links, LinkId seed, Bundle& bundle) {
+  const auto reach = [&](LinkId id) {
+    if (!std::exchange(links[id].visited, true)) bundle.links.push_back(id);
+  };
+  std::size_t next = bundle.links.size();
+  for (reach(seed); next < bundle.links.size(); ++next) {
+    SharedLink& link = links[bundle.links[next]];
+    link.load = link.owned_weight = 0;
+    link.level = unlimited;
+    link.owned = 0;
+    link.unrated = size32(link.members);
+    link.unfair = false;
+    for (const Member& member : link.members) {
+      link.owned_weight += member.weight;
+      if (std::exchange(member.variable->visited, true)) continue;
+      bundle.variables.push_back(member.variable);
+      for (const Use& use : member.variable->uses) reach(use.link);
+    }
+  }
+}
+
+double fills_at(const SharedLink& link) {
+  return std::max(link.capacity - link.load, 0.0) / link.owned_weight;
+}
+
+// Returns the number of variables that it froze.
+std::uint32_t freeze_members(SharedLinks& links, LinkId id) {
+  SharedLink& link = links[id];
+  // Summed again because the running total loses small weights next to large ones.
+  link.owned_weight = 0;
+  for (const Member& member : link.members) link.owned_weight += member.variable->visited ? member.weight : 0;
+  link.level = fills_at(link);
+  const double weight = link.owned_weight;
+  for (const Member& member : link.members) {
+    Variable& variable = *member.variable;
+    if (!std::exchange(variable.visited, false)) continue;
+    variable.rate = link.level;
+    link.own(variable, id, member.weight);
+    for (const Use& use : variable.uses) {
+      SharedLink& crossed = links[use.link];
+      crossed.load += use.weight * link.level;
+      crossed.owned_weight = --crossed.unrated == 0 ? 0 : crossed.owned_weight - use.weight;
+    }
+  }
+  link.owned_weight = weight;
+  return link.owned;
+}
+
+void fill(SharedLinks& links, const Bundle& bundle) {
+  std::vector<std::pair<double, LinkId>> queue;
+  queue.reserve(bundle.links.size());
+  for (const LinkId id : bundle.links) {
+    links[id].visited = false;
+    if (links[id].unrated > 0) queue.emplace_back(fills_at(links[id]), id);
+  }
+  const auto lowest_first = [](const auto& a, const auto& b) { return a.first > b.first; };
+  std::ranges::make_heap(queue, lowest_first);
+  for (std::size_t rising = bundle.variables.size(); rising > 0;) {
+    std::ranges::pop_heap(queue, lowest_first);
+    const auto [queued_at, id] = queue.back();
+    queue.pop_back();
+    if (links[id].unrated == 0) continue;
+    // Freezing only ever raises the level at which another link fills, so stale entries are mended here.
+    if (const double level = fills_at(links[id]);
+        level > queued_at && !queue.empty() && level > queue[0].first) {
+      queue.emplace_back(level, id);
+      std::ranges::push_heap(queue, lowest_first);
+    } else {
+      rising -= freeze_members(links, id);
+    }
+  }
+}
+
+}  // namespace
+
+void fill_components(SharedLinks& links, std::span<const LinkId> seeds, Changes& changes) {
+  std::vector<Bundle> bundles(1);
+  for (const LinkId seed : seeds) {
+    if (links[seed].visited) continue;
+    if (bundles.back().links.size() >= links_per_bundle) bundles.emplace_back();
+    gather_component(links, seed, bundles.back());
+  }
+  parallel_for(size32(bundles), [&](std::uint32_t i) { fill(links, bundles[i]); });
+  for (const Bundle& bundle : bundles) {
+    for (Variable* const variable : bundle.variables) changes.note(*variable);
+  }
+}
+
+}  // namespace closim

@@ -1,0 +1,62 @@
+// An exact, incremental solver for weighted max-min fair rates. It knows nothing of time or of networks.
+//
+// Variables and links each have a home partition. Threads may add and remove variables of different homes at
+// once, and the rates do not depend on how the threads interleave.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/flow/relaxation.hpp"
+#include "sim/flow/sharing.hpp"
+
+namespace closim {
+
+class MaxMin {
+ public:
+  // With no `homes`, everything is in one partition.
+  explicit MaxMin(const IdVector<LinkId, double>& capacities, const IdVector<LinkId, PartitionId>& homes = {},
+                  std::uint32_t partitions = 1);
+
+  // The caller owns the variable. It must stay in place, with its uses unchanged, from add() until the
+  // solve() after its remove(), and it cannot be added and removed between two solves.
+  void add(Variable& variable, PartitionId home);
+  void remove(Variable& variable);
+  void set_capacity(LinkId link, double capacity);
+
+  // `touched` holds the homes of the variables added or removed since the last call.
+  void solve(PartitionSet touched);
+  Changes& changes() { return changes_; }
+
+ private:
+  struct Errand {
+    Variable* variable;
+    std::uint32_t use;
+    bool attach;
+  };
+  struct alignas(64) Home {
+    IdVector<PartitionId, std::vector<Errand>> errands;  // for links of other homes
+    PartitionSet errands_for;
+    std::vector<Variable*> newcomers;
+    std::vector<LinkId> relieved;  // links with spare capacity for the variables that they own
+    std::uint64_t uses = 0;
+  };
+
+  void route_errands(Variable& variable, bool attach);
+  void run_errand(const Errand& errand);
+  bool admit_without_disturbing(Variable& variable);
+  void rebalance(PartitionSet homes);
+  bool try_relaxation(std::uint64_t new_uses);
+
+  SharedLinks links_;
+  IdVector<LinkId, std::uint8_t> home_of_;  // apart from the links, so that reading it never contends
+  IdVector<PartitionId, Home> homes_;
+  Changes changes_;
+  Relaxation relaxation_;
+  std::vector<Variable*> newcomers_;
+  std::vector<LinkId> unbalanced_;
+  std::uint32_t backoff_ = 0;  // solves to do afresh after relaxation last ran over its budget
+  std::uint32_t afresh_left_ = 0;
+};
+
+}  // namespace closim
