@@ -16,6 +16,11 @@ class PartitionSet {
  public:
   static constexpr std::uint32_t capacity = 64;
 
+  static PartitionSet only(PartitionId id) {
+    PartitionSet set;
+    set.add(id);
+    return set;
+  }
   void add(PartitionId id) { bits_ |= std::uint64_t{1} << id.value; }
   void add(PartitionSet other) { bits_ |= other.bits_; }
   [[nodiscard]] bool has(PartitionId id) const { return (bits_ >> id.value & 1U) != 0; }

@@ -1,0 +1,25 @@
+find_package(Threads REQUIRED)
+
+closim_layer(tools
+  cli/catalog_command.cpp
+  cli/check_command.cpp
+  cli/console.cpp
+  cli/run_command.cpp
+  cli/schema_command.cpp
+  cli/size_command.cpp
+  report/csv_rows.cpp
+  report/progress_bar.cpp
+  report/schema_documents.cpp
+  report/table.cpp
+  report/terminal.cpp)
+target_link_libraries(closim_tools PUBLIC closim_sim PRIVATE spdlog::spdlog Threads::Threads)
+
+add_executable(closim cli/main.cpp)
+closim_compile_options(closim)
+target_link_libraries(closim PRIVATE closim_tools CLI11::CLI11)
+set_target_properties(closim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+install(TARGETS closim)
+
+if(CLOSIM_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -22,6 +22,7 @@ Fabric::Fabric(FabricParts parts)
   const auto between_switches = std::partition_point(
       parts_.cables.begin(), parts_.cables.end(),
       [this](const Cable& cable) { return parts_.nodes[cable.end[0]].kind != NodeKind::network_switch; });
+  first_nvlink_ = up_link(cable_of(endpoints().last));
   first_switch_link_ = up_link(CableId{static_cast<std::uint32_t>(between_switches - parts_.cables.begin())});
 }
 

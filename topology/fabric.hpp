@@ -92,6 +92,9 @@ class Fabric {
   [[nodiscard]] IdRange<LinkId> links() const { return {LinkId{0}, LinkId{2 * size32(parts_.cables)}}; }
   // The links that belong to a host: its NIC ports' and its GPUs' NVLink.
   [[nodiscard]] IdRange<LinkId> host_links() const { return {LinkId{0}, first_switch_link_}; }
+  [[nodiscard]] bool is_nvlink(LinkId link) const {
+    return link >= first_nvlink_ && link < first_switch_link_;
+  }
   // In port order.
   [[nodiscard]] std::span<const LinkId> links_from(NodeId node) const {
     return {outgoing_.data() + first_outgoing_[node.value],
@@ -119,6 +122,7 @@ class Fabric {
   FabricParts parts_;
   std::vector<std::uint32_t> first_outgoing_;
   std::vector<LinkId> outgoing_;
+  LinkId first_nvlink_;
   LinkId first_switch_link_;
 };
 

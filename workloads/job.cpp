@@ -33,6 +33,8 @@ std::uint32_t JobSpec::ranks() const {
   return std::visit([](const auto& spec) { return spec.ranks; }, work);
 }
 
+std::string_view JobSpec::kind() const { return kinds()[work.index()]; }
+
 const Schema& job_schema() {
   static const Schema schema{
       .name = "job",

@@ -21,6 +21,7 @@ struct JobSpec {
   Work work;
 
   [[nodiscard]] std::uint32_t ranks() const;
+  [[nodiscard]] std::string_view kind() const;  // the key of its work
 };
 
 const Schema& job_schema();

@@ -28,6 +28,10 @@ struct TransferList {
   std::vector<Edge> edges;
   std::vector<Transfer> transfers;
 
+  void clear() {
+    edges.clear();
+    transfers.clear();
+  }
   // Makes a transfer of the edges that were added since the last one.
   void close_transfer(std::uint64_t steps) {
     const std::uint32_t first =

@@ -1,0 +1,41 @@
+// Finds the links between two GPUs: which NICs a message uses, whether it hops over NVLink first, and each
+// queue pair's path.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/network_spec.hpp"
+#include "topology/routing/router.hpp"
+#include "workloads/transfer.hpp"
+
+namespace closim {
+
+class EdgeRouter {
+ public:
+  EdgeRouter(const Router& router, const NetworkSpec& network, std::uint64_t seed);
+
+  [[nodiscard]] bool crosses_fabric(const Edge& edge) const {
+    return fabric_.gpus()[edge.source].domain != fabric_.gpus()[edge.destination].domain;
+  }
+  // A message is cut into equal stripes: one for each queue pair on each of the destination's ports.
+  [[nodiscard]] std::uint32_t stripes(const Edge& edge) const {
+    return crosses_fabric(edge) ? fabric_.gpus()[edge.destination].endpoints.size() * queue_pairs_ : 1;
+  }
+  // Appends nothing for an edge from a GPU to itself.
+  void append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path) const;
+
+  [[nodiscard]] const Router& router() const { return router_; }
+
+ private:
+  [[nodiscard]] bool must_change_port(const Edge& edge, EndpointId source, EndpointId destination) const;
+  void append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) const;
+
+  const Router& router_;
+  const Fabric& fabric_;
+  std::uint32_t queue_pairs_;
+  bool pxn_;
+  std::uint64_t seed_;
+};
+
+}  // namespace closim

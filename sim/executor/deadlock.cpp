@@ -1,0 +1,65 @@
+#include "sim/executor/deadlock.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/format.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::size_t most_listed = 8;
+
+// "rank 3" or "ranks 0-2, 5"
+std::string name_ranks(std::vector<TeamId> teams, std::uint32_t lanes) {
+  std::ranges::sort(teams);
+  std::vector<std::string> runs;
+  for (std::size_t first = 0; first < teams.size() && runs.size() <= most_listed;) {
+    std::size_t last = first;
+    while (last + 1 < teams.size() && teams[last + 1] == teams[last] + 1) ++last;
+    const std::uint32_t low = teams[first].value * lanes;
+    const std::uint32_t high = (teams[last].value + 1) * lanes - 1;
+    runs.push_back(low == high ? std::to_string(low) : fmt::format("{}-{}", low, high));
+    first = last + 1;
+  }
+  if (runs.size() > most_listed) runs.back() = "...";
+  return fmt::format("{} {}", teams.size() * lanes == 1 ? "rank" : "ranks", fmt::join(runs, ", "));
+}
+
+std::string describe(const Gathering& gathering) {
+  std::vector<TeamId> present;
+  present.reserve(gathering.arrived.size());
+  for (const auto& [team, op] : gathering.arrived) present.push_back(team->id);
+  std::ranges::sort(present);
+  std::vector<TeamId> absent = *gathering.members;
+  std::erase_if(absent, [&](TeamId team) { return std::ranges::binary_search(present, team); });
+  const std::uint32_t lanes = gathering.job().workload.lanes;
+  return fmt::format("job {}: {} in {}, waiting for {} to join", quote(gathering.job().name),
+                     name_ranks(present, lanes),
+                     collective_op_names()[static_cast<std::size_t>(gathering.operation().collective.op)],
+                     name_ranks(absent, lanes));
+}
+
+}  // namespace
+
+std::string describe_deadlock(std::span<const Team> teams, const Gatherings& gatherings) {
+  std::vector<std::string> waits;
+  for (const Gathering* const gathering : gatherings.incomplete()) waits.push_back(describe(*gathering));
+  for (const Team& team : teams) {
+    const std::uint32_t lanes = team.job->workload.lanes;
+    for (const Team::Letter& letter : team.mailbox) {
+      if (!letter.receive.valid()) continue;
+      waits.push_back(fmt::format("job {}: {} waiting for message {} from {}", quote(team.job->name),
+                                  name_ranks({team.id}, lanes), letter.tag,
+                                  name_ranks({letter.sender}, lanes)));
+    }
+  }
+  if (waits.size() > most_listed) {
+    waits[most_listed] = fmt::format("and {} more", format_count(waits.size() - most_listed));
+    waits.resize(most_listed + 1);
+  }
+  return fmt::format("the jobs are deadlocked:\n  {}", fmt::join(waits, "\n  "));
+}
+
+}  // namespace closim

@@ -1,0 +1,90 @@
+// Replays the jobs' programs in a closed loop: an operation starts when those before it have ended.
+//
+// An engine owns the clock. At each instant it calls complete() and run() for the partitions that have work,
+// on any threads, and then exchange(), which passes on what crosses partitions. It repeats that until no
+// partition has work left at that instant.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/pool.hpp"
+#include "sim/agenda.hpp"
+#include "sim/engine.hpp"
+#include "sim/executor/gatherings.hpp"
+
+namespace closim {
+
+struct JobEnd {
+  Time finish;
+  Trail trail;
+};
+
+class Executor {
+ public:
+  // `jobs` must outlive the executor.
+  Executor(std::span<const PlacedJob> jobs, const Fabric& fabric, const Partitions& partitions);
+
+  [[nodiscard]] Time next_time(PartitionId home) const { return homes_[home].timers.next(); }
+  void complete(PartitionId home, Ticket ticket, Time now);
+  void run(PartitionId home, Time now, TransferSink& sink);
+  // Returns the partitions that have new work.
+  PartitionSet exchange(PartitionSet ran, Time now);
+
+  [[nodiscard]] std::uint64_t ops_done() const;
+  [[nodiscard]] std::uint64_t ops_in_all() const { return ops_in_all_; }
+  // In the order of the jobs. Throws a StuckError if any operation has not ended.
+  [[nodiscard]] std::vector<JobEnd> job_ends() const;
+
+ private:
+  // What a ticket stands for: an operation that waits for its time or for the engine, or a collective's lane.
+  struct Pending {
+    Step step;
+    Time since;
+    GatheringId gathering;
+    bool begun;
+  };
+  struct Delivery {
+    Team* receiver;
+    Team::Letter letter;
+  };
+  struct Launch {
+    GatheringId gathering;
+    std::uint32_t lane;
+  };
+  struct alignas(64) Home {
+    Pool<Ticket, Pending> pending;
+    Agenda<Ticket> timers;
+    // To do at this instant.
+    std::vector<Step> ended;
+    std::vector<Delivery> inbox;
+    std::vector<Launch> launches;
+    // For exchange().
+    std::vector<Delivery> outbox;
+    std::vector<Step> arrivals;
+    std::vector<GatheringId> lanes_ended;
+
+    TransferList transfers;
+    std::vector<GpuId> members;
+    std::uint64_t ops_done = 0;
+  };
+
+  static Ticket hold(Home& home, const Pending& pending);
+  void begin(Home& home, Step step, Time now, TransferSink& sink);
+  void end(Home& home, const Step& step, Time now, TransferSink& sink);
+  static void send(Home& home, const Step& step, Time now, TransferSink& sink);
+  static void match(Home& home, Team& team, const Team::Letter& letter, Time now);
+  void launch(PartitionId id, Launch launch, TransferSink& sink);
+  void start_gathering(GatheringId id, PartitionSet& woken);
+  void end_gathering(GatheringId id, Time now, PartitionSet& woken);
+
+  const Fabric& fabric_;
+  std::span<const PlacedJob> jobs_;
+  std::vector<Team> teams_;  // job by job
+  IdVector<PartitionId, Home> homes_;
+  Gatherings gatherings_;
+  std::uint64_t ops_in_all_ = 0;
+};
+
+}  // namespace closim

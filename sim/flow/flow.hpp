@@ -1,0 +1,60 @@
+// A transfer in flight, and the queue that orders such flows by when they end.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/units.hpp"
+#include "sim/flow/sharing.hpp"
+
+namespace closim {
+
+using FlowId = Id<struct FlowTag>;
+using RequestId = Id<struct RequestTag>;
+
+struct Flow : Variable {
+  // As of `updated`, which is when the rate last changed.
+  double remaining = 0;
+  double pace = 0;
+  Time updated;
+  LinkId held_by;
+
+  std::uint32_t place = 0;  // in the finish queue
+  Time finish;
+  double bytes = 0;
+  double line_rate = 0;  // the most that its hosts' links would allow it alone
+  Time latency;
+  FlowId id;
+  RequestId request;
+  std::uint32_t edges = 0;
+
+  // Accounts for the bytes sent since `updated`, and takes up the solver's rate.
+  void retime(Time now);
+};
+
+// A flow that slows down keeps its old place until it comes to the front, since it often speeds up again
+// first.
+class FinishQueue {
+ public:
+  void add(Flow& flow);
+  void update(Flow& flow) {
+    if (flow.finish < heap_[flow.place].due) rise(flow.place, {flow.finish, &flow});
+  }
+  Time next();
+  // The flow that next() gave the time of.
+  Flow& pop();
+
+ private:
+  struct Entry {
+    Time due;
+    Flow* flow;
+  };
+
+  void put(std::uint32_t place, Entry entry);
+  void rise(std::uint32_t place, Entry entry);
+  void sink(Entry entry);
+
+  std::vector<Entry> heap_;
+};
+
+}  // namespace closim

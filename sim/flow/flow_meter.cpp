@@ -1,0 +1,99 @@
+#include "sim/flow/flow_meter.hpp"
+
+#include <algorithm>
+
+#include "base/stopwatch.hpp"
+
+namespace closim {
+
+FlowMeter::FlowMeter(const FlowNetwork& network, const IdVector<LinkId, PartitionId>& link_homes,
+                     std::uint32_t partitions, LinkLoads* loads, const EngineHooks& hooks)
+    : network_(network), link_homes_(link_homes), loads_(loads), hooks_(hooks), homes_(partitions) {
+  if (loads == nullptr) return;
+  for (Home& home : homes_) home.delay_s.resize(loads->delay_s.size());
+}
+
+void FlowMeter::started(const Flow& flow, PartitionId home, std::span<const Edge> edges) {
+  if (!hooks_.on_edge) return;
+  auto& kept = homes_[home].edges;
+  if (flow.id.value >= kept.size()) kept.resize(flow.id.value + 1);
+  kept[flow.id].assign(edges.begin(), edges.end());
+}
+
+void FlowMeter::blame(const Flow& flow, PartitionId home, Time now) {
+  const int place = network_.fabric().type(flow.held_by).tier - CableType::scale_up;
+  homes_[home].delay_s[static_cast<std::size_t>(place)] +=
+      (1 - flow.pace / flow.line_rate) * (now - flow.updated).seconds() * flow.edges;
+}
+
+void FlowMeter::ended(const Flow& flow, PartitionId id, Label label, Time start, Time finish) {
+  Home& home = homes_[id];
+  if (hooks_.on_edge) {
+    for (const Edge& edge : home.edges[flow.id]) home.records.push_back({label.job, edge, start, finish, {}});
+  }
+  if (loads_ == nullptr) return;
+  const std::uint32_t traffic_class = loads_->classes.of(label);
+  for (const Use& use : flow.uses) {
+    const std::size_t index = loads_->index(use.link, traffic_class);
+    if (link_homes_[use.link] == id) {
+      loads_->wire_bytes[index] += use.weight * flow.bytes;
+    } else {
+      home.owed.push_back({index, use.weight * flow.bytes});
+    }
+  }
+}
+
+void FlowMeter::pay(Home& home) {
+  for (const Owed& owed : home.owed) loads_->wire_bytes[owed.index] += owed.bytes;
+  home.owed.clear();
+}
+
+void FlowMeter::emit(EdgeRecord record) {
+  const EdgeRouter& router = network_.edges;
+  links_.clear();
+  if (!router.router().sprays() || !router.crosses_fabric(record.edge)) {
+    path_.clear();
+    for (std::uint32_t stripe = 0; stripe < router.stripes(record.edge); ++stripe) {
+      router.append_path(record.edge, stripe, path_);
+    }
+    for (const LinkId link : path_) {
+      if (std::ranges::find(links_, link) == links_.end()) links_.push_back(link);
+    }
+  }
+  record.links = links_;
+  hooks_.on_edge(record);
+}
+
+double FlowMeter::flush(PartitionSet homes) {
+  double seconds = 0;
+  homes.for_each([&](PartitionId id) {
+    Home& home = homes_[id];
+    pay(home);
+    if (home.records.empty()) return;
+    const Stopwatch watch;
+    for (const EdgeRecord& record : home.records) emit(record);
+    home.records.clear();
+    seconds += watch.seconds();
+  });
+  return seconds;
+}
+
+void FlowMeter::close() {
+  if (loads_ == nullptr) return;
+  for (const Home& home : homes_) {
+    for (std::size_t tier = 0; tier < home.delay_s.size(); ++tier)
+      loads_->delay_s[tier] += home.delay_s[tier];
+  }
+  // A pool's bytes stand on its first link, so that one is shared out last.
+  for (std::uint32_t index = network_.fabric().links().size(); index-- > 0;) {
+    const LinkId link{index};
+    const double share = network_.links.share(link);
+    if (share == 1) continue;
+    for (std::uint32_t traffic_class = 0; traffic_class < loads_->classes.count(); ++traffic_class) {
+      loads_->wire_bytes[loads_->index(link, traffic_class)] =
+          share * loads_->wire_bytes[loads_->index(network_.links.pool_of(link), traffic_class)];
+    }
+  }
+}
+
+}  // namespace closim

@@ -1,0 +1,58 @@
+// Keeps the flow engine's books: bytes on each link, time lost at each tier, and a record of each edge.
+// Threads may report for different partitions at once, and the sums do not depend on how they interleave.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/flow/flow.hpp"
+#include "sim/flow/flow_mapper.hpp"
+#include "sim/link_loads.hpp"
+
+namespace closim {
+
+class FlowMeter {
+ public:
+  // With no `loads`, it only records edges.
+  FlowMeter(const FlowNetwork& network, const IdVector<LinkId, PartitionId>& link_homes,
+            std::uint32_t partitions, LinkLoads* loads, const EngineHooks& hooks);
+
+  void started(const Flow& flow, PartitionId home, std::span<const Edge> edges);
+  // Call before a flow's pace changes or it ends.
+  void ran(const Flow& flow, PartitionId home, Time now) {
+    if (loads_ != nullptr && flow.pace < flow.line_rate * (1 - 1e-9) && flow.held_by.valid())
+      blame(flow, home, now);
+  }
+  void ended(const Flow& flow, PartitionId home, Label label, Time start, Time finish);
+
+  // Between instants, on one thread. Returns the seconds spent on edge records.
+  double flush(PartitionSet homes);
+  void close();
+
+ private:
+  struct Owed {
+    std::size_t index;
+    double bytes;
+  };
+  struct alignas(64) Home {
+    std::vector<Owed> owed;  // to the links of other partitions
+    std::vector<double> delay_s;
+    IdVector<FlowId, std::vector<Edge>> edges;
+    std::vector<EdgeRecord> records;
+  };
+
+  void blame(const Flow& flow, PartitionId home, Time now);
+  void pay(Home& home);
+  void emit(EdgeRecord record);
+
+  FlowNetwork network_;
+  const IdVector<LinkId, PartitionId>& link_homes_;
+  LinkLoads* loads_;
+  const EngineHooks& hooks_;
+  IdVector<PartitionId, Home> homes_;
+  std::vector<LinkId> path_;
+  std::vector<LinkId> links_;
+};
+
+}  // namespace closim

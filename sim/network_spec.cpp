@@ -1,0 +1,80 @@
+#include "sim/network_spec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "topology/routing/routing.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::uint32_t smallest_payload = 256;
+constexpr std::uint32_t largest_payload = 4096;
+// Linux sets this much of an Ethernet MTU aside for RoCE's headers (include/rdma/ib_addr.h).
+constexpr std::uint32_t roce_reserve = 96;
+
+Bytes read_payload(Section& network, const NetworkSpec& spec) {
+  if (spec.transport == TransportKind::infiniband &&
+      (spec.mtu > largest_payload || !std::has_single_bit(spec.mtu))) {
+    network.fail("mtu",
+                 fmt::format("InfiniBand has no MTU of {}; use 256, 512, 1024, 2048 or 4096", spec.mtu));
+  }
+  const std::uint32_t room = spec.mtu - (spec.transport == TransportKind::roce ? roce_reserve : 0);
+  if (room < smallest_payload) {
+    network.fail("mtu", fmt::format("RoCE's smallest packet does not fit an MTU of {}; use at least {}",
+                                    spec.mtu, smallest_payload + roce_reserve));
+  }
+  return Bytes{std::min(std::bit_floor(room), largest_payload)};
+}
+
+}  // namespace
+
+const Names& transport_names() {
+  static const Names names = {"infiniband", "roce", "ideal"};
+  return names;
+}
+
+const Schema& network_schema() {
+  static const Schema schema{
+      .name = "network",
+      .keys = {
+          choice_key("transport", "", "The default follows the switch. Ideal has no headers and no latency.",
+                     transport_names()),
+          choice_key("routing", "", "The default is ftree on InfiniBand and ecmp on Ethernet.",
+                     routing_names()),
+          {"mtu", Type::count, "", "In bytes. The default is 4096 on InfiniBand and 9000 on Ethernet.",
+           smallest_payload, 65535},
+          {"queue_pairs", Type::count, "1", "Queue pairs that each message is split over. ECMP hashes each.",
+           1, 128},
+          {"pxn", Type::flag, "true",
+           "Traffic between rails first hops over NVLink to the destination's rail."},
+      }};
+  return schema;
+}
+
+Protocol implied_protocol(Section network) {
+  const bool infiniband =
+      network.has("transport") && network.choice<TransportKind>("transport") == TransportKind::infiniband;
+  return infiniband ? Protocol::infiniband : Protocol::ethernet;
+}
+
+NetworkSpec read_network(Section network, Protocol protocol) {
+  NetworkSpec spec;
+  network.fill("transport", protocol == Protocol::infiniband ? "infiniband" : "roce");
+  spec.transport = network.choice<TransportKind>("transport");
+  const bool infiniband = spec.transport == TransportKind::ideal
+                              ? protocol == Protocol::infiniband
+                              : spec.transport == TransportKind::infiniband;
+  network.fill("routing", infiniband ? "ftree" : "ecmp");
+  network.fill("mtu", infiniband ? "4096" : "9000");
+  spec.routing = routing_names()[network.choice("routing")];
+  spec.mtu = network.count("mtu");
+  spec.payload = read_payload(network, spec);
+  spec.queue_pairs = network.count("queue_pairs");
+  spec.pxn = network.flag("pxn");
+  return spec;
+}
+
+}  // namespace closim

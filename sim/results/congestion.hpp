@@ -1,0 +1,16 @@
+// Sums up an engine's link counters by tier, and finds the hottest links.
+#pragma once
+
+#include <span>
+
+#include "sim/link_loads.hpp"
+#include "sim/results/result.hpp"
+
+namespace closim {
+
+// Utilization is a link's bytes over what it could have carried in `span`.
+LinkLoad load_of(LinkId link, const Fabric& fabric, const LinkLoads& loads, Time span);
+Congestion summarize_congestion(const Fabric& fabric, std::span<const PlacedJob> jobs, const LinkLoads& loads,
+                                Time span);
+
+}  // namespace closim

@@ -1,0 +1,137 @@
+// Everything that a run or a sizing reports.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/document.hpp"
+#include "sim/network_spec.hpp"
+#include "topology/bisection.hpp"
+#include "workloads/program.hpp"
+
+namespace closim {
+
+struct TierSummary {
+  std::uint64_t switches = 0;
+  std::uint64_t cables = 0;  // to the tier below
+  BitRate speed;             // of those cables
+  std::uint32_t down = 0;    // links of one switch
+  std::uint32_t up = 0;
+  double oversubscription = 1;
+};
+
+struct FabricSummary {
+  std::uint32_t gpus = 0;
+  std::uint32_t hosts = 0;
+  std::uint32_t racks = 0;
+  std::uint32_t planes = 1;
+  std::uint32_t rails = 1;
+  std::vector<TierSummary> tiers;  // from the leaves up
+
+  [[nodiscard]] std::uint64_t total(std::uint64_t TierSummary::*part) const {
+    std::uint64_t sum = 0;
+    for (const TierSummary& tier : tiers) sum += tier.*part;
+    return sum;
+  }
+};
+
+struct RoutingSummary {
+  std::string requested;
+  std::string used;
+  std::uint32_t lids = 0;  // in the largest subnet; 0 when no subnet manager ran
+};
+
+// The parts add up to the step time.
+struct TrainingOutcome {
+  double step_time_s = 0;
+  double compute_s = 0;
+  double bubble_s = 0;
+  std::array<double, purpose_names.size()> exposed_s = {};
+  double mfu = 0;
+  double tflops_per_gpu = 0;
+  double tokens_per_s = 0;
+};
+
+struct CollectiveOutcome {
+  std::string op;
+  std::string algorithm;
+  double algbw_gbyte_s = 0;
+  double busbw_gbyte_s = 0;
+  double nic_gbyte_s = 0;         // one GPU's share of its host's NICs
+  std::uint32_t peers = 0;        // of the first rank
+  std::uint32_t local_peers = 0;  // those of them that NVLink reaches
+};
+
+struct JobResult {
+  std::string name;
+  std::string kind;
+  std::uint32_t ranks = 0;
+  Time start;
+  Time time;
+  Time uncontended_time;
+  std::optional<TrainingOutcome> training;
+  std::optional<CollectiveOutcome> collective;
+
+  [[nodiscard]] double slowdown() const { return uncontended_time > Time{} ? time / uncontended_time : 1; }
+};
+
+struct LinkLoad {
+  LinkId link;
+  std::string from;
+  std::string to;
+  BitRate speed;
+  double bytes = 0;
+  double utilization = 0;
+};
+
+struct HotLink {
+  struct Traffic {
+    std::string job;
+    std::string_view purpose;
+    double bytes;
+  };
+  LinkLoad load;
+  std::vector<Traffic> traffic;  // the largest first
+};
+
+struct TierLoad {
+  std::string name;
+  double bytes = 0;
+  double mean_utilization = 0;
+  double max_utilization = 0;
+  double delay_share = 0;  // of all the time that transfers lost to sharing
+};
+
+struct Congestion {
+  std::vector<TierLoad> tiers;  // from the hosts up
+  TierLoad nvlink;
+  std::vector<HotLink> hottest_links;
+};
+
+struct RunStatistics {
+  std::uint32_t threads = 1;
+  double wall_s = 0;
+  double engine_s = 0;
+  std::uint64_t peak_rss_bytes = 0;
+  std::uint64_t events = 0;
+  std::uint64_t flows = 0;
+};
+
+struct Result {
+  std::string name;
+  Value scenario;
+  TransportKind transport = {};
+  Warnings warnings;
+  FabricSummary fabric;
+  BisectionBounds bisection;
+  double effective_bisection = 1;
+  RoutingSummary routing;
+  std::vector<JobResult> jobs;
+  std::optional<Congestion> congestion;  // none when no job ran
+  RunStatistics run;
+};
+
+}  // namespace closim

@@ -1,0 +1,17 @@
+// Results and scenarios as JSON. docs/results.md lists the fields.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string_view>
+
+#include "sim/results/result.hpp"
+
+namespace closim {
+
+using Json = nlohmann::ordered_json;
+
+std::string_view closim_version();
+Json json_of(const Value& document);
+Json json_of(const Result& result);
+
+}  // namespace closim

@@ -1,0 +1,42 @@
+// A whole scenario, composed of the parts that each layer declares.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/document.hpp"
+#include "base/embedded.hpp"
+#include "sim/network_spec.hpp"
+#include "topology/fabric_spec.hpp"
+#include "workloads/job.hpp"
+
+namespace closim {
+
+// A scenario as it was written, which --set may still change.
+struct ScenarioSource {
+  Value document;
+  std::filesystem::path file;  // empty for standard input and built-in examples
+  std::string name;            // if the document gives none
+};
+
+// `name` is a file, `-` or a built-in example.
+ScenarioSource open_scenario(const std::string& name);
+ScenarioSource open_example(const EmbeddedFile& example);
+
+struct Scenario {
+  std::string name;
+  std::uint64_t seed = 1;
+  FabricSpec fabric;
+  NetworkSpec network;
+  std::vector<JobSpec> jobs;
+  Value document;                             // with every default filled in
+  std::vector<std::filesystem::path> inputs;  // the files that it was read from
+  Warnings warnings;
+};
+
+const Schema& scenario_schema();
+Scenario read_scenario(ScenarioSource source);
+
+}  // namespace closim

@@ -1,0 +1,38 @@
+// Takes a scenario through every stage: fabric, routes, placement, programs, engine and result.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "sim/results/result.hpp"
+#include "sim/scenario.hpp"
+
+namespace closim {
+
+// One edge of a transfer, between two ranks of a job.
+struct FlowRecord {
+  std::string_view job;
+  std::uint32_t source;
+  std::uint32_t destination;
+  Bytes bytes;
+  Time start;
+  Time finish;
+  std::span<const LinkId> links;
+};
+
+// All are optional, and all are called on the caller's thread.
+struct Observer {
+  std::function<void(std::string_view stage, double done)> on_progress;
+  std::function<void(const FlowRecord&)> on_flow;
+  std::function<void(const LinkLoad&)> on_link;
+};
+
+// Finds the input errors that show only once the fabric is built and the jobs are placed.
+Warnings check_scenario(const Scenario& scenario);
+// Runs no jobs.
+Result size_fabric(const Scenario& scenario, const Observer& observer = {});
+Result simulate(const Scenario& scenario, const Observer& observer = {});
+
+}  // namespace closim

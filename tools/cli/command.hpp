@@ -1,0 +1,49 @@
+// A command as data, so that only the parser needs the command-line library.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace closim {
+
+struct Parameter {
+  std::string_view name;         // a flag such as "--flows", or a positional such as "SCENARIO"
+  std::string_view placeholder;  // empty for a flag that takes no value
+  std::string_view help;
+  bool required = false;
+  Names choices = {};
+};
+
+struct Arguments {
+  std::map<std::string_view, std::string> values;  // of the parameters that were given
+  std::vector<std::string> overrides;
+  bool json = false;
+  bool quiet = false;
+
+  [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
+  const std::string& operator[](std::string_view name) const { return values.at(name); }
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<Parameter> parameters;
+  Names examples;
+  void (*run)(const Arguments&);
+};
+
+inline Parameter scenario_parameter(bool required = true) {
+  return {"SCENARIO", "", "A YAML file, - for standard input, or a built-in example", required};
+}
+
+Command run_command();
+Command size_command();
+Command check_command();
+Command catalog_command();
+Command schema_command();
+
+}  // namespace closim

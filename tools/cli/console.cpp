@@ -1,0 +1,61 @@
+#include "tools/cli/console.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "base/overrides.hpp"
+#include "tools/report/terminal.hpp"
+
+namespace closim {
+namespace {
+
+spdlog::logger standard_error(const std::string& pattern) {
+  spdlog::logger logger("closim", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  logger.set_pattern(pattern);
+  return logger;
+}
+
+}  // namespace
+
+Scenario load_scenario(ScenarioSource source, const Arguments& arguments) {
+  for (const std::string& assignment : arguments.overrides) {
+    apply_override(source.document, assignment, "--set " + assignment.substr(0, assignment.find('=')));
+  }
+  return read_scenario(std::move(source));
+}
+
+std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view flag,
+                                        std::vector<std::filesystem::path>& taken) {
+  if (!arguments.has(flag)) return nullptr;
+  auto file = std::make_unique<OutputFile>(arguments[flag], Location{std::string(flag)}, taken);
+  taken.emplace_back(arguments[flag]);
+  return file;
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+void print_json(const Json& json) { print(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'); }
+
+void print_warnings(const Warnings& warnings, const Arguments& arguments) {
+  if (arguments.quiet) return;
+  spdlog::logger logger = standard_error("%l: %v");
+  for (const std::string& warning : warnings) logger.warn(warning);
+}
+
+void print_result(const Result& result, const Arguments& arguments) {
+  print_warnings(result.warnings, arguments);
+  arguments.json ? print_json(json_of(result)) : print(terminal_report(result));
+}
+
+void print_error(std::string_view message) { standard_error("%v").error(message); }
+
+}  // namespace closim

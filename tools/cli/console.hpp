@@ -1,0 +1,30 @@
+// What the commands share: loading the scenario, and writing to standard output and error.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/output_file.hpp"
+#include "sim/results/result_json.hpp"
+#include "sim/scenario.hpp"
+#include "tools/cli/command.hpp"
+
+namespace closim {
+
+// Applies --set.
+Scenario load_scenario(ScenarioSource source, const Arguments& arguments);
+inline Scenario load_scenario(const Arguments& arguments) {
+  return load_scenario(open_scenario(arguments["SCENARIO"]), arguments);
+}
+
+// Null if the flag was not given. Its path joins `taken`, the files that no output may replace.
+std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view flag,
+                                        std::vector<std::filesystem::path>& taken);
+
+void print(std::string_view text);
+void print_json(const Json& json);
+void print_warnings(const Warnings& warnings, const Arguments& arguments);
+void print_result(const Result& result, const Arguments& arguments);
+void print_error(std::string_view message);
+
+}  // namespace closim

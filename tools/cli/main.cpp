@@ -1,0 +1,98 @@
+// Parses the command line, runs one command, and turns errors into exit statuses.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <new>
+
+#include "base/parallel.hpp"
+#include "tools/cli/console.hpp"
+
+namespace closim {
+namespace {
+
+enum ExitStatus : int { done = 0, failed = 1, bad_input = 2, stuck = 3 };
+
+constexpr std::uint32_t most_threads = 4096;
+
+void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
+  const std::string name(parameter.name);
+  const std::string help(parameter.help);
+  const auto keep = [&arguments, key = parameter.name](const std::string& value) {
+    arguments.values[key] = value;
+  };
+  if (name.starts_with('-') && parameter.placeholder.empty()) {
+    app.add_flag_callback(
+        name, [keep] { keep(""); }, help);
+    return;
+  }
+  CLI::Option* const option = app.add_option_function<std::string>(name, keep, help);
+  option->type_name(std::string(parameter.placeholder))->required(parameter.required);
+  if (parameter.choices.empty()) return;
+  option->transform(CLI::IsMember(
+      std::vector<std::string>(parameter.choices.begin(), parameter.choices.end()), CLI::ignore_case));
+}
+
+void add_command(CLI::App& parent, const Command& command, Arguments& arguments, std::uint32_t& threads) {
+  CLI::App& app = *parent.add_subcommand(std::string(command.name), std::string(command.summary));
+  for (const Parameter& parameter : command.parameters) add_parameter(app, parameter, arguments);
+  app.add_flag("--json", arguments.json, "Print one JSON document");
+  app.add_option("--set", arguments.overrides, "Change a scenario key, such as jobs.0.traffic.size=4MB")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--threads", threads, "The default is one for each core")
+      ->type_name("N")
+      ->check(CLI::Range(1U, most_threads).description(""));
+  app.add_flag("--quiet", arguments.quiet, "Show no progress and no warnings");
+  app.footer(fmt::format("Examples:\n  {}", fmt::join(command.examples, "\n  ")));
+}
+
+int parse_and_run(int argc, char** argv) {
+  const std::vector<Command> commands = {run_command(), size_command(), check_command(), catalog_command(),
+                                         schema_command()};
+  CLI::App app("closim simulates training on spine-leaf AI datacenter fabrics.", "closim");
+  app.set_version_flag("--version", fmt::format("closim {}", closim_version()));
+  app.require_subcommand(1);
+  Arguments arguments;
+  std::uint32_t threads = 0;
+  for (const Command& command : commands) add_command(app, command, arguments, threads);
+  app.footer("Start with: closim run tiny");
+  if (argc < 2) {
+    print_error(app.help());
+    return bad_input;
+  }
+  const std::string_view name = argv[1];
+  const auto command = std::ranges::find(commands, name, &Command::name);
+  if (command == commands.end() && !name.starts_with('-')) {
+    throw InputError({"closim"},
+                     fmt::format("unknown command {}; {}", quote(name), suggest(name, names_of(commands))));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? done : bad_input;
+  }
+  with_threads(threads, [&] {
+    std::ranges::find(commands, app.get_subcommands().at(0)->get_name(), &Command::name)->run(arguments);
+  });
+  return done;
+}
+
+}  // namespace
+}  // namespace closim
+
+int main(int argc, char** argv) {
+  try {
+    return closim::parse_and_run(argc, argv);
+  } catch (const closim::InputError& error) {
+    closim::print_error(error.what());
+    return closim::bad_input;
+  } catch (const closim::StuckError& error) {
+    closim::print_error(fmt::format("closim: the simulation cannot finish: {}", error.what()));
+    return closim::stuck;
+  } catch (const std::bad_alloc&) {
+    closim::print_error("closim: out of memory; try a smaller fabric or job");
+  } catch (const std::exception& error) {
+    closim::print_error(fmt::format("closim: {}", error.what()));
+  }
+  return closim::failed;
+}

@@ -1,0 +1,55 @@
+// closim run
+#include "base/overrides.hpp"
+#include "sim/simulation.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/report/csv_rows.hpp"
+#include "tools/report/progress_bar.hpp"
+
+namespace closim {
+namespace {
+
+Result simulate_with_progress(const Scenario& scenario, Observer observer, bool quiet) {
+  ProgressBar bar(!quiet);
+  observer.on_progress = [&](std::string_view stage, double done) { bar.update(stage, done); };
+  return simulate(scenario, observer);
+}
+
+void run(const Arguments& arguments) {
+  ScenarioSource source = open_scenario(arguments["SCENARIO"]);
+  if (arguments.has("--engine"))
+    apply_override(source.document, "engine=" + arguments["--engine"], "--engine");
+  const Scenario scenario = load_scenario(std::move(source), arguments);
+
+  std::vector<std::filesystem::path> taken = scenario.inputs;
+  const auto flows = open_output(arguments, "--flows", taken);
+  const auto links = open_output(arguments, "--links", taken);
+  Observer observer;
+  if (flows) {
+    flows->write(flows_header);
+    observer.on_flow = [&](const FlowRecord& flow) { flows->write(csv_row(flow)); };
+  }
+  if (links) {
+    links->write(links_header);
+    observer.on_link = [&](const LinkLoad& link) { links->write(csv_row(link)); };
+  }
+  const Result result = simulate_with_progress(scenario, observer, arguments.quiet);
+  if (flows) flows->commit();
+  if (links) links->commit();
+  print_result(result, arguments);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          "Simulate a scenario's jobs",
+          {scenario_parameter(),
+           {"--engine", "NAME", "The engine, in place of the scenario's"},
+           {"--flows", "FILE", "Write a CSV row for each edge of each transfer"},
+           {"--links", "FILE", "Write a CSV row for each direction of each cable"}},
+          {"closim run tiny", "closim run meta-24k --set jobs.0.placement=random",
+           "closim run my.yaml --json --links links.csv"},
+          run};
+}
+
+}  // namespace closim

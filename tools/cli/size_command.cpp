@@ -1,0 +1,64 @@
+// closim size
+#include <array>
+
+#include "base/overrides.hpp"
+#include "sim/simulation.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/report/progress_bar.hpp"
+
+namespace closim {
+namespace {
+
+// Each sets the fabric key of its name.
+constexpr std::array<std::string_view, 6> fabric_flags = {"--gpus", "--hosts",  "--racks",
+                                                          "--host", "--switch", "--oversubscription"};
+
+ScenarioSource source_of(const Arguments& arguments) {
+  if (arguments.has("SCENARIO")) return open_scenario(arguments["SCENARIO"]);
+  if (!arguments.has("--gpus") && !arguments.has("--hosts") && !arguments.has("--racks") &&
+      arguments.overrides.empty()) {
+    throw InputError({"closim size"}, "there is nothing to size; give a scenario, --gpus N or --racks N");
+  }
+  ScenarioSource source{parse_yaml("fabric: {}", ""), {}, "sizing"};
+  source.document.relocate({"closim size"});
+  return source;
+}
+
+Result size_with_progress(const Scenario& scenario, bool quiet) {
+  ProgressBar bar(!quiet);
+  return size_fabric(scenario,
+                     {[&](std::string_view stage, double done) { bar.update(stage, done); }, {}, {}});
+}
+
+void run(const Arguments& arguments) {
+  ScenarioSource source = source_of(arguments);
+  bool resized = false;
+  for (const std::string_view flag : fabric_flags) {
+    if (!arguments.has(flag)) continue;
+    apply_override(source.document, "fabric." + std::string(flag.substr(2)) + '=' + arguments[flag],
+                   std::string(flag));
+    resized = true;
+  }
+  // The jobs were written for another fabric, and may not fit this one.
+  if (resized) apply_override(source.document, "jobs=[]", "closim size");
+  print_result(size_with_progress(load_scenario(std::move(source), arguments), arguments.quiet), arguments);
+}
+
+}  // namespace
+
+Command size_command() {
+  return {"size",
+          "Count a fabric's switches and cables, and bound its bisection",
+          {scenario_parameter(false),
+           {"--gpus", "N", "The size in GPUs"},
+           {"--hosts", "N", "The size in hosts"},
+           {"--racks", "N", "The size in racks"},
+           {"--host", "NAME", "A host from the catalog"},
+           {"--switch", "NAME", "A switch from the catalog"},
+           {"--oversubscription", "RATIO", "At the leaves, such as 3 or 3:1"}},
+          {"closim size --gpus 100k --switch qm9700", "closim size --racks 512 --oversubscription 3:1",
+           "closim size 10k-racks"},
+          run};
+}
+
+}  // namespace closim

@@ -1,0 +1,31 @@
+#include "tools/report/csv_rows.hpp"
+
+#include <fmt/format.h>
+
+#include "base/format.hpp"
+
+namespace closim {
+
+std::string csv_text(std::string_view text) {
+  std::string cell = text.find_first_of("=+-@") == 0 ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return text.find_first_of(",;\"\n") == std::string_view::npos ? cell : '"' + cell + '"';
+}
+
+std::string csv_row(const FlowRecord& flow) {
+  std::string row =
+      fmt::format("{},{},{},{},{},{},", csv_text(flow.job), flow.source, flow.destination, flow.bytes.value,
+                  format_seconds_exactly(flow.start), format_seconds_exactly(flow.finish));
+  for (const LinkId link : flow.links) {
+    if (row.back() != ',') row += ' ';
+    row += std::to_string(link.value);
+  }
+  return row + '\n';
+}
+
+std::string csv_row(const LinkLoad& link) {
+  return fmt::format("{},{},{},{},{:.15g},{}\n", link.link.value, csv_text(link.from), csv_text(link.to),
+                     link.speed.gbps(), link.bytes, link.utilization);
+}
+
+}  // namespace closim

@@ -1,0 +1,38 @@
+// Shows on standard error that a long run is alive: a bar on a terminal, and now and then a line in a log.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "base/stopwatch.hpp"
+
+namespace closim {
+
+class ProgressBar {
+ public:
+  explicit ProgressBar(bool shown);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void update(std::string_view stage, double done);
+
+ private:
+  // A thread of its own draws, so the clock moves even while one step takes long.
+  void keep_drawing();
+  [[nodiscard]] std::string line(bool with_bar) const;
+
+  Stopwatch watch_;
+  std::mutex mutex_;
+  std::condition_variable stop_signal_;
+  bool stopped_ = false;
+  std::string stage_ = "building";
+  double done_ = 0;
+  double stage_began_ = 0;
+  std::thread painter_;
+};
+
+}  // namespace closim

@@ -1,0 +1,113 @@
+#include "tools/report/schema_documents.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/catalog.hpp"
+
+namespace closim {
+namespace {
+
+Json names_for(const Schema& schema, const Key& key) {
+  Json names = key.choices;
+  if (key.name != "base") return names;
+  for (const Value& entry : catalog().find(schema.catalog)->children) names.push_back(entry.key);
+  return names;
+}
+
+Json mapping_schema(const Schema& schema);
+
+Json value_schema(const Schema& schema, const Key& key) {
+  // Counts and numbers may be strings, such as "100k".
+  const auto ranged = [&](std::string_view type) {
+    return Json{{"type", Json::array({type, "string"})}, {"minimum", key.least}, {"maximum", key.most}};
+  };
+  switch (key.type) {
+    case Type::count:
+    case Type::count_or_auto: return ranged("integer");
+    case Type::number: return ranged("number");
+    case Type::ratios:
+      return {{"type", {"number", "string", "array"}},
+              {"items", {{"type", Json::array({"number", "string"})}}}};
+    case Type::flag: return {{"type", "boolean"}};
+    case Type::size:
+    case Type::time: return {{"type", Json::array({"string", "integer"})}};
+    case Type::section: return mapping_schema(*key.schema);
+    case Type::sections: return {{"type", "array"}, {"items", mapping_schema(*key.schema)}};
+    default: break;
+  }
+  const Json names = names_for(schema, key);
+  return names.empty() ? Json{{"type", "string"}} : Json{{"enum", names}};
+}
+
+Json mapping_schema(const Schema& schema) {
+  Json properties = Json::object();
+  for (const Key& key : schema.keys) {
+    Json& property = properties[std::string(key.name)] = value_schema(schema, key);
+    property["description"] =
+        key.fallback.empty() ? std::string(key.help) : fmt::format("{} Default: {}.", key.help, key.fallback);
+  }
+  Json mapping = {{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
+  if (schema.shorthand.empty()) return mapping;
+  return {{"anyOf", Json::array({properties[std::string(schema.shorthand)], mapping})}};
+}
+
+std::string describe_type(const Key& key) {
+  const std::string range = key.most < 1e9 ? fmt::format(", {} to {}", key.least, key.most) : "";
+  switch (key.type) {
+    case Type::count: return "count" + range;
+    case Type::count_or_auto: return "count" + range + ", or `auto`";
+    case Type::number: return "number" + range;
+    case Type::ratios: return "ratio, or a list of them";
+    case Type::flag: return "`true` or `false`";
+    case Type::text: return "text";
+    case Type::path: return "path";
+    case Type::choice: return fmt::format("`{}`", fmt::join(key.choices, "`, `"));
+    case Type::size: return "size";
+    case Type::rate: return "rate";
+    case Type::time: return "time";
+    case Type::section: return fmt::format("[{0}](#{0})", key.schema->name);
+    case Type::sections: return fmt::format("list of [{0}](#{0})", key.schema->name);
+  }
+  return {};
+}
+
+void collect(const Schema& schema, std::vector<const Schema*>& found) {
+  if (std::ranges::find(found, &schema) != found.end()) return;
+  found.push_back(&schema);
+  for (const Key& key : schema.keys) {
+    if (key.schema != nullptr) collect(*key.schema, found);
+  }
+}
+
+}  // namespace
+
+Json json_schema(const Schema& schema) {
+  Json json = {{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "closim scenario"}};
+  json.update(mapping_schema(schema));
+  return json;
+}
+
+std::string key_reference(const Schema& schema) {
+  std::string text =
+      "# Scenario keys\n\n`closim schema --markdown` writes this page. [Scenarios](scenarios.md) explains "
+      "the units and "
+      "the rules.\n";
+  std::vector<const Schema*> sections;
+  collect(schema, sections);
+  for (const Schema* const section : sections) {
+    text += fmt::format("\n## {}\n\n", section->name);
+    if (!section->shorthand.empty())
+      text += fmt::format("A bare name stands for `{}`.\n\n", section->shorthand);
+    text += "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
+    for (const Key& key : section->keys) {
+      text += fmt::format("| `{}` | {} | {} | {} |\n", key.name, describe_type(key),
+                          key.fallback.empty() ? "" : fmt::format("`{}`", key.fallback), key.help);
+    }
+  }
+  return text;
+}
+
+}  // namespace closim

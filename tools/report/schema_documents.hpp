@@ -1,0 +1,15 @@
+// The scenario keys' declarations, written out for editors and for people.
+#pragma once
+
+#include <string>
+
+#include "base/schema.hpp"
+#include "sim/results/result_json.hpp"
+
+namespace closim {
+
+Json json_schema(const Schema& schema);
+// The text of docs/scenario-keys.md.
+std::string key_reference(const Schema& schema);
+
+}  // namespace closim

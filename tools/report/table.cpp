@@ -1,0 +1,54 @@
+#include "tools/report/table.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::size_t line_width = 100;
+
+// UTF-8's continuation bytes take no room.
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; }));
+}
+
+}  // namespace
+
+std::string Table::text(std::string_view indent) const {
+  std::vector<std::size_t> widths(alignment_.size());
+  for (const auto& row : rows_) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths.at(column) = std::max(widths.at(column), width_of(row[column]));
+    }
+  }
+  std::string text;
+  for (const auto& row : rows_) {
+    std::string line(indent);
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string padding(widths[column] - width_of(row[column]), ' ');
+      line += alignment_[column] == 'r' ? padding + row[column] : row[column] + padding;
+      line += "  ";
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    text += line + '\n';
+  }
+  return text;
+}
+
+std::string wrap(std::string_view paragraph, std::string_view indent) {
+  std::string text;
+  std::string line;
+  for (const std::string_view word : split(paragraph, ' ')) {
+    if (!line.empty() && width_of(line) + 1 + width_of(word) > line_width)
+      text += std::exchange(line, {}) + '\n';
+    line += line.empty() ? indent : " ";
+    line += word;
+  }
+  return text + line + '\n';
+}
+
+}  // namespace closim

@@ -1,0 +1,26 @@
+// Text in aligned columns.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace closim {
+
+class Table {
+ public:
+  // `alignment` has a letter for each column: l for left, r for right.
+  explicit Table(std::string_view alignment) : alignment_(alignment) {}
+
+  void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
+  [[nodiscard]] std::string text(std::string_view indent = "  ") const;
+
+ private:
+  std::string alignment_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+// Breaks a paragraph into lines that fit a terminal.
+std::string wrap(std::string_view paragraph, std::string_view indent = "  ");
+
+}  // namespace closim

@@ -1,0 +1,186 @@
+#include "tools/report/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/format.hpp"
+#include "tools/report/table.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::size_t most_jobs_shown = 12;
+constexpr std::size_t most_links_shown = 5;
+// A smaller slowdown is not worth blaming on a tier.
+constexpr double notable_slowdown = 1.005;
+
+std::string format_seconds(double seconds) { return format_time(Time::from_seconds(seconds)); }
+std::string format_ratio(double ratio) { return fmt::format("{:.3g}:1", ratio); }
+
+std::string training_report(const TrainingOutcome& training) {
+  constexpr double bar_width = 40;
+  Table parts("lrrl");
+  const auto add = [&](std::string name, double seconds) {
+    const double share = seconds / training.step_time_s;
+    if (seconds > 0) {
+      parts.add({std::move(name), format_seconds(seconds), format_percent(share),
+                 std::string(static_cast<std::size_t>(std::lround(share * bar_width)), '#')});
+    }
+  };
+  add("compute", training.compute_s);
+  add("pipeline bubble", training.bubble_s);
+  for (std::size_t purpose = 0; purpose < purpose_names.size(); ++purpose) {
+    add(fmt::format("exposed {}-parallel traffic", purpose_names.at(purpose)),
+        training.exposed_s.at(purpose));
+  }
+  return fmt::format(
+      "  Step time {}: {:.0f} TFLOP/s per GPU, {} MFU, {} tokens/s\n{}", format_seconds(training.step_time_s),
+      training.tflops_per_gpu, format_percent(training.mfu),
+      format_count(static_cast<std::uint64_t>(std::llround(training.tokens_per_s))), parts.text("    "));
+}
+
+std::string collective_report(const CollectiveOutcome& collective, Time time) {
+  std::string text = fmt::format("  Time {}: algorithm bandwidth {:.2f} GB/s, bus bandwidth {:.2f} GB/s\n",
+                                 format_time(time), collective.algbw_gbyte_s, collective.busbw_gbyte_s);
+  if (collective.busbw_gbyte_s > collective.nic_gbyte_s * 1.001 && collective.local_peers > 0) {
+    text += wrap(fmt::format(
+        "Bus bandwidth is above a GPU's NIC rate of {:.4g} GB/s because {} of a rank's {} peers are "
+        "local, and NVLink carries their traffic.",
+        collective.nic_gbyte_s, format_count(collective.local_peers), format_count(collective.peers)));
+  }
+  return text;
+}
+
+std::string job_report(const JobResult& job, std::uint32_t gpus) {
+  const std::string what =
+      job.collective ? fmt::format("{} ({})", job.collective->op, job.collective->algorithm) : job.kind;
+  std::string text =
+      fmt::format("Job {}: {} on {} of {}{}\n", job.name, what, format_count(job.ranks),
+                  format_count(gpus, "GPU"), job.start > Time{} ? ", from " + format_time(job.start) : "");
+  if (job.training) {
+    text += training_report(*job.training);
+  } else if (job.collective) {
+    text += collective_report(*job.collective, job.time);
+  } else {
+    text += fmt::format("  Time {}\n", format_time(job.time));
+  }
+  return text + fmt::format("  Slowdown {:.3f}x: the job takes {}, and {} on an uncontended fabric\n\n",
+                            job.slowdown(), format_time(job.time), format_time(job.uncontended_time));
+}
+
+std::string fabric_report(const Result& result) {
+  const FabricSummary& fabric = result.fabric;
+  std::string text = fmt::format("Fabric: {} in {} and {}; {}, {}, {}\n", format_count(fabric.gpus, "GPU"),
+                                 format_count(fabric.hosts, "host"), format_count(fabric.racks, "rack"),
+                                 format_count(fabric.tiers.size(), "tier"),
+                                 format_count(fabric.planes, "plane"), format_count(fabric.rails, "rail"));
+  Table table("lrrrrrl");
+  table.add({"Tier", "Switches", "Down", "Up", "Ratio", "Cables below", "Speed"});
+  for (std::size_t index = fabric.tiers.size(); index-- > 0;) {
+    const TierSummary& tier = fabric.tiers[index];
+    const bool top = index + 1 == fabric.tiers.size();
+    table.add({std::string(switch_tier_name(index)), format_count(tier.switches), format_count(tier.down),
+               top ? "" : format_count(tier.up), top ? "" : format_ratio(tier.oversubscription),
+               format_count(tier.cables), format_rate(tier.speed.real())});
+  }
+  if (fabric.tiers.size() > 1) {
+    table.add({"all", format_count(fabric.total(&TierSummary::switches)), "", "", "",
+               format_count(fabric.total(&TierSummary::cables))});
+  }
+  const RoutingSummary& routing = result.routing;
+  return text + table.text() +
+         fmt::format(
+             "  Transport {}, routing {}{}{}\n\n",
+             transport_names()[static_cast<std::size_t>(result.transport)], routing.used,
+             routing.used != routing.requested ? " in place of " + routing.requested : "",
+             routing.lids > 0 ? fmt::format(", {} LIDs in a subnet", format_count(routing.lids)) : "");
+}
+
+std::string bisection_report(const Result& result) {
+  const BisectionBounds& bounds = result.bisection;
+  if (bounds.non_blocking_gbps == 0) return {};
+  const std::string lower = format_rate(bounds.lower_gbps * 1e9);
+  const std::string upper = format_rate(bounds.upper_gbps * 1e9);
+  return fmt::format(
+      "Bisection: {} one way, {} of non-blocking\n  Effective: random pairs of hosts get {} of line rate "
+      "under {}\n\n",
+      lower == upper ? upper : fmt::format("between {} and {}", lower, upper),
+      (lower == upper ? "" : "at most ") + format_percent(bounds.ratio()),
+      format_percent(result.effective_bisection), result.routing.used);
+}
+
+std::string blame(const Result& result, const std::vector<TierLoad>& tiers) {
+  const bool slowed = std::ranges::any_of(
+      result.jobs, [](const JobResult& job) { return job.slowdown() >= notable_slowdown; });
+  if (!slowed || tiers.size() < 2) return {};
+  // Hosts' own links limit the uncontended run too, so only the tiers above them can cause a slowdown.
+  const auto worst = std::ranges::max_element(tiers.begin() + 1, tiers.end(), {}, &TierLoad::delay_share);
+  if (worst->delay_share == 0) return {};
+  const double ratio =
+      result.fabric.tiers[static_cast<std::size_t>(worst - tiers.begin()) - 1].oversubscription;
+  return wrap(fmt::format("The bottleneck is the {} tier, {}.", worst->name,
+                          ratio > 1 ? "which is oversubscribed " + format_ratio(ratio)
+                                    : "which is not oversubscribed: flows collide on some of its links"));
+}
+
+std::string hottest_links_report(const std::vector<HotLink>& links) {
+  if (links.empty()) return {};
+  Table table("rlrrl");
+  table.add({"Link", "Hottest links", "Load", "Bytes", "Traffic"});
+  for (std::size_t i = 0; i < std::min(links.size(), most_links_shown); ++i) {
+    const LinkLoad& load = links[i].load;
+    std::vector<std::string> traffic;
+    for (const HotLink::Traffic& part : links[i].traffic) {
+      traffic.push_back(fmt::format("{} {} {:.0f}%", part.job, part.purpose, 100 * part.bytes / load.bytes));
+      if (traffic.size() == 3) break;
+    }
+    table.add({std::to_string(load.link.value), load.from + " > " + load.to, format_percent(load.utilization),
+               format_bytes(load.bytes), fmt::format("{}", fmt::join(traffic, ", "))});
+  }
+  return table.text() + '\n';
+}
+
+std::string congestion_report(const Result& result, const Congestion& congestion) {
+  Table table("lrrrr");
+  table.add({"Links", "Bytes", "Mean load", "Highest load", "Share of waiting"});
+  const auto add = [&](const TierLoad& tier) {
+    table.add({tier.name, format_bytes(tier.bytes), format_percent(tier.mean_utilization),
+               format_percent(tier.max_utilization), format_percent(tier.delay_share)});
+  };
+  std::for_each(congestion.tiers.rbegin(), congestion.tiers.rend(), add);
+  if (congestion.nvlink.bytes > 0) add(congestion.nvlink);
+  return "Congestion: loads are means over the run, and waiting is the time that flows lost to sharing\n" +
+         table.text() + blame(result, congestion.tiers) + '\n' +
+         hottest_links_report(congestion.hottest_links);
+}
+
+std::string run_report(const Result& result) {
+  const RunStatistics& run = result.run;
+  return wrap(
+      fmt::format("Simulated {} in {:.3g} s, with {} and {} of memory. Flows share links max-min fairly: "
+                  "queues, pauses and losses are not modeled, so contended times are optimistic.",
+                  format_count(run.flows, "flow"), run.wall_s, format_count(run.threads, "thread"),
+                  format_bytes(static_cast<double>(run.peak_rss_bytes))),
+      "");
+}
+
+}  // namespace
+
+std::string terminal_report(const Result& result) {
+  std::string text = fmt::format("Scenario {}\n\n", result.name);
+  for (std::size_t i = 0; i < std::min(result.jobs.size(), most_jobs_shown); ++i) {
+    text += job_report(result.jobs[i], result.fabric.gpus);
+  }
+  if (result.jobs.size() > most_jobs_shown) {
+    text += fmt::format("--json lists the other {}.\n\n",
+                        format_count(result.jobs.size() - most_jobs_shown, "job"));
+  }
+  text += fabric_report(result) + bisection_report(result);
+  if (result.congestion) return text + congestion_report(result, *result.congestion) + run_report(result);
+  text.pop_back();
+  return text;
+}
+
+}  // namespace closim
