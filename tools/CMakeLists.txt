@@ -20,6 +20,6 @@ target_link_libraries(closim PRIVATE closim_tools CLI11::CLI11)
 set_target_properties(closim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS closim)
 
-if(CLOSIM_BENCH)
+if(CLOSIM_BENCH OR CLOSIM_TESTS)
   add_subdirectory(bench)
 endif()

@@ -1,0 +1,17 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(closim_tests ${sources})
+target_include_directories(closim_tests PRIVATE .)
+# The work is done in the libraries, and test code compiles three times as fast unoptimized.
+target_compile_options(closim_tests PRIVATE -O0)
+set_source_files_properties(support/reference_solver.cpp PROPERTIES COMPILE_OPTIONS -O2)
+target_compile_definitions(closim_tests PRIVATE
+  TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" CLOSIM_PROGRAM="$<TARGET_FILE:closim>")
+target_link_libraries(closim_tests PRIVATE closim_process rapidcheck
+  $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+add_dependencies(closim_tests closim)
+
+include(Catch)
+catch_discover_tests(closim_tests)

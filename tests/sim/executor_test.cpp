@@ -1,0 +1,76 @@
+#include "sim/flow/flow_engine.hpp"
+#include "support/catch.hpp"
+#include "support/scenarios.hpp"
+#include "topology/clos_builder.hpp"
+#include "topology/routing/routing.hpp"
+
+namespace closim {
+namespace {
+
+constexpr Bytes one_millisecond{50'000'000};  // at line rate
+constexpr Time millisecond = Time::nanoseconds(1'000'000);
+
+// Runs a program for each rank on one switch.
+JobEnd replay(std::vector<Program> programs, std::vector<Grouping> groupings = {}) {
+  Scenario scenario = read(simple("hosts: " + std::to_string(programs.size())));
+  const ClosShape shape = shape_clos(scenario.fabric, scenario.warnings);
+  const Fabric fabric = build_clos(scenario.fabric, shape);
+  const Routes routes = route(fabric, shape, "ecmp", scenario.warnings);
+  PlacedJob job{JobId{0}, "job", {}, {}, {1, std::move(programs), {}, std::move(groupings)}};
+  for (const GpuId gpu : fabric.gpus().ids()) {
+    job.gpus.push_back(gpu);
+    job.workload.program_of.add(gpu.value);
+  }
+  const Transport ideal;
+  const LinkModel links(*routes.router, ideal, Limits::all_links);
+  return run_flow_engine({&job, 1}, {EdgeRouter(*routes.router, scenario.network, 1), ideal, links}, nullptr,
+                         {})
+      .ends[0];
+}
+
+TEST_CASE("a slow transfer delays what waits for it, and the trail says by how much") {
+  std::vector<Program> ranks(2);
+  const std::array sent_after = {ranks[0].add({.duration = millisecond})};
+  ranks[0].add({.kind = OpKind::send, .purpose = Purpose::pipeline, .peer = 1, .size = one_millisecond * 4},
+               sent_after);
+  // The message arrives at 5 ms, and 3 ms of other work hide part of the wait.
+  const std::array inputs = {ranks[1].add({.kind = OpKind::receive, .peer = -1}),
+                             ranks[1].add({.duration = millisecond * 3})};
+  ranks[1].add({.duration = millisecond * 2}, inputs);
+  const JobEnd end = replay(ranks);
+  CHECK(end.finish == millisecond * 7);
+  CHECK(end.trail.free == millisecond * 5);
+  CHECK_THAT(end.trail.delay[static_cast<std::size_t>(Purpose::pipeline)], near(2e9, 1e-6));
+}
+
+TEST_CASE("case 5: overlapping groups end, and a member that never joins is named") {
+  const std::vector<Grouping> groupings = {Grouping::by(8, [](std::uint32_t rank) { return rank / 4; }),
+                                           Grouping::by(8, [](std::uint32_t) { return 0U; })};
+  std::vector<Program> ranks(8);
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    std::array<OpId, 1> before;
+    if (rank >= 4) {
+      before[0] = ranks[rank].add({.kind = OpKind::collective,
+                                   .collective = default_collective(CollectiveOp::allreduce),
+                                   .size = one_millisecond * 4});
+    }
+    ranks[rank].add({.kind = OpKind::collective,
+                     .collective = default_collective(CollectiveOp::allgather),
+                     .grouping = 1,
+                     .size = one_millisecond * 8},
+                    before);
+  }
+  CHECK(replay(ranks, groupings).finish == millisecond * (6 + 7));
+  ranks[2] = {};
+  CHECK_THROWS_WITH(replay(ranks, groupings), has("ranks 0-1, 3-7 in allgather, waiting for rank 2"));
+}
+
+TEST_CASE("a receive with no send is a deadlock") {
+  std::vector<Program> ranks(2);
+  ranks[1].add({.kind = OpKind::receive, .peer = -1, .tag = 7});
+  CHECK_THROWS_AS(replay(ranks), StuckError);
+  CHECK_THROWS_WITH(replay(ranks), has("rank 1 waiting for message 7 from rank 0"));
+}
+
+}  // namespace
+}  // namespace closim

@@ -1,0 +1,115 @@
+#include "sim/flow/max_min.hpp"
+
+#include <cmath>
+#include <list>
+
+#include "base/hash.hpp"
+#include "support/catch.hpp"
+#include "support/property.hpp"
+#include "support/reference_solver.hpp"
+
+namespace closim {
+namespace {
+
+// A solver under random changes. Capacities and weights come from a few values, so that links often tie.
+class Trial {
+ public:
+  Trial(std::uint32_t seed, std::uint32_t links, std::uint32_t partitions, bool weighted)
+      : random_(seed),
+        partitions_(partitions),
+        weighted_(weighted),
+        capacities_(random_capacities(links)),
+        solver_(capacities_, random_homes(), partitions) {}
+
+  void change(std::uint32_t arrivals, std::uint32_t departures, std::uint32_t longest) {
+    std::list<Variable> gone;
+    PartitionSet touched;
+    for (; departures > 0 && !variables_.empty(); --departures) {
+      gone.splice(gone.begin(), variables_, std::next(variables_.begin(), random_.below(size32(variables_))));
+      solver_.remove(gone.front());
+      touched.add(PartitionId{gone.front().home});
+    }
+    for (; arrivals > 0; --arrivals) {
+      Variable& variable = variables_.emplace_back();
+      std::vector<std::uint32_t> links = random_.permutation(size32(capacities_));
+      links.resize(1 + random_.below(std::min(longest, size32(links))));
+      for (const std::uint32_t link : links) {
+        variable.uses.push_back({LinkId{link}, 0, weighted_ ? (1 + random_.below(8)) / 4.0 : 1});
+      }
+      const PartitionId home{random_.below(partitions_)};
+      solver_.add(variable, home);
+      touched.add(home);
+    }
+    if (random_.below(8) == 0) {
+      const LinkId link{random_.below(size32(capacities_))};
+      solver_.set_capacity(link, capacities_[link] = 1 + random_.below(4));
+    }
+    solver_.solve(touched);
+    solver_.changes().take_homes().for_each(
+        [&](PartitionId home) { solver_.changes().drain(home, [](Variable&) {}); });
+  }
+
+  [[nodiscard]] bool matches_reference() const {
+    std::vector<WeightedPath> paths;
+    for (const Variable& variable : variables_) {
+      paths.emplace_back();
+      for (const Use& use : variable.uses) paths.back().emplace_back(use.link.value, use.weight);
+    }
+    return std::ranges::equal(
+        variables_, reference_rates(capacities_, paths),
+        [](const Variable& variable, double rate) { return std::abs(variable.rate / rate - 1) < 1e-8; });
+  }
+
+ private:
+  IdVector<LinkId, double> random_capacities(std::uint32_t links) {
+    IdVector<LinkId, double> capacities(links);
+    for (double& capacity : capacities) capacity = 1 + random_.below(3);
+    return capacities;
+  }
+  IdVector<LinkId, PartitionId> random_homes() {
+    IdVector<LinkId, PartitionId> homes(capacities_.size());
+    for (PartitionId& home : homes) home = PartitionId{random_.below(partitions_)};
+    return homes;
+  }
+
+  Random random_;
+  std::uint32_t partitions_;
+  bool weighted_;
+  IdVector<LinkId, double> capacities_;
+  MaxMin solver_;
+  std::list<Variable> variables_;
+};
+
+TEST_CASE("a weight is a variable's load on a link for each unit of its rate") {
+  // Link 0 holds 2a + b <= 9, so a = b = 3. Link 1 holds b + c/2 <= 8, so c = 10.
+  MaxMin solver(IdVector<LinkId, double>{9, 8});
+  std::array<Variable, 3> variables;
+  variables[0].uses = {{LinkId{0}, 0, 2}};
+  variables[1].uses = {{LinkId{0}, 0, 1}, {LinkId{1}, 0, 1}};
+  variables[2].uses = {{LinkId{1}, 0, 0.5}};
+  for (Variable& variable : variables) solver.add(variable, PartitionId{0});
+  solver.solve(PartitionSet::only(PartitionId{0}));
+  CHECK_THAT(variables[0].rate, near(3));
+  CHECK_THAT(variables[1].rate, near(3));
+  CHECK_THAT(variables[2].rate, near(10));
+}
+
+TEST_CASE("after any changes the rates are those of progressive filling") {
+  check_property(1500, [] {
+    const std::uint32_t seed = draw(0, 1U << 30U);
+    const std::uint32_t links = draw(1, 40);
+    const std::uint32_t partitions = draw(1, 6);
+    const std::uint32_t longest = draw(1, 12);
+    Trial trial(seed, links, partitions, draw(0, 1) == 1);
+    trial.change(draw(0, 40), 0, longest);
+    Random random(seed);
+    for (std::uint32_t steps = draw(1, 60); steps > 0; --steps) {
+      const std::uint32_t arrivals = random.below(4);
+      trial.change(arrivals, random.below(4), longest);
+      EXPECT(trial.matches_reference());
+    }
+  });
+}
+
+}  // namespace
+}  // namespace closim

@@ -1,0 +1,24 @@
+// Runs the built program.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "support/catch.hpp"
+#include "tools/bench/process.hpp"
+
+namespace closim {
+
+inline Outcome cli(std::vector<std::string> arguments, std::string_view input = {}) {
+  arguments.insert(arguments.begin(), CLOSIM_PROGRAM);
+  return run_program(arguments, input);
+}
+
+inline nlohmann::json cli_json(std::vector<std::string> arguments, std::string_view input = {}) {
+  arguments.emplace_back("--json");
+  const Outcome outcome = cli(arguments, input);
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  return nlohmann::json::parse(outcome.out);
+}
+
+}  // namespace closim

@@ -1,0 +1,46 @@
+#include "support/scenarios.hpp"
+
+#include "base/overrides.hpp"
+
+namespace closim {
+
+std::string simple(const std::string& fabric, const std::string& jobs) {
+  return "fabric: {host: {gpus: 1, nics: 1, nic_speed: 400G}, " + fabric +
+         "}\nnetwork: {transport: ideal, routing: spray}\njobs: [" + jobs + "]\n";
+}
+
+std::string collective(const std::string& op, const std::string& size, const std::string& more) {
+  return "{collective: {op: " + op + ", size: " + size + (more.empty() ? "" : ", " + more) + "}}";
+}
+
+Scenario read(const std::string& yaml, const Settings& settings) {
+  ScenarioSource source = yaml.find(':') == std::string::npos
+                              ? open_scenario(yaml)
+                              : ScenarioSource{parse_yaml(yaml, "test.yaml"), {}, "test"};
+  for (const std::string& setting : settings) apply_override(source.document, setting, "--set");
+  return read_scenario(std::move(source));
+}
+
+Result size(const std::string& yaml, const Settings& settings) { return size_fabric(read(yaml, settings)); }
+Result run(const std::string& yaml, const Settings& settings) { return simulate(read(yaml, settings)); }
+double seconds(const std::string& yaml, const Settings& settings) {
+  return run(yaml, settings).jobs.at(0).time.seconds();
+}
+
+Recording record(const std::string& yaml, const Settings& settings) {
+  Recording recording;
+  Observer observer;
+  observer.on_flow = [&](const FlowRecord& flow) {
+    recording.flows.push_back({flow.source,
+                               flow.destination,
+                               flow.bytes.value,
+                               flow.start.seconds(),
+                               flow.finish.seconds(),
+                               {flow.links.begin(), flow.links.end()}});
+  };
+  observer.on_link = [&](const LinkLoad& link) { recording.links.push_back(link); };
+  recording.result = simulate(read(yaml, settings), observer);
+  return recording;
+}
+
+}  // namespace closim

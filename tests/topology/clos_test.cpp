@@ -1,0 +1,152 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "support/catch.hpp"
+#include "support/property.hpp"
+#include "support/scenarios.hpp"
+#include "topology/clos_builder.hpp"
+#include "topology/routing/routing.hpp"
+
+namespace closim {
+namespace {
+
+std::vector<std::uint64_t> switches(const std::string& yaml) {
+  std::vector<std::uint64_t> counts;
+  for (const TierSummary& tier : size(yaml).fabric.tiers) counts.push_back(tier.switches);
+  return counts;
+}
+
+std::string radix_64(std::uint32_t hosts) {
+  return simple(fmt::format("hosts: {}, switch: {{ports: 64, port_speed: 400G}}", hosts));
+}
+
+TEST_CASE("case 25: one more host than a tier holds adds a tier") {
+  CHECK(switches(radix_64(64)) == std::vector<std::uint64_t>{1});
+  CHECK(switches(radix_64(2048)) == std::vector<std::uint64_t>{64, 32});
+  CHECK(switches(radix_64(65536)) == std::vector<std::uint64_t>{2048, 2048, 1024});
+  CHECK(switches(radix_64(65)).size() == 2);
+  CHECK(switches(radix_64(2049)).size() == 3);
+  CHECK(switches(radix_64(65537)).size() == 4);
+  CHECK_THROWS_WITH(size(radix_64(2049), {"fabric.tiers=2"}), has("2,048") && has("tiers"));
+}
+
+TEST_CASE("case 11: parallel cables are kept") {
+  const Result result = size(simple("hosts: 108, levels: [{down: 36, up: 12}, {down: 36}]"));
+  CHECK(result.fabric.tiers[0].switches == 3);
+  CHECK(result.fabric.tiers[1].switches == 1);
+  CHECK(result.fabric.tiers[1].cables == 3 * 12);
+}
+
+TEST_CASE("a ratio r leaves floor(k/(r+1)) uplinks, after breakout") {
+  const TierSummary leaves =
+      size("fabric: {gpus: 4096, switch: sn5600, oversubscription: '3:1'}").fabric.tiers[0];
+  CHECK((leaves.down == 96 && leaves.up == 32));
+}
+
+TEST_CASE("case 15: 4,000 hosts on one switch run") {
+  const std::string yaml = simple("hosts: 4000, switch: {ports: 4000, port_speed: 400G}",
+                                  "{traffic: {pattern: permutation, size: 1GiB}}");
+  for (const std::string_view routing : routing_names()) {
+    CHECK_THAT(seconds(yaml, {fmt::format("network.routing={}", routing)}), near(gibibyte / line_rate));
+  }
+}
+
+TEST_CASE("case 24: an InfiniBand subnet has 49,151 LIDs") {
+  const std::string yaml = "fabric: {gpus: 100000}\nnetwork: {transport: infiniband, routing: ecmp}";
+  CHECK_THROWS_WITH(size(yaml, {"fabric.planes=1"}), has("49,151") && has("needs 1") && has("planes"));
+  const Result result = size(yaml);
+  CHECK(result.fabric.planes == 4);
+  CHECK_THAT(result.warnings.at(0), has("4 planes"));
+}
+
+TEST_CASE("the bisection bounds meet on a full Clos") {
+  const auto [ratios, hosts, share] =
+      GENERATE(table<std::string, int, double>({{"1", 32, 1}, {"3", 48, 1.0 / 3}, {"[1, 3]", 192, 1.0 / 3}}));
+  const Result result = size(simple(
+      fmt::format("hosts: {}, oversubscription: {}, switch: {{ports: 8, port_speed: 400G}}", hosts, ratios)));
+  CHECK_THAT(result.bisection.upper_gbps, near(hosts / 2.0 * 400 * share));
+  CHECK_THAT(result.bisection.lower_gbps, near(result.bisection.upper_gbps));
+}
+
+TEST_CASE("effective bisection is the rate that random pairs get") {
+  CHECK_THAT(size(radix_64(2048)).effective_bisection, near(1));
+  // Two leaves of n hosts share one uplink each. Of the 2n flows, about n cross and share 2 links.
+  CHECK_THAT(size(simple("hosts: 64, levels: [{down: 32, up: 1}, {down: 2}]")).effective_bisection,
+             near((64 * 31.0 / 63 + 2) / 64, 0.02));
+}
+
+struct Generated {
+  Scenario scenario;
+  ClosShape shape;
+};
+
+Generated draw_fabric() {
+  const std::uint32_t nics = 1U << draw(0, 2);
+  const std::string yaml = fmt::format(
+      "fabric: {{hosts: {}, host: {{gpus: {}, nics: {}, ports_per_nic: {}, nic_speed: 400G}}, "
+      "switch: {{ports: {}, port_speed: {}G}}, oversubscription: [{}, {}], planes: {}, rails: {}}}",
+      draw(1, 90), 1U << draw(0, 2), nics, draw(1, 2), draw(4, 16), 400 * draw(1, 2), draw(1, 3), draw(1, 2),
+      draw(1, 2), draw(0, 1) == 0 ? "auto" : std::to_string(draw(1, 2)));
+  try {
+    Scenario scenario = read(yaml);
+    ClosShape shape = shape_clos(scenario.fabric, scenario.warnings);
+    return {std::move(scenario), std::move(shape)};
+  } catch (const InputError&) {
+    discard();
+  }
+}
+
+TEST_CASE("case 12: generated wiring is consistent") {
+  check_property(400, [] {
+    const Generated made = draw_fabric();
+    const FabricSpec& spec = made.scenario.fabric;
+    const Fabric fabric = build_clos(spec, made.shape);
+    EXPECT(fabric.endpoints().size() == spec.hosts * spec.host.ports());
+    std::vector<std::uint32_t> counted(fabric.tiers());
+    for (const NodeId id : fabric.nodes().ids()) {
+      const Node& node = fabric.nodes()[id];
+      std::set<std::uint16_t> ports;
+      for (const LinkId link : fabric.links_from(id)) EXPECT(ports.insert(fabric.port(link)).second);
+      if (node.kind != NodeKind::network_switch) continue;
+      ++counted[node.tier];
+      EXPECT(!ports.empty() && *ports.begin() >= 1);
+      EXPECT(*ports.rbegin() <= spec.hardware.ports * spec.hardware.breakout(spec.host.nic_speed));
+      // Odd links run down.
+      EXPECT(std::ranges::any_of(fabric.links_from(id), [](LinkId link) { return link.value % 2 == 1; }));
+    }
+    for (std::size_t tier = 0; tier < counted.size(); ++tier) {
+      EXPECT(counted[tier] == made.shape.tiers[tier].switches() * made.shape.planes);
+    }
+    const BisectionBounds bounds = bisection_bounds(fabric, made.shape);
+    EXPECT(bounds.lower_gbps <= bounds.upper_gbps * (1 + 1e-9) &&
+           bounds.upper_gbps <= bounds.non_blocking_gbps);
+  });
+}
+
+TEST_CASE("every routing joins any two ports of a plane by a shortest path") {
+  check_property(150, [] {
+    Generated made = draw_fabric();
+    const Fabric fabric = build_clos(made.scenario.fabric, made.shape);
+    std::vector<Routes> all;
+    for (const char* routing : {"ecmp", "minhop", "ftree"})
+      all.push_back(route(fabric, made.shape, routing, made.scenario.warnings));
+    const auto plane = [&](EndpointId port) { return fabric.nodes()[fabric.leaf_of(port)].plane; };
+    const EndpointId source{draw(0, fabric.endpoints().size() - 1)};
+    for (const EndpointId destination : fabric.endpoints()) {
+      if (plane(source) != plane(destination)) continue;
+      std::set<std::size_t> lengths;
+      for (const Routes& routes : all) {
+        std::vector<LinkId> path;
+        routes.router->append_path(source, destination, 7, path);
+        for (std::size_t hop = 1; hop < path.size(); ++hop)
+          EXPECT(fabric.to(path[hop - 1]) == fabric.from(path[hop]));
+        lengths.insert(path.size());
+      }
+      EXPECT(lengths.size() == 1 && *lengths.begin() <= std::size_t{2} * fabric.tiers());
+    }
+  });
+}
+
+}  // namespace
+}  // namespace closim

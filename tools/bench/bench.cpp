@@ -1,0 +1,69 @@
+// closim_bench [SUITE...]: measures speed and memory beside peers, and exits 1 if a target is missed.
+#include "tools/bench/bench.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/schema.hpp"
+
+namespace closim {
+namespace {
+
+struct Suite {
+  std::string_view name;
+  void (*run)(Bench&);
+};
+constexpr std::array<Suite, 2> suites = {{{"simgrid", simgrid_suite}, {"scale", scale_suite}}};
+
+int run_suites(Names wanted) {
+  if (wanted.empty()) wanted = names_of(suites);
+  Bench bench;
+  for (const std::string_view name : wanted) {
+    const auto index = find_name(name, names_of(suites));
+    if (!index)
+      throw std::runtime_error(
+          fmt::format("unknown suite {}; {}", quote(name), suggest(name, names_of(suites))));
+    fmt::print("\n{}\n", name);
+    suites.at(*index).run(bench);
+  }
+  return bench.misses() == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+nlohmann::json Bench::ask(const std::vector<std::string>& command, std::string_view input) {
+  const Outcome outcome = run_program(command, input);
+  if (outcome.status != 0)
+    throw std::runtime_error(fmt::format("{} failed: {}", fmt::join(command, " "), outcome.err));
+  return nlohmann::json::parse(outcome.out);
+}
+
+nlohmann::json Bench::fastest(int runs, const std::string& field, std::vector<std::string> arguments,
+                              std::string_view input) {
+  arguments.insert(arguments.begin(), CLOSIM_PROGRAM);
+  arguments.insert(arguments.end(), {"--json", "--quiet"});
+  nlohmann::json best = ask(arguments, input);
+  for (int run = 1; run < runs; ++run) {
+    nlohmann::json result = ask(arguments, input);
+    if (result["run"][field] < best["run"][field]) best = std::move(result);
+  }
+  return best;
+}
+
+void Bench::check(std::string_view what, double value, std::string_view relation, double target, bool met) {
+  fmt::print("  {:4}  {}: {:.4g} (target {} {})\n", met ? "ok" : "MISS", what, value, relation, target);
+  std::fflush(stdout);
+  misses_ += met ? 0 : 1;
+}
+
+}  // namespace closim
+
+int main(int argc, char** argv) {
+  try {
+    return closim::run_suites({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,37 @@
+// What the benchmark's suites share. Each suite prints a table, and checks its targets.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "tools/bench/process.hpp"
+
+namespace closim {
+
+class Bench {
+ public:
+  // Runs a program that must succeed and print JSON.
+  static nlohmann::json ask(const std::vector<std::string>& command, std::string_view input = {});
+  // The result of the fastest of several runs of closim, by `field` of its `run` object.
+  static nlohmann::json fastest(int runs, const std::string& field, std::vector<std::string> arguments,
+                                std::string_view input = {});
+
+  void at_least(std::string_view what, double value, double target) {
+    check(what, value, ">=", target, value >= target);
+  }
+  void at_most(std::string_view what, double value, double target) {
+    check(what, value, "<=", target, value <= target);
+  }
+  [[nodiscard]] int misses() const { return misses_; }
+
+ private:
+  void check(std::string_view what, double value, std::string_view relation, double target, bool met);
+
+  int misses_ = 0;
+};
+
+void simgrid_suite(Bench& bench);
+void scale_suite(Bench& bench);
+
+}  // namespace closim

@@ -1,0 +1,54 @@
+// How time and memory grow with the fabric, and shrink with threads.
+#include <fmt/core.h>
+
+#include "base/format.hpp"
+#include "tools/bench/bench.hpp"
+#include "tools/report/table.hpp"
+
+namespace closim {
+namespace {
+
+constexpr double gibibyte = 1U << 30U;
+
+struct Cost {
+  double seconds;
+  double bytes;
+};
+
+Cost measure(const std::string& name, int runs, std::vector<std::string> arguments, Table& table,
+             int threads = 2) {
+  arguments.insert(arguments.end(), {"--threads", std::to_string(threads)});
+  const nlohmann::json run = Bench::fastest(runs, "wall_s", arguments)["run"];
+  const Cost cost{run["wall_s"], run["peak_rss_bytes"]};
+  table.add({name, std::to_string(threads), format_count(run["flows"]), fmt::format("{:.3g} s", cost.seconds),
+             format_bytes(cost.bytes)});
+  return cost;
+}
+
+}  // namespace
+
+void scale_suite(Bench& bench) {
+  Table table("lrrrr");
+  table.add({"Run", "Threads", "Flows", "Wall time", "Peak memory"});
+  const Cost small = measure("The same job on 16,384 GPUs", 3,
+                             {"run", "llama3-405b-131k", "--set", "fabric.gpus=16384", "--set",
+                              "jobs.0.training.dp=128", "--set", "jobs.0.training.global_batch=2048"},
+                             table);
+  const Cost large = measure("llama3-405b-131k", 3, {"run", "llama3-405b-131k"}, table);
+  const Cost serial = measure("llama3-405b-131k", 3, {"run", "llama3-405b-131k"}, table, 1);
+  const Cost sized = measure("10k-racks, sized", 1, {"size", "10k-racks"}, table);
+  const Cost racks = measure("10k-racks", 1, {"run", "10k-racks"}, table);
+  const Cost infiniband = measure("infiniband-100k", 1, {"run", "infiniband-100k"}, table);
+  fmt::print("{}", table.text());
+
+  bench.at_most("131,072 GPUs, seconds", large.seconds, 60);
+  bench.at_most("131,072 GPUs, GiB", large.bytes / gibibyte, 2);
+  bench.at_most("time for 8 times the GPUs", large.seconds / small.seconds, 14);
+  bench.at_most("memory for 8 times the GPUs", large.bytes / small.bytes, 9);
+  bench.at_least("speedup on two threads", serial.seconds / large.seconds, 1.4);
+  bench.at_most("sizing 10,240 racks, seconds", sized.seconds, 10);
+  bench.at_most("10,240 racks, GiB", racks.bytes / gibibyte, 8);
+  bench.at_most("100,000 GPUs under ftree, GiB", infiniband.bytes / gibibyte, 8);
+}
+
+}  // namespace closim
