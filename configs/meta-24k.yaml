@@ -27,7 +27,7 @@ jobs:
       tp: 8
       pp: 16
       dp: 128
-      virtual_stages: 4            # assumption: the paper interleaves, and does not say how many ways
+      virtual_stages: 2            # assumption: the paper interleaves, and does not say how many ways
       sequence: 8192
       global_batch: 2048
       gradient_precision: fp32

@@ -15,6 +15,7 @@ using PartitionId = Id<struct PartitionTag>;
 class PartitionSet {
  public:
   static constexpr std::uint32_t capacity = 64;
+  static constexpr std::size_t tasks_to_wake = 512;
 
   static PartitionSet only(PartitionId id) {
     PartitionSet set;
@@ -25,6 +26,7 @@ class PartitionSet {
   void add(PartitionSet other) { bits_ |= other.bits_; }
   [[nodiscard]] bool has(PartitionId id) const { return (bits_ >> id.value & 1U) != 0; }
   [[nodiscard]] bool empty() const { return bits_ == 0; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(std::popcount(bits_)); }
 
   // In rising order.
   template <class Body>
@@ -33,10 +35,11 @@ class PartitionSet {
       body(PartitionId{static_cast<std::uint32_t>(std::countr_zero(left))});
     }
   }
-  // On several threads, if the set is large enough to repay waking them.
+  // On several threads, if there are enough `tasks` in all to repay waking them. A task is about a cache
+  // miss.
   template <class Body>
-  void for_each_in_parallel(const Body& body) const {
-    if (std::popcount(bits_) < 4) return for_each(body);
+  void for_each_in_parallel(std::size_t tasks, const Body& body) const {
+    if (tasks < tasks_to_wake || size() < 2) return for_each(body);
     spread(std::cref(body));
   }
 

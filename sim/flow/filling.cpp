@@ -27,12 +27,16 @@ void gather_component(SharedLinks& links, LinkId seed, Bundle& bundle) {
     link.level = unlimited;
     link.owned = 0;
     link.unrated = size32(link.members);
-    link.unfair = false;
+    link.unfair = link.loose = false;
     for (const Member& member : link.members) {
       link.owned_weight += member.weight;
       if (std::exchange(member.variable->visited, true)) continue;
       bundle.variables.push_back(member.variable);
-      for (const Use& use : member.variable->uses) reach(use.link);
+      member.variable->booked = 0;
+      for (Use& use : member.variable->uses) {
+        use.loose = false;
+        reach(use.link);
+      }
     }
   }
 }

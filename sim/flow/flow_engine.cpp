@@ -86,14 +86,19 @@ class FlowEngine final : TransferSink {
     }
     PartitionSet touched;
     while (!busy.empty()) {
-      busy.for_each_in_parallel([this](PartitionId id) { run_partition(id); });
+      // Partitions seldom fall due together by chance, so several at once mean a large batch.
+      busy.for_each_in_parallel(busy.size() * PartitionSet::tasks_to_wake / 4,
+                                [this](PartitionId id) { run_partition(id); });
       touched.add(busy);
       busy = executor_.exchange(busy, now_);
     }
     solver_.solve(touched);
     PartitionSet changed = solver_.changes().take_homes();
     changed.add(touched);
-    changed.for_each_in_parallel([this](PartitionId id) { reschedule(id); });
+    std::size_t tasks = 0;
+    changed.for_each(
+        [&](PartitionId id) { tasks += solver_.changes().count(id) + homes_[id].removed.size(); });
+    changed.for_each_in_parallel(tasks, [this](PartitionId id) { reschedule(id); });
     return touched;
   }
 

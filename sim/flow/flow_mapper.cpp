@@ -37,7 +37,7 @@ void FlowMapper::add_edge(const Edge& edge, Demand& demand, std::vector<Use>& us
       if (transport.wire_delays && !nvlink) delay += fabric_.delay(link);
       const double bytes = nvlink ? edge.bytes.real() : wire;
       if (bytes > 0 && network_.links.limits(link))
-        uses.push_back({network_.links.pool_of(link), 0, bytes / stripes});
+        uses.emplace_back(network_.links.pool_of(link), bytes / stripes);
     }
     slowest = std::max(slowest, delay);
   }

@@ -21,7 +21,7 @@ MaxMin::MaxMin(const IdVector<LinkId, double>& capacities, const IdVector<LinkId
 }
 
 void MaxMin::add(Variable& variable, PartitionId home) {
-  variable.rate = 0;
+  variable.rate = variable.booked = 0;
   variable.bottleneck = {};
   variable.home = static_cast<std::uint8_t>(home.value);
   homes_[home].newcomers.push_back(&variable);
@@ -49,6 +49,7 @@ void MaxMin::route_errands(Variable& variable, bool attach) {
     } else {
       home.errands[link_home].push_back({&variable, use, attach});
       home.errands_for.add(link_home);
+      ++home.errand_count;
     }
   }
 }
@@ -58,17 +59,18 @@ inline void MaxMin::run_errand(const Errand& errand) {
   Use& use = variable.uses[errand.use];
   SharedLink& link = links_[use.link];
   if (errand.attach) {
-    use.slot = size32(link.members);
+    use.place_at(size32(link.members));
     link.members.push_back({&variable, use.weight, errand.use});
     ++link.unrated;
     return;
   }
-  if (use.slot + 1 < link.members.size()) {
+  if (use.slot + 1U < link.members.size()) {
     const Member& moved = link.members[use.slot] = link.members.back();
     moved.variable->uses[moved.use].slot = use.slot;
   }
   link.members.pop_back();
-  link.load = link.members.empty() ? 0 : link.load - use.weight * variable.rate;
+  link.load = link.members.empty() ? 0 : link.load - variable.load_on(use);
+  link.loose = link.loose && !link.members.empty();
   if (variable.bottleneck == use.link) link.disown(variable);
   if (link.owned > 0) homes_[PartitionId{home_of_[use.link]}].relieved.push_back(use.link);
 }
@@ -87,7 +89,8 @@ bool MaxMin::admit_without_disturbing(Variable& variable) {
     }
   }
   SharedLink& bottleneck = links_[tightest->link];
-  if (std::ranges::any_of(bottleneck.members, [&](const Member& m) { return m.variable->rate > rate; }))
+  if (bottleneck.loose ||
+      std::ranges::any_of(bottleneck.members, [&](const Member& m) { return m.variable->rate > rate; }))
     return false;
   variable.rate = bottleneck.level = rate;
   bottleneck.own(variable, tightest->link, tightest->weight);
@@ -102,11 +105,15 @@ bool MaxMin::admit_without_disturbing(Variable& variable) {
 void MaxMin::solve(PartitionSet touched) {
   PartitionSet asked;
   PartitionSet admitting;
+  std::size_t errand_count = 0;
+  std::size_t newcomer_count = 0;
   touched.for_each([&](PartitionId id) {
     asked.add(std::exchange(homes_[id].errands_for, {}));
+    errand_count += std::exchange(homes_[id].errand_count, 0);
+    newcomer_count += homes_[id].newcomers.size();
     if (!homes_[id].newcomers.empty()) admitting.add(id);
   });
-  asked.for_each_in_parallel([&](PartitionId to) {
+  asked.for_each_in_parallel(errand_count, [&](PartitionId to) {
     touched.for_each([&](PartitionId from) {
       std::vector<Errand>& errands = homes_[from].errands[to];
       if (errands.empty()) return;
@@ -114,7 +121,7 @@ void MaxMin::solve(PartitionSet touched) {
       errands.clear();
     });
   });
-  admitting.for_each_in_parallel([&](PartitionId id) {
+  admitting.for_each_in_parallel(newcomer_count, [&](PartitionId id) {
     std::erase_if(homes_[id].newcomers,
                   [&](Variable* variable) { return admit_without_disturbing(*variable); });
   });

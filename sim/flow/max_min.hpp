@@ -37,6 +37,7 @@ class MaxMin {
   struct alignas(64) Home {
     IdVector<PartitionId, std::vector<Errand>> errands;  // for links of other homes
     PartitionSet errands_for;
+    std::size_t errand_count = 0;
     std::vector<Variable*> newcomers;
     std::vector<LinkId> relieved;  // links with spare capacity for the variables that they own
     std::uint64_t uses = 0;

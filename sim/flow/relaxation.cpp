@@ -11,6 +11,10 @@ namespace {
 constexpr double rate_tolerance = 1e-12;
 constexpr double load_tolerance = 1e-11;
 
+// A booking is this much above the rate, and stands until the rate is as far below where it was.
+constexpr double headroom = 1.1;
+constexpr std::size_t fewest_uses_to_book = 16;
+
 bool above(double a, double b) { return a > b * (1 + rate_tolerance); }
 
 bool out_of_balance(const SharedLink& link) {
@@ -56,6 +60,7 @@ void Relaxation::admit(Variable& variable) {
     }
   }
   SharedLink& link = links_[tightest->link];
+  link.tighten();
   link.own(variable, tightest->link, tightest->weight);
   link.level = std::min(link.level, guess);
   link.unfair = true;
@@ -104,6 +109,8 @@ double Relaxation::water_level(const std::vector<Claim>& claims, double capacity
 
 void Relaxation::level_link(LinkId id, SharedLink& link) {
   work_ += link.members.size();
+  link.tighten();
+  if (!out_of_balance(link)) return;
   claims_.clear();
   for (const Member& member : link.members) {
     const Variable& variable = *member.variable;
@@ -134,6 +141,21 @@ void Relaxation::level_link(LinkId id, SharedLink& link) {
   link.unfair = false;
 }
 
+inline void Relaxation::limit_by(const Use& use, const Variable& variable, double level, Claim& claim) {
+  const SharedLink& other = links_[use.link];
+  double limit = other.level;
+  // A link with no level may still fill. Asking it is worth while if that costs less than a wrong guess,
+  // which has to be undone on every link that the variable uses.
+  if (other.owned == 0 && other.members.size() < variable.uses.size() &&
+      other.load + use.weight * std::min(level, claim.limit) - variable.load_on(use) >
+          other.capacity * (1 + load_tolerance)) {
+    limit = offer(other, variable);
+  }
+  if (limit >= claim.limit) return;
+  claim.limit = limit;
+  claim.limiter = &use;
+}
+
 // Finds how far the link's own variables can rise before another link holds them. Returns whether any is held
 // below `level`.
 bool Relaxation::limit_rising_members(LinkId id, const SharedLink& link, double level) {
@@ -142,23 +164,16 @@ bool Relaxation::limit_rising_members(LinkId id, const SharedLink& link, double 
     const Variable& variable = *link.members[i].variable;
     if (variable.bottleneck != id || !above(level, variable.rate)) continue;
     Claim& claim = claims_[i];
-    work_ += variable.uses.size();
-    for (const Use& use : variable.uses) {
-      if (use.link == id) continue;
-      const SharedLink& other = links_[use.link];
-      double limit = other.level;
-      // A link with no level may still fill. Asking it is worth while if that costs less than a wrong guess,
-      // which has to be undone on every link that the variable uses.
-      if (other.owned == 0 && other.members.size() < variable.uses.size() &&
-          other.load + use.weight * (std::min(level, claim.limit) - variable.rate) >
-              other.capacity * (1 + load_tolerance)) {
-        limit = offer(other, variable);
-      }
-      if (limit >= claim.limit) continue;
-      claim.limit = limit;
-      claim.limiter = &use;
-      if (!above(limit, variable.rate)) break;
-    }
+    const auto can_rise_past = [&](const Use& use) {
+      ++work_;
+      if (use.link != id) limit_by(use, variable, level, claim);
+      return above(claim.limit, variable.rate);
+    };
+    const bool rises = variable.booked == 0 || std::ranges::all_of(variable.tight, [&](std::uint32_t use) {
+                         return can_rise_past(variable.uses[use]);
+                       });
+    if (rises && std::min(level, claim.limit) > variable.booked)
+      std::ranges::find_if_not(variable.uses, can_rise_past);
     held = held || claim.limit < level;
   }
   return held;
@@ -177,22 +192,60 @@ double Relaxation::offer(const SharedLink& link, const Variable& variable) {
 
 void Relaxation::move(Variable& variable, LinkId to, double weight) {
   links_[variable.bottleneck].disown(variable);
+  links_[to].tighten();
   links_[to].own(variable, to, weight);
   changes_.note(variable);
 }
 
 void Relaxation::set_rate(Variable& variable, double rate, LinkId except) {
   if (except.valid() && !above(rate, variable.rate) && !above(variable.rate, rate)) return;
-  const double rise = rate - variable.rate;
-  variable.rate = rate;
+  const double old_rate = std::exchange(variable.rate, rate);
   changes_.note(variable);
-  work_ += variable.uses.size();
-  for (const Use& use : variable.uses) {
-    if (use.link == except) continue;
-    SharedLink& link = links_[use.link];
-    link.load += use.weight * rise;
-    check(use.link, link, rate, use.weight);
+  if (variable.uses.size() < fewest_uses_to_book) {
+    work_ += variable.uses.size();
+    for (const Use& use : variable.uses) {
+      if (use.link == except) continue;
+      SharedLink& link = links_[use.link];
+      link.load += use.weight * (rate - old_rate);
+      check(use.link, link, rate, use.weight);
+    }
+  } else if (rate > variable.booked || rate * headroom * headroom < variable.booked) {
+    rebook(variable, old_rate, except);
+  } else {
+    work_ += variable.tight.size();
+    std::erase_if(variable.tight, [&](std::uint32_t index) {
+      Use& use = variable.uses[index];
+      return use.link != except && shift_load(variable, use, rate - old_rate);
+    });
   }
+}
+
+void Relaxation::rebook(Variable& variable, double old_rate, LinkId except) {
+  const double old_booking = std::exchange(variable.booked, variable.rate * headroom);
+  work_ += variable.uses.size();
+  variable.tight.clear();
+  for (std::uint32_t index = 0; index < variable.uses.size(); ++index) {
+    Use& use = variable.uses[index];
+    if (use.link == except ||
+        !shift_load(variable, use, variable.rate - (use.loose ? old_booking : old_rate))) {
+      variable.tight.push_back(index);
+    }
+  }
+}
+
+// Brings a use's load up to the variable's rate, and on to its booking if there is room. Returns whether
+// there was.
+inline bool Relaxation::shift_load(Variable& variable, Use& use, double rise) {
+  SharedLink& link = links_[use.link];
+  link.load += use.weight * rise;
+  use.loose = link.owned == 0 && variable.rate > 0 && link.load * headroom * headroom < link.capacity;
+  if (!use.loose) {
+    check(use.link, link, variable.rate, use.weight);
+    return false;
+  }
+  link.load += use.weight * (variable.booked - variable.rate);
+  link.loose = true;
+  return true;
 }
 
 }  // namespace closim

@@ -4,6 +4,10 @@
 // max-min fair exactly when no link is overloaded and each variable has a bottleneck: a full link on which no
 // rate is higher than its own. A link *owns* the variables whose bottleneck it is, and their common rate is
 // its *level*.
+//
+// A ring can use thousands of links, of which few are nearly full. Such a variable *books* a little more than
+// its rate on the links that have room, and while its rate stays just under the booking it leaves them alone.
+// Those uses are *loose*. A link with loose members knows only an upper bound on its load, and owns nothing.
 #pragma once
 
 #include <boost/container/options.hpp>
@@ -20,9 +24,15 @@ namespace closim {
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 struct Use {
+  Use() = default;
+  Use(LinkId on, double load) : link(on), weight(load) {}
+
   LinkId link;
-  std::uint32_t slot = 0;  // among the link's members
+  std::uint32_t slot : 31 = 0;  // among the link's members
+  bool loose : 1 = false;
   double weight = 1;
+
+  void place_at(std::uint32_t place) { slot = place & 0x7FFFFFFFU; }
 };
 
 struct Variable {
@@ -32,7 +42,11 @@ struct Variable {
   bool changed = false;   // is on its home's list of changes
   bool visited = false;
   double bottleneck_weight = 0;
-  std::vector<Use> uses;  // at least one, and no link twice
+  std::vector<Use> uses;             // at least one, and no link twice
+  double booked = 0;                 // 0 while no use is loose
+  std::vector<std::uint32_t> tight;  // the uses that are not loose, while there is a booking
+
+  [[nodiscard]] double load_on(const Use& use) const { return use.weight * (use.loose ? booked : rate); }
 };
 
 struct Member {
@@ -56,12 +70,25 @@ struct alignas(64) SharedLink {
   bool queued = false;
   bool unfair = false;  // a member's rate may be out of line with the level, even if the load is right
   bool visited = false;
+  bool loose = false;  // some members may be
 
   void own(Variable& variable, LinkId self, double weight) {
     variable.bottleneck = self;
     variable.bottleneck_weight = weight;
     owned_weight += weight;
     ++owned;
+  }
+  // Makes the load exact.
+  void tighten() {
+    if (!std::exchange(loose, false)) return;
+    load = 0;
+    for (const Member& member : members) {
+      Variable& variable = *member.variable;
+      load += member.weight * variable.rate;
+      if (variable.booked == 0 || !variable.uses[member.use].loose) continue;
+      variable.uses[member.use].loose = false;
+      variable.tight.push_back(member.use);
+    }
   }
   void disown(const Variable& variable) {
     owned_weight -= variable.bottleneck_weight;
@@ -89,6 +116,7 @@ class Changes {
     homes_.add(PartitionId{variable.home});
   }
 
+  [[nodiscard]] std::size_t count(PartitionId home) const { return lists_[home].variables.size(); }
   PartitionSet take_homes() { return std::exchange(homes_, {}); }
   template <class Visit>
   void drain(PartitionId home, const Visit& visit) {

@@ -34,7 +34,7 @@ class Trial {
       std::vector<std::uint32_t> links = random_.permutation(size32(capacities_));
       links.resize(1 + random_.below(std::min(longest, size32(links))));
       for (const std::uint32_t link : links) {
-        variable.uses.push_back({LinkId{link}, 0, weighted_ ? (1 + random_.below(8)) / 4.0 : 1});
+        variable.uses.emplace_back(LinkId{link}, weighted_ ? (1 + random_.below(8)) / 4.0 : 1);
       }
       const PartitionId home{random_.below(partitions_)};
       solver_.add(variable, home);
@@ -84,9 +84,9 @@ TEST_CASE("a weight is a variable's load on a link for each unit of its rate") {
   // Link 0 holds 2a + b <= 9, so a = b = 3. Link 1 holds b + c/2 <= 8, so c = 10.
   MaxMin solver(IdVector<LinkId, double>{9, 8});
   std::array<Variable, 3> variables;
-  variables[0].uses = {{LinkId{0}, 0, 2}};
-  variables[1].uses = {{LinkId{0}, 0, 1}, {LinkId{1}, 0, 1}};
-  variables[2].uses = {{LinkId{1}, 0, 0.5}};
+  variables[0].uses = {{LinkId{0}, 2}};
+  variables[1].uses = {{LinkId{0}, 1}, {LinkId{1}, 1}};
+  variables[2].uses = {{LinkId{1}, 0.5}};
   for (Variable& variable : variables) solver.add(variable, PartitionId{0});
   solver.solve(PartitionSet::only(PartitionId{0}));
   CHECK_THAT(variables[0].rate, near(3));
@@ -99,7 +99,7 @@ TEST_CASE("after any changes the rates are those of progressive filling") {
     const std::uint32_t seed = draw(0, 1U << 30U);
     const std::uint32_t links = draw(1, 40);
     const std::uint32_t partitions = draw(1, 6);
-    const std::uint32_t longest = draw(1, 12);
+    const std::uint32_t longest = draw(1, 40);
     Trial trial(seed, links, partitions, draw(0, 1) == 1);
     trial.change(draw(0, 40), 0, longest);
     Random random(seed);
