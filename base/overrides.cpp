@@ -33,13 +33,14 @@ Value& step_into(Value& parent, std::string_view step, const Location& where) {
   if (step.empty()) throw InputError(where, "the key has an empty part; write it like fabric.gpus=1024");
   if (parent.kind != Value::Kind::list && parent.kind != Value::Kind::mapping) {
     // A lone value becomes a list's first item, or stays on as the name that the new mapping starts from.
-    if (is_index(step) && parent.is_scalar()) parent.children.push_back(Value(parent));
+    if (is_index(step) && parent.is_scalar()) parent.children.emplace_back(parent);
     parent.kind = is_index(step) ? Value::Kind::list : Value::Kind::mapping;
   }
   if (parent.kind == Value::Kind::list) return list_item(parent, step, where);
   if (Value* const child = parent.find(step); child != nullptr) return *child;
   Value added;
   added.where = where;
+  added.from_flag = true;
   return parent.put(step, added);
 }
 

@@ -168,10 +168,12 @@ Attempt try_shape(const FabricSpec& spec) {
 }
 
 // The buildable value of one key that is nearest to what was asked for.
-void offer_nearest(FabricSpec spec, std::optional<std::uint32_t> FabricSpec::*key, std::string_view name,
-                   std::vector<std::uint32_t> values, std::uint32_t asked, std::vector<std::string>& offers) {
+void offer_nearest(const FabricSpec& given, std::optional<std::uint32_t> FabricSpec::*key,
+                   std::string_view name, std::vector<std::uint32_t> values, std::uint32_t asked,
+                   std::vector<std::string>& offers) {
   std::ranges::stable_sort(values, {},
                            [&](std::uint32_t v) { return std::max(v, asked) - std::min(v, asked); });
+  FabricSpec spec = given;
   for (const std::uint32_t value : values) {
     spec.*key = value;
     if (!is_built(try_shape(spec))) continue;

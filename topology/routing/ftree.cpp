@@ -78,8 +78,9 @@ ForwardingTables route_ftree(const Subnet& subnet, const std::vector<SwitchId>& 
   std::vector<SwitchId> top_down;
   const IdVector<SwitchId, TreeSwitch> tree = orient(subnet, roots, top_down);
   IdVector<SwitchId, std::uint32_t> radix(tree.size(), 1);
-  for (auto at = top_down.rbegin(); at != top_down.rend(); ++at) {
-    for (const Bundle& up : tree[*at].up) radix[up.peer] = radix[*at] * size32(tree[*at].up);
+  std::ranges::reverse(top_down);
+  for (const SwitchId at : top_down) {
+    for (const Bundle& up : tree[at].up) radix[up.peer] = radix[at] * size32(tree[at].up);
   }
 
   // Leaves with fewer hosts are padded, which keeps the rotation in step.
