@@ -10,14 +10,16 @@ closim_layer(base
   "${embedded}"
   catalog.cpp
   csv.cpp
+  decompress.cpp
   diagnostics.cpp
   document.cpp
   format.cpp
   input_file.cpp
+  line_scanner.cpp
   output_file.cpp
   overrides.cpp
   parallel.cpp
   parse_units.cpp
   section.cpp
   text.cpp)
-target_link_libraries(closim_base PUBLIC fmt::fmt Boost::headers PRIVATE yaml-cpp TBB::tbb)
+target_link_libraries(closim_base PUBLIC fmt::fmt Boost::headers PRIVATE yaml-cpp TBB::tbb ZLIB::ZLIB LibLZMA::LibLZMA)

@@ -38,6 +38,8 @@ std::string format_rate(double bits_per_s) {
   return scaled(bits_per_s, {"b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s", "Pb/s"});
 }
 
+std::string format_ratio(double ratio) { return fmt::format("{:.3g}:1", ratio); }
+
 std::string format_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
 std::string format_seconds_exactly(Time time) {

@@ -9,6 +9,7 @@
 #include <iostream>
 #include <system_error>
 
+#include "base/decompress.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 
@@ -35,7 +36,10 @@ std::string to_utf8(std::string bytes) {
 void unify_line_ends(std::string& text) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\r' && i + 1 < text.size() && text[i + 1] == '\n') continue;
+    // Terminal captures double the carriage return.
+    if (text[i] == '\r' && i + 1 < text.size() &&
+        (text[i + 1] == '\n' || text.compare(i + 1, 2, "\r\n") == 0))
+      continue;
     text[kept++] = text[i] == '\r' ? '\n' : text[i];
   }
   text.resize(kept);
@@ -59,6 +63,13 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
       throw refuse(fmt::format("it is over {}; split it", format_bytes(largest_file)));
   }
   if (!stream.eof()) throw refuse(lowercase(std::generic_category().message(errno)) + "; check the path");
+  if (is_compressed(bytes)) {
+    std::optional<std::string> plain = decompress(bytes, largest_file);
+    if (!plain) throw refuse("its compressed data is damaged or cut short; copy the file again");
+    if (plain->size() > largest_file)
+      throw refuse(fmt::format("it unpacks to over {}; split it", format_bytes(largest_file)));
+    bytes = std::move(*plain);
+  }
   std::string text = to_utf8(std::move(bytes));
   if (text.find('\0') != std::string::npos) throw refuse("it is not text; save it as UTF-8");
   unify_line_ends(text);

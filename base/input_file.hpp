@@ -8,8 +8,8 @@
 
 namespace closim {
 
-// Returns UTF-8 with no byte-order mark and with "\n" line ends. The path `-` is standard input. Errors point
-// at `named_at`, where the user gave the path.
+// Unpacks gzip and xz, and returns UTF-8 with no byte-order mark and with "\n" line ends. The path `-` is
+// standard input. Errors point at `named_at`, where the user gave the path.
 std::string read_text_file(const std::filesystem::path& path, const Location& named_at);
 
 }  // namespace closim

@@ -16,6 +16,7 @@ enum class Type : std::uint8_t {
   count,
   count_or_auto,
   number,
+  share,   // from 0 to 1, or a percentage
   ratios,  // one ratio or a list of them
   flag,
   text,

@@ -138,6 +138,16 @@ double Section::number(std::string_view key) {
   return number;
 }
 
+double Section::share(std::string_view key) {
+  const std::string_view text = trim(scalar(key).text);
+  const bool percent = text.ends_with('%');
+  const double share =
+      parse_number(text.substr(0, text.size() - (percent ? 1 : 0)), where(key)) / (percent ? 100 : 1);
+  if (share > 1) fail(key, fmt::format("'{}' cannot be {}; write a share like 0.05 or 5%", key, text));
+  keep_in_range(key, share);
+  return share;
+}
+
 std::vector<double> Section::ratios(std::string_view key) {
   std::vector<double> ratios;
   const auto read = [&](Value& item) {

@@ -30,6 +30,7 @@ class Section {
   std::uint64_t big_count(std::string_view key);
   std::optional<std::uint32_t> count_or_auto(std::string_view key);
   double number(std::string_view key);
+  double share(std::string_view key);
   std::vector<double> ratios(std::string_view key);
   bool flag(std::string_view key);
   std::string text(std::string_view key);

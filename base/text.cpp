@@ -73,6 +73,24 @@ std::string prose_list(const std::vector<std::string>& items, std::string_view l
   return prose_list(Names(items.begin(), items.end()), last_word);
 }
 
+bool natural_less(std::string_view a, std::string_view b) {
+  const auto take_run = [](std::string_view& text) {
+    std::string_view run = text.substr(0, std::max<std::size_t>(text.find_first_not_of("0123456789"), 1));
+    text.remove_prefix(run.size());
+    while (run.size() > 1 && run.front() == '0') run.remove_prefix(1);
+    return std::pair(run.size(), run);
+  };
+  while (!a.empty() && !b.empty()) {
+    const auto [a_size, a_run] = take_run(a);
+    const auto [b_size, b_run] = take_run(b);
+    if (a_run == b_run) continue;
+    const bool numbers = std::isdigit(static_cast<unsigned char>(a_run[0])) != 0 &&
+                         std::isdigit(static_cast<unsigned char>(b_run[0])) != 0;
+    return numbers && a_size != b_size ? a_size < b_size : a_run < b_run;
+  }
+  return !b.empty();
+}
+
 std::string quote(std::string_view text) {
   std::string shown(text.substr(0, longest_quote));
   std::ranges::replace_if(
@@ -88,22 +106,27 @@ std::optional<std::size_t> find_name(std::string_view name, const Names& names) 
   return std::nullopt;
 }
 
-std::string suggest(std::string_view name, const Names& names) {
+std::optional<std::size_t> nearest_name(std::string_view name, const Names& names) {
   const std::string typed = folded(name.substr(0, longest_quote));
-  std::string_view nearest;
+  std::optional<std::size_t> nearest;
   std::size_t least = std::max<std::size_t>(1, typed.size() / 2) + 1;
-  for (const std::string_view candidate : names) {
-    const std::string valid = folded(candidate);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string valid = folded(names[i]);
     const bool abbreviates =
         std::min(valid.size(), typed.size()) >= 3 &&
         (valid.find(typed) != std::string::npos || typed.find(valid) != std::string::npos);
     const std::size_t distance = std::min(edit_distance(typed, valid), abbreviates ? 2 : typed.size() + 2);
     if (distance < least) {
       least = distance;
-      nearest = candidate;
+      nearest = i;
     }
   }
-  return nearest.empty() ? "use " + prose_list(names) : fmt::format("did you mean '{}'?", nearest);
+  return nearest;
+}
+
+std::string suggest(std::string_view name, const Names& names) {
+  const auto nearest = nearest_name(name, names);
+  return nearest ? fmt::format("did you mean '{}'?", names[*nearest]) : "use " + prose_list(names);
 }
 
 }  // namespace closim

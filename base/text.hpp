@@ -14,6 +14,9 @@ std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 Names split(std::string_view text, char separator);
 
+// Orders runs of digits by their value, so that node9 comes before node10.
+bool natural_less(std::string_view a, std::string_view b);
+
 // "a, b or c", with the given last word.
 std::string prose_list(const Names& items, std::string_view last_word = "or");
 std::string prose_list(const std::vector<std::string>& items, std::string_view last_word = "or");
@@ -24,6 +27,8 @@ std::string quote(std::string_view text);
 // Finds a name, ignoring letter case, dashes and underscores.
 std::optional<std::size_t> find_name(std::string_view name, const Names& names);
 
+// The name that the user most likely meant, if any is near.
+std::optional<std::size_t> nearest_name(std::string_view name, const Names& names);
 // The fix for an unknown name: the nearest valid one if any is near, otherwise all of them.
 std::string suggest(std::string_view name, const Names& names);
 

@@ -3,12 +3,13 @@ closim_layer(sim
   executor/deadlock.cpp
   executor/executor.cpp
   executor/gatherings.cpp
+  fault_timeline.cpp
   flow/filling.cpp
   flow/flow.cpp
   flow/flow_engine.cpp
   flow/flow_mapper.cpp
   flow/flow_meter.cpp
-  flow/link_model.cpp
+  flow/flow_network.cpp
   flow/max_min.cpp
   flow/relaxation.cpp
   link_loads.cpp
@@ -19,6 +20,7 @@ closim_layer(sim
   results/fabric_summary.cpp
   results/job_result.cpp
   results/result_json.cpp
+  results/route_report.cpp
   scenario.cpp
   simulation.cpp
   transport.cpp)

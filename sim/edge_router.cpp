@@ -1,5 +1,7 @@
 #include "sim/edge_router.hpp"
 
+#include <algorithm>
+
 #include "base/hash.hpp"
 
 namespace closim {
@@ -18,36 +20,68 @@ void EdgeRouter::append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) 
   path.push_back(down_link(fabric_.gpus()[to].nvlink));
 }
 
-bool EdgeRouter::must_change_port(const Edge& edge, EndpointId source, EndpointId destination) const {
-  const Node& near = fabric_.nodes()[fabric_.leaf_of(source)];
-  const Node& far = fabric_.nodes()[fabric_.leaf_of(destination)];
-  if (near.plane != far.plane) return true;
-  return (pxn_ || edge.on_rail) && near.index % fabric_.rails() != far.index % fabric_.rails();
-}
-
-void EdgeRouter::append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path) const {
-  if (!crosses_fabric(edge)) return append_nvlink(edge.source, edge.destination, path);
+EdgeRouter::Ports EdgeRouter::ports_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const {
   const Gpu& from = fabric_.gpus()[edge.source];
   const Gpu& to = fabric_.gpus()[edge.destination];
-  const std::uint32_t port = stripe % to.endpoints.size();
-  const EndpointId destination = to.endpoints.first + port;
-  EndpointId source = from.endpoints.first + port % from.endpoints.size();
+  const std::uint32_t port = stripe % to.endpoints.size() + attempt;
+  const EndpointId destination = to.endpoints.first + port % to.endpoints.size();
+  Ports ports{from.endpoints.first + port % from.endpoints.size(),
+              {destination, stripe / to.endpoints.size()}};
 
   // Ports with the same number in their hosts are in the same plane and on the same rail.
-  const Host& host = fabric_.hosts()[from.host];
+  const IdRange<EndpointId> own = fabric_.hosts()[from.host].endpoints;
   const EndpointId matching =
-      host.endpoints.first + (destination.value - fabric_.hosts()[to.host].endpoints.first.value);
-  if (matching != source && matching < host.endpoints.last && must_change_port(edge, source, destination)) {
-    source = matching;
-    if (source < from.endpoints.first || source >= from.endpoints.last) {
-      GpuId relay = host.gpus.first;
-      while (fabric_.gpus()[relay].endpoints.last <= source) ++relay;
-      append_nvlink(edge.source, relay, path);
+      own.first + (destination.value - fabric_.hosts()[to.host].endpoints.first.value);
+  if (matching != ports.source && matching < own.last &&
+      (pxn_ || edge.on_rail ? fabric_.leaf_of(matching) != fabric_.leaf_of(ports.source)
+                            : fabric_.plane_of(matching) != fabric_.plane_of(ports.source))) {
+    ports.source = matching;
+  }
+  // A real fabric's hosts may be wired unalike.
+  if (fabric_.planes() > 1 && fabric_.plane_of(ports.source) != fabric_.plane_of(destination)) {
+    for (const EndpointId other : own) {
+      if (fabric_.plane_of(other) == fabric_.plane_of(destination)) ports.source = other;
     }
   }
+  return ports;
+}
+
+std::uint64_t EdgeRouter::flow_hash(const Edge& edge, std::uint32_t stripe) const {
   const std::uint64_t pair = std::uint64_t{edge.source.value} << 32U | edge.destination.value;
-  router_.append_path(source, destination,
-                      hash(hash(seed_, pair), std::uint64_t{edge.channel} << 32U | stripe), path);
+  return hash(hash(seed_, pair), std::uint64_t{edge.channel} << 32U | stripe);
+}
+
+bool EdgeRouter::append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path) const {
+  if (!crosses_fabric(edge)) {
+    append_nvlink(edge.source, edge.destination, path);
+    return true;
+  }
+  const Gpu& from = fabric_.gpus()[edge.source];
+  const std::size_t size_before = path.size();
+  const std::uint32_t attempts =
+      std::max(from.endpoints.size(), fabric_.gpus()[edge.destination].endpoints.size());
+  for (std::uint32_t attempt = 0; attempt < attempts; ++attempt) {
+    const Ports ports = ports_for(edge, stripe, attempt);
+    if (ports.source < from.endpoints.first || ports.source >= from.endpoints.last) {
+      GpuId relay = fabric_.hosts()[from.host].gpus.first;
+      while (fabric_.gpus()[relay].endpoints.last <= ports.source) ++relay;
+      append_nvlink(edge.source, relay, path);
+    }
+    if (router_.append_path(ports.source, ports.destination, flow_hash(edge, stripe), path)) return true;
+    path.resize(size_before);
+  }
+  return false;
+}
+
+std::string EdgeRouter::explain(const Edge& edge) const {
+  for (std::uint32_t stripe = 0; stripe < stripes(edge); ++stripe) {
+    std::vector<LinkId> path;
+    if (append_path(edge, stripe, path)) continue;
+    const Ports ports = ports_for(edge, stripe, 0);
+    router_.append_path(ports.source, ports.destination, flow_hash(edge, stripe), path);
+    return router_.explain(ports.source, ports.destination.endpoint, path);
+  }
+  return {};
 }
 
 }  // namespace closim

@@ -22,13 +22,22 @@ class EdgeRouter {
   [[nodiscard]] std::uint32_t stripes(const Edge& edge) const {
     return crosses_fabric(edge) ? fabric_.gpus()[edge.destination].endpoints.size() * queue_pairs_ : 1;
   }
-  // Appends nothing for an edge from a GPU to itself.
-  void append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path) const;
+  // Appends nothing for an edge from a GPU to itself. A stripe whose port has no route moves to another of
+  // the GPU's ports, and if none has one, this returns false.
+  bool append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path) const;
+  // Why the edge has no route, or nothing if it has one.
+  [[nodiscard]] std::string explain(const Edge& edge) const;
 
   [[nodiscard]] const Router& router() const { return router_; }
 
  private:
-  [[nodiscard]] bool must_change_port(const Edge& edge, EndpointId source, EndpointId destination) const;
+  struct Ports {
+    EndpointId source;
+    Destination destination;
+  };
+
+  [[nodiscard]] Ports ports_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const;
+  [[nodiscard]] std::uint64_t flow_hash(const Edge& edge, std::uint32_t stripe) const;
   void append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) const;
 
   const Router& router_;

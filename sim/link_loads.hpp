@@ -31,7 +31,7 @@ struct LinkLoads {
   LinkLoads(std::span<const PlacedJob> jobs, const Fabric& fabric)
       : classes(jobs),
         wire_bytes(std::size_t{fabric.links().size()} * classes.count()),
-        delay_s(fabric.tiers() + 1) {}
+        delay_s(fabric.cable_tiers() + 1) {}
 
   [[nodiscard]] std::size_t index(LinkId link, std::uint32_t traffic_class) const {
     return std::size_t{link.value} * classes.count() + traffic_class;

@@ -50,6 +50,12 @@ const Schema& network_schema() {
            1, 128},
           {"pxn", Type::flag, "true",
            "Traffic between rails first hops over NVLink to the destination's rail."},
+          {"hash_polarization", Type::flag, "false",
+           "Whether all switches hash alike under ecmp, so that one tier's choice decides the next one's."},
+          {"reroute_delay", Type::time, "",
+           "From a fault to new routes. The defaults are estimates: 1s for a subnet manager, and 100ms for "
+           "BGP."},
+          section_key("subnet_manager", "{}", "The InfiniBand subnet manager.", subnet_manager_schema()),
       }};
   return schema;
 }
@@ -69,7 +75,11 @@ NetworkSpec read_network(Section network, Protocol protocol) {
                               : spec.transport == TransportKind::infiniband;
   network.fill("routing", infiniband ? "ftree" : "ecmp");
   network.fill("mtu", infiniband ? "4096" : "9000");
-  spec.routing = routing_names()[network.choice("routing")];
+  spec.routing = {std::string(routing_names()[network.choice("routing")]), network.flag("hash_polarization"),
+                  spec.transport == TransportKind::infiniband,
+                  read_subnet_manager(network.section("subnet_manager"))};
+  network.fill("reroute_delay", infiniband || uses_subnet_manager(spec.routing.name) ? "1s" : "100ms");
+  spec.reroute_delay = network.time("reroute_delay");
   spec.mtu = network.count("mtu");
   spec.payload = read_payload(network, spec);
   spec.queue_pairs = network.count("queue_pairs");

@@ -6,6 +6,7 @@
 
 #include "base/section.hpp"
 #include "topology/hardware.hpp"
+#include "topology/routing/routing_spec.hpp"
 
 namespace closim {
 
@@ -14,7 +15,8 @@ const Names& transport_names();
 
 struct NetworkSpec {
   TransportKind transport = TransportKind::ideal;
-  std::string routing;
+  RoutingSpec routing;
+  Time reroute_delay;
   std::uint32_t mtu = 0;
   Bytes payload;  // of a full packet
   std::uint32_t queue_pairs = 1;

@@ -54,6 +54,11 @@ class Partitions {
   explicit Partitions(const Fabric& fabric);
 
   [[nodiscard]] std::uint32_t count() const { return count_; }
+  [[nodiscard]] PartitionSet all() const {
+    PartitionSet set;
+    for (PartitionId id{0}; id.value < count_; ++id) set.add(id);
+    return set;
+  }
   [[nodiscard]] PartitionId of(HostId host) const { return PartitionId{host.value / hosts_each_}; }
   [[nodiscard]] PartitionId of(GpuId gpu) const { return of(fabric_.gpus()[gpu].host); }
   // A host's links go with the host, and the others with the hosts that are likely to use them.

@@ -65,6 +65,8 @@ const Schema& scenario_schema() {
           section_key("network", "{}", "The transport and the routing.", network_schema()),
           section_key("jobs", "[]", "Jobs, which run side by side on separate GPUs.", job_schema(),
                       Type::sections),
+          section_key("faults", "[]", "Cables and switches that are down or slowed.", fault_schema(),
+                      Type::sections),
       }};
   return schema;
 }
@@ -82,14 +84,18 @@ Scenario read_scenario(ScenarioSource source) {
   scenario.fabric = read_fabric(top.section("fabric"), implied_protocol(top.section("network")));
   scenario.network = read_network(top.section("network"), scenario.fabric.hardware.protocol);
   scenario.fabric.lid_limited = scenario.network.transport == TransportKind::infiniband;
+  scenario.fabric.lids_per_port = 1U << scenario.network.routing.manager.lmc;
   scenario.jobs =
       read_jobs(top.sections("jobs"), scenario.fabric.host, scenario.fabric.hosts, scenario.warnings);
+  for (const Section& fault : top.sections("faults")) scenario.faults.push_back(read_fault(fault));
 
-  if (!source.file.empty()) scenario.inputs.push_back(source.file);
+  scenario.inputs = scenario.network.routing.manager.files;
+  scenario.inputs.insert(scenario.inputs.end(), {source.file, scenario.fabric.file});
   for (const JobSpec& job : scenario.jobs) {
     const auto* const traffic = std::get_if<TrafficSpec>(&job.work);
-    if (traffic != nullptr && !traffic->file.empty()) scenario.inputs.push_back(traffic->file);
+    if (traffic != nullptr) scenario.inputs.push_back(traffic->file);
   }
+  std::erase(scenario.inputs, std::filesystem::path());
   return scenario;
 }
 

@@ -10,6 +10,7 @@
 #include "base/embedded.hpp"
 #include "sim/network_spec.hpp"
 #include "topology/fabric_spec.hpp"
+#include "topology/fault_spec.hpp"
 #include "workloads/job.hpp"
 
 namespace closim {
@@ -31,6 +32,7 @@ struct Scenario {
   FabricSpec fabric;
   NetworkSpec network;
   std::vector<JobSpec> jobs;
+  std::vector<FaultSpec> faults;
   Value document;                             // with every default filled in
   std::vector<std::filesystem::path> inputs;  // the files that it was read from
   Warnings warnings;

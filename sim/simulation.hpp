@@ -33,6 +33,8 @@ struct Observer {
 Warnings check_scenario(const Scenario& scenario);
 // Runs no jobs.
 Result size_fabric(const Scenario& scenario, const Observer& observer = {});
+// Grades the routes, and writes their tables to `lfts` if that is given.
+Result grade_fabric(const Scenario& scenario, const TextSink& lfts = {}, const Observer& observer = {});
 Result simulate(const Scenario& scenario, const Observer& observer = {});
 
 }  // namespace closim

@@ -4,10 +4,13 @@ closim_layer(tools
   cli/catalog_command.cpp
   cli/check_command.cpp
   cli/console.cpp
+  cli/export_command.cpp
+  cli/routes_command.cpp
   cli/run_command.cpp
   cli/schema_command.cpp
   cli/size_command.cpp
   report/csv_rows.cpp
+  report/fabric_text.cpp
   report/progress_bar.cpp
   report/schema_documents.cpp
   report/table.cpp

@@ -1,16 +1,47 @@
 closim_layer(topology
-  bisection.cpp
+  bisection/all_to_all.cpp
+  bisection/bounds.cpp
+  bisection/cut.cpp
+  bisection/spectral.cpp
   clos_builder.cpp
   clos_shape.cpp
   fabric.cpp
   fabric_spec.cpp
+  fault_spec.cpp
+  faults.cpp
+  formats/dump.cpp
+  formats/exports.cpp
+  formats/guid_list.cpp
+  formats/ibnetdiscover_reader.cpp
+  formats/ibnetdiscover_writer.cpp
+  formats/lfts.cpp
+  formats/link_speeds.cpp
   hardware.cpp
-  routing/clos_router.cpp
+  host_parts.cpp
+  import/imported_fabric.cpp
+  import/oddities.cpp
+  import/survey.cpp
+  import/switch_layout.cpp
+  routing/dependencies.cpp
+  routing/fat_tree.cpp
+  routing/file_engine.cpp
   routing/ftree.cpp
+  routing/grade.cpp
+  routing/hop_counts.cpp
+  routing/lanes.cpp
+  routing/link_pools.cpp
   routing/minhop.cpp
+  routing/multipath_router.cpp
   routing/port_balancer.cpp
   routing/router.cpp
   routing/routing.cpp
+  routing/routing_spec.cpp
+  routing/shift_load.cpp
+  routing/sssp.cpp
   routing/subnet.cpp
-  routing/table_router.cpp)
-target_link_libraries(closim_topology PUBLIC closim_base)
+  routing/table_router.cpp
+  routing/updn.cpp
+  routing/valley_free.cpp
+  topology.cpp
+  twins.cpp)
+target_link_libraries(closim_topology PUBLIC closim_base PRIVATE Eigen3::Eigen)

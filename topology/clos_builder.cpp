@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "topology/host_parts.hpp"
+
 namespace closim {
 namespace {
 
@@ -17,7 +19,7 @@ class ClosBuilder {
   Fabric build() && {
     add_switches();
     add_hosts();
-    add_nvlink();
+    add_nvlink(parts_, host_);
     for (std::uint32_t tier = 1; tier < parts_.tiers; ++tier) join_to_tier_below(tier);
     return Fabric(std::move(parts_));
   }
@@ -64,12 +66,11 @@ class ClosBuilder {
   void add_hosts() {
     const std::uint32_t type = add_cable_type({0, host_.nic_speed, {delay_into(0), spec_.link_latency}});
     for (std::uint32_t host = 0; host < shape_.hosts; ++host) {
-      const EndpointId first{size32(parts_.cables)};
-      const GpuId first_gpu{size32(parts_.gpus)};
-      parts_.hosts.add({{first_gpu, first_gpu + host_.gpus}, {first, first + host_.ports()}});
+      std::vector<EndpointId> nic_starts;
       NodeId adapter;
       for (std::uint32_t port = 0; port < host_.ports(); ++port) {
         if (port % host_.ports_per_nic == 0) {
+          nic_starts.emplace_back(size32(parts_.cables));
           adapter = parts_.nodes.add(
               {.kind = NodeKind::adapter, .index = port / host_.ports_per_nic, .host = HostId{host}});
         }
@@ -80,28 +81,8 @@ class ClosBuilder {
         connect(adapter, port % host_.ports_per_nic, switch_at(0, port % shape_.planes, leaf), leaf_port,
                 type);
       }
-      const std::uint32_t gpu_ports = std::max(host_.nics / host_.gpus, 1U) * host_.ports_per_nic;
-      for (std::uint32_t gpu = 0; gpu < host_.gpus; ++gpu) {
-        const EndpointId own = first + gpu * host_.nics / host_.gpus * host_.ports_per_nic;
-        parts_.gpus.add({HostId{host}, DomainId{host / host_.per_domain}, {own, own + gpu_ports}, {}});
-      }
-    }
-  }
-
-  // A domain's NVSwitches are non-blocking, so one node stands for them all.
-  void add_nvlink() {
-    const std::uint32_t domain_gpus = host_.gpus * host_.per_domain;
-    if (domain_gpus == 1) return;
-    const std::uint32_t type = add_cable_type({CableType::scale_up, host_.gpu.nvlink_speed, {}});
-    NodeId hub;
-    for (const GpuId id : parts_.gpus.ids()) {
-      Gpu& gpu = parts_.gpus[id];
-      if (id.value % domain_gpus == 0) {
-        hub = parts_.nodes.add({.kind = NodeKind::nvlink_switch, .index = gpu.domain.value});
-      }
-      const NodeId node =
-          parts_.nodes.add({.kind = NodeKind::gpu, .index = id.value % host_.gpus, .host = gpu.host});
-      gpu.nvlink = connect(node, 0, hub, id.value % domain_gpus, type);
+      nic_starts.emplace_back(size32(parts_.cables));
+      add_host(parts_, host_, nic_starts);
     }
   }
 

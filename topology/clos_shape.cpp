@@ -143,11 +143,11 @@ Attempt shape_planes(const FabricSpec& spec, std::uint32_t planes) {
   }
   Attempt attempt = choose_tiers(spec, planes);
   if (const auto* shape = std::get_if<ClosShape>(&attempt);
-      shape != nullptr && spec.lid_limited && shape->lids() > lids_per_subnet) {
+      shape != nullptr && spec.lid_limited && shape->lids(spec.lids_per_port) > lids_per_subnet) {
     return Obstacle{
         spec.planes ? spec.planes_at : spec.size_at,
         fmt::format("in {}, a subnet needs {} LIDs for its adapters and switches, and InfiniBand has {}",
-                    format_count(planes, "plane"), format_count(shape->lids()),
+                    format_count(planes, "plane"), format_count(shape->lids(spec.lids_per_port)),
                     format_count(lids_per_subnet))};
   }
   return attempt;
@@ -161,7 +161,8 @@ Attempt try_shape(const FabricSpec& spec) {
   Attempt attempt;
   for (const std::uint32_t planes : divisors(spec.host.ports())) {
     attempt = shape_planes(spec, planes);
-    const bool adapters_fit = std::uint64_t{spec.hosts} * (spec.host.ports() / planes) < lids_per_subnet;
+    const bool adapters_fit =
+        std::uint64_t{spec.hosts} * (spec.host.ports() / planes) * spec.lids_per_port < lids_per_subnet;
     if (is_built(attempt) || (adapters_fit && !is_built(shape_planes(unlimited, planes)))) break;
   }
   return attempt;
@@ -237,8 +238,8 @@ void warn_of_surprises(const FabricSpec& spec, const ClosShape& shape, Warnings&
 
 }  // namespace
 
-std::uint64_t ClosShape::lids() const {
-  std::uint64_t count = std::uint64_t{hosts} * rails * links_per_host;
+std::uint64_t ClosShape::lids(std::uint32_t per_port) const {
+  std::uint64_t count = std::uint64_t{hosts} * rails * links_per_host * per_port;
   for (const ClosTier& tier : tiers) count += tier.switches();
   return count;
 }

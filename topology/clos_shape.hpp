@@ -11,9 +11,6 @@
 
 namespace closim {
 
-// Unicast LIDs run from 1 to 0xBFFF, and switches use them too.
-constexpr std::uint32_t lids_per_subnet = 49'151;
-
 struct ClosTier {
   Level level;
   std::uint32_t blocks = 1;    // in one plane
@@ -33,8 +30,8 @@ struct ClosShape {
   std::uint32_t links_per_host = 1;  // from one host to each of its leaves
   std::vector<ClosTier> tiers;       // from the leaves up
 
-  // One plane's need: a LID for each adapter port and each switch.
-  [[nodiscard]] std::uint64_t lids() const;
+  // One plane's need: LIDs for each adapter port, and one for each switch.
+  [[nodiscard]] std::uint64_t lids(std::uint32_t per_port) const;
   // Links down over links up, by bandwidth, for a switch of this tier with every port in use.
   [[nodiscard]] double oversubscription(std::size_t tier, BitRate nic_speed) const;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <numeric>
 
 namespace closim {
@@ -19,14 +20,40 @@ Fabric::Fabric(FabricParts parts)
     const auto last = outgoing_.begin() + first_outgoing_[node.value + 1];
     if (!std::is_sorted(first, last, by_port)) std::sort(first, last, by_port);
   }
-  const auto between_switches = std::partition_point(
-      parts_.cables.begin(), parts_.cables.end(),
-      [this](const Cable& cable) { return parts_.nodes[cable.end[0]].kind != NodeKind::network_switch; });
-  first_nvlink_ = up_link(cable_of(endpoints().last));
-  first_switch_link_ = up_link(CableId{static_cast<std::uint32_t>(between_switches - parts_.cables.begin())});
+  const auto end_of = [this](auto lower_end_is) {
+    const auto end = std::partition_point(
+        parts_.cables.begin(), parts_.cables.end(),
+        [&](const Cable& cable) { return lower_end_is(parts_.nodes[cable.end[0]].kind); });
+    return up_link(CableId{static_cast<std::uint32_t>(end - parts_.cables.begin())});
+  };
+  first_nvlink_ = end_of([](NodeKind kind) { return kind == NodeKind::adapter; });
+  first_switch_link_ = end_of([](NodeKind kind) { return kind != NodeKind::network_switch; });
+  for (const CableType& type : parts_.cable_types) {
+    cable_tiers_ = std::max(cable_tiers_, static_cast<std::uint32_t>(type.tier + 1));
+  }
+}
+
+// OpenSM orders GUIDs by their last byte first. Holding the id's bytes in reverse makes that the order of the
+// ids. The last byte is left for the port's number.
+Guid Fabric::guid(NodeId node) const {
+  if (!identities().nodes.empty()) return identities().nodes[node].guid;
+  constexpr Guid locally_administered = Guid{2} << 56U;
+  return locally_administered | Guid{boost::endian::endian_reverse(node.value)} << 8U;
+}
+
+Guid Fabric::guid(EndpointId endpoint) const {
+  if (!identities().ports.empty()) return identities().ports[endpoint].guid;
+  return guid(adapter_of(endpoint)) + port(up_link(cable_of(endpoint)));
+}
+
+std::string Fabric::description(NodeId node) const {
+  if (!identities().nodes.empty()) return identities().nodes[node].description;
+  const Node& n = parts_.nodes[node];
+  return is_switch(node) ? name(node) : fmt::format("host{:07} mlx5_{}", n.host.value, n.index);
 }
 
 std::string Fabric::name(NodeId node) const {
+  if (node.value < identities().nodes.size()) return identities().nodes[node].name;
   const Node& n = parts_.nodes[node];
   switch (n.kind) {
     case NodeKind::gpu: return fmt::format("host{}/gpu{}", n.host.value, n.index);
@@ -39,13 +66,14 @@ std::string Fabric::name(NodeId node) const {
   return fmt::format("{}{}{}", plane, switch_tier_name(n.tier), n.index);
 }
 
-std::string_view switch_tier_name(std::size_t tier) {
+std::string switch_tier_name(std::size_t tier) {
   constexpr std::array<std::string_view, 4> names = {"leaf", "spine", "core", "supercore"};
-  return names.at(tier);
+  return tier < names.size() ? std::string(names.at(tier)) : fmt::format("tier{}", tier + 1);
 }
 
-std::string cable_tier_name(std::size_t tier) {
-  return fmt::format("{}-{}", tier == 0 ? "host" : switch_tier_name(tier - 1), switch_tier_name(tier));
+std::string Fabric::cable_tier_name(std::size_t tier) const {
+  return fmt::format("{}-{}", tier == 0 ? "host" : switch_tier_name(tier - 1),
+                     switch_tier_name(std::min<std::size_t>(tier, tiers() - 1)));
 }
 
 }  // namespace closim

@@ -27,7 +27,7 @@ struct Node {
   std::uint16_t plane = 0;
   std::uint32_t index = 0;  // within its host, or within its tier and plane; an NVLink switch's is its domain
   HostId host = {};
-  NodeId twin = {};  // the first of the switches that are wired alike, and so share sprayed traffic equally
+  NodeId twin = {};  // the first switch of its block: a leaf alone, or the switches above the same leaves
 };
 
 struct CableType {
@@ -61,6 +61,29 @@ constexpr LinkId down_link(CableId cable) { return LinkId{2 * cable.value + 1}; 
 constexpr LinkId reverse(LinkId link) { return LinkId{link.value ^ 1U}; }
 constexpr CableId cable_of(LinkId link) { return CableId{link.value / 2}; }
 constexpr CableId cable_of(EndpointId endpoint) { return CableId{endpoint.value}; }
+constexpr EndpointId endpoint_of(LinkId link) {
+  return EndpointId{link.value / 2};
+}  // of a link to or from one
+
+using Guid = std::uint64_t;
+using Lid = Id<struct LidTag>;
+
+// What a real fabric's dump says about its nodes and ports. A generated fabric works these out.
+struct Identities {
+  struct OfNode {
+    Guid guid = 0;
+    std::string description;
+    std::string name;  // the description, made unique
+    std::uint16_t ports = 0;
+    Lid lid = {};  // of a switch; invalid if it has none yet
+  };
+  struct OfPort {
+    Guid guid = 0;
+    Lid lid = {};
+  };
+  IdVector<NodeId, OfNode> nodes;  // of the switches and adapters, which come first
+  IdVector<EndpointId, OfPort> ports;
+};
 
 struct FabricParts {
   IdVector<NodeId, Node> nodes;
@@ -72,6 +95,7 @@ struct FabricParts {
   std::uint32_t rails = 1;
   std::uint32_t tiers = 1;
   bool rack_domains = false;
+  Identities identities;
 };
 
 class Fabric {
@@ -86,8 +110,11 @@ class Fabric {
   [[nodiscard]] std::uint32_t rails() const { return parts_.rails; }
   [[nodiscard]] std::uint32_t tiers() const { return parts_.tiers; }
 
+  // One more than tiers() if cables join the switches of a one-tier fabric.
+  [[nodiscard]] std::uint32_t cable_tiers() const { return cable_tiers_; }
+  // The hosts' ports come first, and then those that take no part in jobs.
   [[nodiscard]] IdRange<EndpointId> endpoints() const {
-    return {EndpointId{0}, parts_.hosts.back().endpoints.last};
+    return {EndpointId{0}, EndpointId{first_nvlink_.value / 2}};
   }
   [[nodiscard]] IdRange<LinkId> links() const { return {LinkId{0}, LinkId{2 * size32(parts_.cables)}}; }
   // The links that belong to a host: its NIC ports' and its GPUs' NVLink.
@@ -113,10 +140,29 @@ class Fabric {
   [[nodiscard]] Time delay(LinkId link) const { return type(link).delay[link.value % 2]; }
   [[nodiscard]] NodeId leaf_of(EndpointId endpoint) const { return parts_.cables[cable_of(endpoint)].end[1]; }
 
-  [[nodiscard]] std::string name(NodeId node) const;
-  [[nodiscard]] std::string name(EndpointId endpoint) const {
-    return name(from(up_link(cable_of(endpoint))));
+  [[nodiscard]] NodeId adapter_of(EndpointId endpoint) const {
+    return parts_.cables[cable_of(endpoint)].end[0];
   }
+  [[nodiscard]] std::uint16_t plane_of(EndpointId endpoint) const {
+    return parts_.nodes[leaf_of(endpoint)].plane;
+  }
+  [[nodiscard]] bool is_switch(NodeId node) const {
+    return parts_.nodes[node].kind == NodeKind::network_switch;
+  }
+  [[nodiscard]] IdRange<CableId> switch_cables() const {
+    return {cable_of(first_switch_link_), CableId{size32(parts_.cables)}};
+  }
+
+  // Empty for a generated fabric.
+  [[nodiscard]] const Identities& identities() const { return parts_.identities; }
+  [[nodiscard]] Guid guid(NodeId node) const;
+  [[nodiscard]] Guid guid(EndpointId endpoint) const;
+  // As InfiniBand's tools would show a switch or an adapter.
+  [[nodiscard]] std::string description(NodeId node) const;
+  [[nodiscard]] std::string name(NodeId node) const;
+  [[nodiscard]] std::string name(EndpointId endpoint) const { return name(adapter_of(endpoint)); }
+  // host-leaf, leaf-spine and so on.
+  [[nodiscard]] std::string cable_tier_name(std::size_t tier) const;
 
  private:
   FabricParts parts_;
@@ -124,11 +170,10 @@ class Fabric {
   std::vector<LinkId> outgoing_;
   LinkId first_nvlink_;
   LinkId first_switch_link_;
+  std::uint32_t cable_tiers_ = 1;
 };
 
-// leaf, spine, core or supercore.
-std::string_view switch_tier_name(std::size_t tier);
-// host-leaf, leaf-spine and so on.
-std::string cable_tier_name(std::size_t tier);
+// leaf, spine, core, supercore, tier5 and so on.
+std::string switch_tier_name(std::size_t tier);
 
 }  // namespace closim

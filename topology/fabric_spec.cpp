@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/format.hpp"
+#include "base/input_file.hpp"
+#include "topology/formats/ibnetdiscover.hpp"
+#include "topology/import/survey.hpp"
 
 namespace closim {
 namespace {
@@ -99,18 +102,48 @@ void read_levels(Section& fabric, FabricSpec& spec, std::string_view placeholder
   }
 }
 
+FabricSpec read_import(Section& fabric) {
+  for (const std::string_view key :
+       {"gpus", "hosts", "racks", "oversubscription", "levels", "tiers", "rails", "planes"}) {
+    if (fabric.has(key))
+      fabric.fail(key, fmt::format("an imported fabric's file gives its shape; remove '{}'", key));
+  }
+  FabricSpec spec;
+  spec.file = fabric.path("file");
+  spec.size_at = fabric.where("file");
+  Survey survey =
+      survey_dump(read_ibnetdiscover(read_text_file(spec.file, spec.size_at), spec.file.string()));
+  fabric.fill("host", fmt::format("{{gpus: {0}, nics: {0}, nic_speed: {1}G}}", survey.usual_adapters,
+                                  survey.usual_speed.gbps()));
+  fabric.fill("switch", "qm9700");
+  spec.host = read_host(fabric.section("host"));
+  spec.hardware = read_switch(fabric.section("switch"));
+  spec.link_latency = fabric.time("link_latency");
+  if (spec.host.per_domain > 1) {
+    fabric.fail("host", "the file does not say which hosts share a rack; set 'nvlink_domain: host'");
+  }
+  keep_hosts_with(survey, std::min(spec.host.nics, survey.usual_adapters));
+  spec.hosts = size32(survey.hosts);
+  spec.survey = std::make_shared<const Survey>(std::move(survey));
+  return spec;
+}
+
 }  // namespace
 
 const Schema& fabric_schema() {
   static const Schema schema{
       .name = "fabric",
       .keys = {
-          choice_key("topology", "clos", "The kind of fabric.", {"clos"}),
+          choice_key("topology", "clos", "Generate the fabric, or import a real one.", {"clos", "import"}),
+          {"file", Type::path, "", "For import: the output of ibnetdiscover, plain, gzip or xz."},
           {"gpus", Type::count, "", "The size in GPUs, rounded up to whole hosts. Or give hosts or racks.", 1,
            most_gpus},
           {"hosts", Type::count, "", "The size in hosts.", 1, most_gpus},
           {"racks", Type::count, "", "The size in racks of hosts.", 1, most_gpus},
-          section_key("host", "dgx-h100", "The host: a catalog name or a mapping.", host_schema()),
+          section_key("host", "",
+                      "The host: a catalog name or a mapping. The default is dgx-h100, or for import an H100 "
+                      "on each adapter.",
+                      host_schema()),
           section_key(
               "switch", "",
               "The switch: a catalog name or a mapping. The default is sn5600, or qm9700 for transport "
@@ -139,7 +172,11 @@ const Schema& fabric_schema() {
 }
 
 FabricSpec read_fabric(Section fabric, Protocol default_protocol) {
-  fabric.choice("topology");
+  if (fabric.has("file")) fabric.fill("topology", "import");
+  if (fabric.choice("topology") == 1) return read_import(fabric);
+  if (fabric.has("file"))
+    fabric.fail("file", "only 'topology: import' reads a file; use that, or remove 'file'");
+  fabric.fill("host", "dgx-h100");
   const std::string_view size_key = fabric.one_of({"gpus", "hosts", "racks"});
   const std::string default_switch = default_protocol == Protocol::infiniband ? "qm9700" : "sn5600";
   const bool switch_chosen = fabric.has("switch");

@@ -1,6 +1,7 @@
 // The `fabric` part of a scenario: what the user asked for, before any shape is worked out.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -10,6 +11,10 @@
 namespace closim {
 
 constexpr std::uint32_t most_tiers = 4;
+// Unicast LIDs run from 1 to 0xBFFF, and switches use them too.
+constexpr std::uint32_t lids_per_subnet = 49'151;
+
+struct Survey;
 
 // One tier of switches. Ports are counted after breakout.
 struct Level {
@@ -30,6 +35,10 @@ struct FabricSpec {
   std::optional<std::uint32_t> planes;
   Time link_latency;
   bool lid_limited = false;  // each plane must fit one InfiniBand subnet
+  std::uint32_t lids_per_port = 1;
+
+  std::filesystem::path file;
+  std::shared_ptr<const Survey> survey;  // of that file, if the fabric is imported
 
   // Where errors about the shape point.
   Location size_at, rails_at, planes_at, ratio_at;

@@ -43,6 +43,18 @@ std::string describe(const Gathering& gathering) {
 
 }  // namespace
 
+std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, const EdgeRouter& router) {
+  const auto rank = [&](GpuId gpu) { return std::ranges::find(job.gpus, gpu) - job.gpus.begin(); };
+  for (const Edge& edge : edges) {
+    const std::string why = router.explain(edge);
+    if (why.empty()) continue;
+    return fmt::format("job {} is cut in two, so rank {} waits for rank {}. {}", quote(job.name),
+                       rank(edge.destination), rank(edge.source), why);
+  }
+  return fmt::format("job {} is cut in two: the NVLink cable of a GPU between ranks {} and {} is down",
+                     quote(job.name), rank(edges.front().source), rank(edges.back().destination));
+}
+
 std::string describe_deadlock(std::span<const Team> teams, const Gatherings& gatherings) {
   std::vector<std::string> waits;
   for (const Gathering* const gathering : gatherings.incomplete()) waits.push_back(describe(*gathering));

@@ -4,10 +4,13 @@
 #include <span>
 #include <string>
 
+#include "sim/edge_router.hpp"
 #include "sim/executor/gatherings.hpp"
 
 namespace closim {
 
 std::string describe_deadlock(std::span<const Team> teams, const Gatherings& gatherings);
+// Names a pair of ranks, among the edges of a stalled transfer, that the network does not join.
+std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, const EdgeRouter& router);
 
 }  // namespace closim

@@ -21,12 +21,13 @@ struct Flow : Variable {
 
   std::uint32_t place = 0;  // in the finish queue
   Time finish;
-  double bytes = 0;
+  double uncounted = 0;  // bytes that the links' counters have yet to get
   double line_rate = 0;  // the most that its hosts' links would allow it alone
   Time latency;
   FlowId id;
   RequestId request;
   std::uint32_t edges = 0;
+  bool live = false;
 
   // Accounts for the bytes sent since `updated`, and takes up the solver's rate.
   void retime(Time now);

@@ -6,6 +6,8 @@
 
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
+#include "sim/executor/deadlock.hpp"
+#include "sim/flow/flow_mapper.hpp"
 #include "sim/flow/flow_meter.hpp"
 #include "sim/flow/max_min.hpp"
 
@@ -18,18 +20,20 @@ constexpr std::uint32_t instants_between_reports = 16;
 
 class FlowEngine final : TransferSink {
  public:
-  FlowEngine(std::span<const PlacedJob> jobs, const FlowNetwork& network, LinkLoads* loads,
-             const EngineHooks& hooks)
-      : hooks_(hooks),
-        partitions_(network.fabric()),
+  FlowEngine(std::span<const PlacedJob> jobs, const Network& network, const FlowOptions& options)
+      : jobs_(jobs),
+        options_(options),
+        keeps_edges_(options.hooks.on_edge || next_change() != Time::never()),
+        network_(std::in_place, network, options.limits),
+        partitions_(network_->fabric()),
         link_homes_(partitions_.of_links()),
-        executor_(jobs, network.fabric(), partitions_),
-        solver_(network.links.capacities(), link_homes_, partitions_.count()),
-        meter_(network, link_homes_, partitions_.count(), loads, hooks),
+        executor_(jobs, network_->fabric(), partitions_),
+        solver_(std::in_place, network_->capacities, link_homes_, partitions_.count()),
+        meter_(*network_, link_homes_, partitions_.count(), options.loads, options.hooks),
         next_(partitions_.count()) {
     homes_.reserve(partitions_.count());
     for (const PartitionId id : next_.ids()) {
-      homes_.emplace_back(network);
+      homes_.emplace_back(*network_);
       next_[id] = executor_.next_time(id);
     }
   }
@@ -38,8 +42,14 @@ class FlowEngine final : TransferSink {
     const Stopwatch watch;
     double hook_seconds = 0;
     for (std::uint64_t instant = 0; advance_clock(); ++instant) {
-      hook_seconds += meter_.flush(run_instant());
-      if (hooks_.on_progress && instant % instants_between_reports == 0) report_progress();
+      const PartitionSet touched = run_instant();
+      hook_seconds += meter_.flush(touched);
+      if (now_ == next_change()) {
+        change_network();
+      } else {
+        refuse_to_wait_forever(touched);
+      }
+      if (options_.hooks.on_progress && instant % instants_between_reports == 0) report_progress();
     }
     EngineRun result{.ends = executor_.job_ends(), .seconds = watch.seconds() - hook_seconds};
     meter_.close();
@@ -56,6 +66,11 @@ class FlowEngine final : TransferSink {
     Time start;
     Time finish;
   };
+  // What it takes to route a flow again.
+  struct Plan {
+    std::vector<Edge> edges;
+    std::uint64_t steps;
+  };
   struct alignas(64) Home {
     explicit Home(const FlowNetwork& network) : mapper(network) {}
 
@@ -65,12 +80,19 @@ class FlowEngine final : TransferSink {
     FinishQueue draining;
     Agenda<Ticket> arriving;      // requests whose last byte is on its way
     std::vector<FlowId> removed;  // the solver may still look at them
+    IdVector<FlowId, Plan> plans;
+    FlowId first_stalled;
     std::uint64_t flows_started = 0;
     std::uint64_t flows_ended = 0;
   };
 
+  [[nodiscard]] Time next_change() const {
+    return options_.timeline != nullptr ? options_.timeline->next_change() : Time::never();
+  }
+
   bool advance_clock() {
     now_ = std::ranges::min(next_);
+    if (next_change() < now_ && executor_.ops_done() < executor_.ops_in_all()) now_ = next_change();
     if (now_ > Time::horizon() && now_ != Time::never()) {
       throw StuckError(fmt::format("the jobs run past the end of simulated time, {}; make them smaller",
                                    format_time(Time::horizon())));
@@ -92,14 +114,18 @@ class FlowEngine final : TransferSink {
       touched.add(busy);
       busy = executor_.exchange(busy, now_);
     }
-    solver_.solve(touched);
-    PartitionSet changed = solver_.changes().take_homes();
+    settle_rates(touched);
+    return touched;
+  }
+
+  void settle_rates(PartitionSet touched) {
+    solver_->solve(touched);
+    PartitionSet changed = solver_->changes().take_homes();
     changed.add(touched);
     std::size_t tasks = 0;
     changed.for_each(
-        [&](PartitionId id) { tasks += solver_.changes().count(id) + homes_[id].removed.size(); });
+        [&](PartitionId id) { tasks += solver_->changes().count(id) + homes_[id].removed.size(); });
     changed.for_each_in_parallel(tasks, [this](PartitionId id) { reschedule(id); });
-    return touched;
   }
 
   void run_partition(PartitionId id) {
@@ -107,7 +133,7 @@ class FlowEngine final : TransferSink {
     while (home.draining.next() <= now_) {
       Flow& flow = home.draining.pop();
       meter_.ran(flow, id, now_);
-      solver_.remove(flow);
+      solver_->remove(flow);
       end_flow(id, flow);
     }
     do {
@@ -125,25 +151,87 @@ class FlowEngine final : TransferSink {
     for (const Transfer& transfer : list.transfers) {
       const FlowId flow_id = home.flows.acquire();
       Flow& flow = home.flows[flow_id];
-      const FlowMapper::Demand demand = home.mapper.map(list.edges_of(transfer), flow.uses);
       flow.id = flow_id;
       flow.request = request;
       flow.edges = transfer.edge_count;
-      flow.bytes = flow.remaining = demand.bytes;
-      flow.line_rate = demand.line_rate;
-      flow.latency = Time::rounded(demand.latency * static_cast<double>(transfer.steps));
-      flow.pace = 0;
-      flow.held_by = {};
-      flow.updated = now_;
-      meter_.started(flow, id, list.edges_of(transfer));
-      flow.uses.empty() ? end_flow(id, flow) : solver_.add(flow, id);
+      flow.live = true;
+      flow.remaining = unlimited;
+      route_flow(id, flow, list.edges_of(transfer), transfer.steps);
     }
   }
 
-  void end_flow(PartitionId id, const Flow& flow) {
+  // A flow that has no way through stalls until the network changes.
+  void route_flow(PartitionId id, Flow& flow, std::span<const Edge> edges, std::uint64_t steps) {
+    Home& home = homes_[id];
+    const FlowMapper::Demand demand = home.mapper.map(edges, flow.uses);
+    if (flow.remaining == unlimited && (keeps_edges_ || demand.blocked)) {
+      home.plans.resize(home.flows.ids().size());
+      home.plans[flow.id].edges.assign(edges.begin(), edges.end());
+      home.plans[flow.id].steps = steps;
+    }
+    flow.uncounted = flow.remaining = std::min(flow.remaining, demand.bytes);
+    flow.line_rate = demand.line_rate;
+    flow.latency = Time::rounded(demand.latency * static_cast<double>(steps));
+    flow.rate = flow.pace = 0;
+    flow.held_by = {};
+    flow.updated = now_;
+    if (demand.blocked) {
+      home.first_stalled = std::min(home.first_stalled, flow.id);
+    } else {
+      flow.uses.empty() ? end_flow(id, flow) : solver_->add(flow, id);
+    }
+  }
+
+  // Closes the books on the old network, and routes every flow again on the new one.
+  void change_network() {
+    const auto for_each_live_flow = [this](const auto& visit) {
+      partitions_.all().for_each_in_parallel(PartitionSet::tasks_to_wake, [&](PartitionId id) {
+        for (const FlowId flow : homes_[id].flows.ids()) {
+          if (homes_[id].flows[flow].live) visit(id, homes_[id].flows[flow]);
+        }
+      });
+    };
+    for_each_live_flow([this](PartitionId id, Flow& flow) {
+      if (!flow.held_by.valid()) return;
+      meter_.ran(flow, id, now_);
+      flow.retime(now_);
+      meter_.count(flow, id, homes_[id].requests[flow.request].label, flow.uncounted - flow.remaining);
+    });
+    meter_.close();
+    network_.emplace(options_.timeline->advance(network_->network), options_.limits);
+    solver_.emplace(network_->capacities, link_homes_, partitions_.count());
+    for (Home& home : homes_) {
+      home.draining = {};
+      home.first_stalled = {};
+    }
+    for_each_live_flow([this](PartitionId id, Flow& flow) {
+      route_flow(id, flow, homes_[id].plans[flow.id].edges, homes_[id].plans[flow.id].steps);
+    });
+    settle_rates(partitions_.all());
+    meter_.flush(partitions_.all());
+    refuse_to_wait_forever(partitions_.all());
+  }
+
+  void refuse_to_wait_forever(PartitionSet homes) {
+    homes.for_each([this](PartitionId id) {
+      const Home& home = homes_[id];
+      if (!home.first_stalled.valid() || next_change() != Time::never()) return;
+      const JobId job = home.requests[home.flows[home.first_stalled].request].label.job;
+      throw StuckError(describe_cut(*std::ranges::find(jobs_, job, &PlacedJob::id),
+                                    home.plans[home.first_stalled].edges, network_->edges));
+    });
+  }
+
+  void end_flow(PartitionId id, Flow& flow) {
     Home& home = homes_[id];
     Request& request = home.requests[flow.request];
-    meter_.ended(flow, id, request.label, request.start, now_ + flow.latency);
+    flow.live = false;
+    meter_.count(flow, id, request.label, flow.uncounted);
+    if (options_.hooks.on_edge) {
+      for (const Edge& edge : home.plans[flow.id].edges) {
+        meter_.record(id, {request.label.job, edge, request.start, now_ + flow.latency, {}});
+      }
+    }
     home.removed.push_back(flow.id);
     ++home.flows_ended;
     request.finish = std::max(request.finish, now_ + flow.latency);
@@ -154,7 +242,7 @@ class FlowEngine final : TransferSink {
 
   void reschedule(PartitionId id) {
     Home& home = homes_[id];
-    solver_.changes().drain(id, [&](Variable& variable) {
+    solver_->changes().drain(id, [&](Variable& variable) {
       auto& flow = static_cast<Flow&>(variable);
       if (flow.rate == flow.pace && flow.bottleneck == flow.held_by) return;
       const bool is_new = !flow.held_by.valid();
@@ -179,16 +267,20 @@ class FlowEngine final : TransferSink {
       ended += home.flows_ended;
     }
     const auto real = [](std::uint64_t count) { return static_cast<double>(count); };
-    hooks_.on_progress(
+    options_.hooks.on_progress(
         std::max(real(executor_.ops_done()) / real(executor_.ops_in_all()),
                  executor_.ops_done() == 0 ? real(ended) / real(started + executor_.ops_in_all()) : 0));
   }
 
-  const EngineHooks& hooks_;
+  std::span<const PlacedJob> jobs_;
+  const FlowOptions& options_;
+  bool keeps_edges_;
+  // This and the solver are made anew, in place, when the network changes.
+  std::optional<FlowNetwork> network_;
   Partitions partitions_;
   IdVector<LinkId, PartitionId> link_homes_;
   Executor executor_;
-  MaxMin solver_;
+  std::optional<MaxMin> solver_;
   FlowMeter meter_;
   IdVector<PartitionId, Home> homes_;
   IdVector<PartitionId, Time> next_;
@@ -197,9 +289,9 @@ class FlowEngine final : TransferSink {
 
 }  // namespace
 
-EngineRun run_flow_engine(std::span<const PlacedJob> jobs, const FlowNetwork& network, LinkLoads* loads,
-                          const EngineHooks& hooks) {
-  return FlowEngine(jobs, network, loads, hooks).run();
+EngineRun run_flow_engine(std::span<const PlacedJob> jobs, const Network& network,
+                          const FlowOptions& options) {
+  return FlowEngine(jobs, network, options).run();
 }
 
 }  // namespace closim

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "sim/executor/executor.hpp"
-#include "sim/flow/flow_mapper.hpp"
+#include "sim/fault_timeline.hpp"
+#include "sim/flow/flow_network.hpp"
 #include "sim/link_loads.hpp"
 
 namespace closim {
@@ -18,8 +19,15 @@ struct EngineRun {
   std::uint64_t flows = 0;
 };
 
-// Counts into `loads`, if given. Throws a StuckError if the jobs cannot finish.
-EngineRun run_flow_engine(std::span<const PlacedJob> jobs, const FlowNetwork& network, LinkLoads* loads,
-                          const EngineHooks& hooks);
+struct FlowOptions {
+  Limits limits = Limits::all_links;
+  LinkLoads* loads = nullptr;         // to count into
+  FaultTimeline* timeline = nullptr;  // if the network changes during the run
+  EngineHooks hooks = {};
+};
+
+// Throws a StuckError if the jobs cannot finish.
+EngineRun run_flow_engine(std::span<const PlacedJob> jobs, const Network& network,
+                          const FlowOptions& options = {});
 
 }  // namespace closim

@@ -9,35 +9,53 @@ FlowMapper::Demand FlowMapper::map(std::span<const Edge> edges, std::vector<Use>
   Demand demand;
   unmerged_.clear();
   for (const Edge& edge : edges) add_edge(edge, demand, unmerged_);
-  if (edges.size() > 1 || network_.edges.stripes(edges[0]) > 1) merge(unmerged_);
+  if (edges.size() > 1 || network_.edges.stripes(edges[0]) > 1 || !network_.one_path()) merge(unmerged_);
   uses.assign(unmerged_.begin(), unmerged_.end());
   for (Use& use : uses) {
     use.weight /= demand.bytes;
     if (use.link >= fabric_.host_links().last) continue;
-    demand.line_rate = std::min(demand.line_rate, network_.links.capacities()[use.link] / use.weight);
+    demand.line_rate = std::min(demand.line_rate, network_.capacities[use.link] / use.weight);
   }
   demand.latency /= static_cast<double>(edges.size());
   return demand;
 }
 
+inline void FlowMapper::add_use(LinkId pool, double bytes, Demand& demand, std::vector<Use>& uses) const {
+  if (!network_.network.health.perfect() && network_.capacities[pool] == 0) demand.blocked = true;
+  if (bytes > 0) uses.emplace_back(pool, bytes);
+}
+
 // Weights are in bytes until the largest edge is known.
 void FlowMapper::add_edge(const Edge& edge, Demand& demand, std::vector<Use>& uses) {
   if (edge.source == edge.destination) return;
-  const Transport& transport = network_.transport;
+  const Transport& transport = network_.transport();
   const bool crosses = network_.edges.crosses_fabric(edge);
   const double wire = (crosses ? transport.wire_bytes(edge.bytes) : edge.bytes).real();
   const std::uint32_t stripes = network_.edges.stripes(edge);
   Time slowest;
   for (std::uint32_t stripe = 0; stripe < stripes; ++stripe) {
     path_.clear();
-    network_.edges.append_path(edge, stripe, path_);
+    if (!network_.edges.append_path(edge, stripe, path_)) {
+      demand.blocked = true;
+      continue;
+    }
     Time delay;
     for (const LinkId link : path_) {
       const bool nvlink = fabric_.is_nvlink(link);
       if (transport.wire_delays && !nvlink) delay += fabric_.delay(link);
-      const double bytes = nvlink ? edge.bytes.real() : wire;
-      if (bytes > 0 && network_.links.limits(link))
-        uses.emplace_back(network_.links.pool_of(link), bytes / stripes);
+      if (link < fabric_.host_links().last) {
+        add_use(link, (nvlink ? edge.bytes.real() : wire) / stripes, demand, uses);
+      } else if (network_.pools && network_.one_path()) {
+        add_use(network_.pools->pool_of(link), wire / stripes, demand, uses);
+      }
+    }
+    if (crosses && !network_.one_path()) {
+      const LinkId first =
+          *std::ranges::find_if(path_, [&](LinkId link) { return !fabric_.is_nvlink(link); });
+      parts_.clear();
+      network_.pools->spread(fabric_.to(first), endpoint_of(path_.back()), scratch_, parts_);
+      for (const LinkPools::Part& part : parts_)
+        add_use(part.pool, part.fraction * wire / stripes, demand, uses);
     }
     slowest = std::max(slowest, delay);
   }

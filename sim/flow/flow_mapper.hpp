@@ -4,20 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "sim/edge_router.hpp"
-#include "sim/flow/link_model.hpp"
+#include "sim/flow/flow_network.hpp"
 #include "sim/flow/sharing.hpp"
 
 namespace closim {
-
-// What a flow-level simulation runs on.
-struct FlowNetwork {
-  const EdgeRouter& edges;
-  const Transport& transport;
-  const LinkModel& links;
-
-  [[nodiscard]] const Fabric& fabric() const { return edges.router().fabric(); }
-};
 
 // Each thread needs its own.
 class FlowMapper {
@@ -26,6 +16,7 @@ class FlowMapper {
     double bytes = 0;    // on the largest edge, headers included; the variable's rate is that edge's
     double latency = 0;  // of the mean edge, in picoseconds
     double line_rate = unlimited;  // the most that its hosts' links allow
+    bool blocked = false;          // it has no route, or crosses a link that is down
   };
 
   explicit FlowMapper(const FlowNetwork& network) : network_(network), fabric_(network.fabric()) {}
@@ -35,11 +26,14 @@ class FlowMapper {
 
  private:
   void add_edge(const Edge& edge, Demand& demand, std::vector<Use>& uses);
+  void add_use(LinkId pool, double bytes, Demand& demand, std::vector<Use>& uses) const;
   void merge(std::vector<Use>& uses);
 
-  FlowNetwork network_;
+  const FlowNetwork& network_;
   const Fabric& fabric_;
   std::vector<LinkId> path_;
+  LinkPools::Scratch scratch_;
+  std::vector<LinkPools::Part> parts_;
   std::vector<Use> unmerged_;
   std::vector<std::uint32_t> table_;
 };

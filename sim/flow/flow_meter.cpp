@@ -11,13 +11,8 @@ FlowMeter::FlowMeter(const FlowNetwork& network, const IdVector<LinkId, Partitio
     : network_(network), link_homes_(link_homes), loads_(loads), hooks_(hooks), homes_(partitions) {
   if (loads == nullptr) return;
   for (Home& home : homes_) home.delay_s.resize(loads->delay_s.size());
-}
-
-void FlowMeter::started(const Flow& flow, PartitionId home, std::span<const Edge> edges) {
-  if (!hooks_.on_edge) return;
-  auto& kept = homes_[home].edges;
-  if (flow.id.value >= kept.size()) kept.resize(flow.id.value + 1);
-  kept[flow.id].assign(edges.begin(), edges.end());
+  if (network.network.router->sprays()) pooled_.resize(loads->wire_bytes.size());
+  counters_ = pooled_.empty() ? &loads->wire_bytes : &pooled_;
 }
 
 void FlowMeter::blame(const Flow& flow, PartitionId home, Time now) {
@@ -26,25 +21,22 @@ void FlowMeter::blame(const Flow& flow, PartitionId home, Time now) {
       (1 - flow.pace / flow.line_rate) * (now - flow.updated).seconds() * flow.edges;
 }
 
-void FlowMeter::ended(const Flow& flow, PartitionId id, Label label, Time start, Time finish) {
+void FlowMeter::count(const Flow& flow, PartitionId id, Label label, double bytes) {
   Home& home = homes_[id];
-  if (hooks_.on_edge) {
-    for (const Edge& edge : home.edges[flow.id]) home.records.push_back({label.job, edge, start, finish, {}});
-  }
   if (loads_ == nullptr) return;
   const std::uint32_t traffic_class = loads_->classes.of(label);
   for (const Use& use : flow.uses) {
     const std::size_t index = loads_->index(use.link, traffic_class);
     if (link_homes_[use.link] == id) {
-      loads_->wire_bytes[index] += use.weight * flow.bytes;
+      (*counters_)[index] += use.weight * bytes;
     } else {
-      home.owed.push_back({index, use.weight * flow.bytes});
+      home.owed.push_back({index, use.weight * bytes});
     }
   }
 }
 
 void FlowMeter::pay(Home& home) {
-  for (const Owed& owed : home.owed) loads_->wire_bytes[owed.index] += owed.bytes;
+  for (const Owed& owed : home.owed) (*counters_)[owed.index] += owed.bytes;
   home.owed.clear();
 }
 
@@ -80,20 +72,19 @@ double FlowMeter::flush(PartitionSet homes) {
 
 void FlowMeter::close() {
   if (loads_ == nullptr) return;
-  for (const Home& home : homes_) {
+  for (Home& home : homes_) {
+    pay(home);
     for (std::size_t tier = 0; tier < home.delay_s.size(); ++tier)
-      loads_->delay_s[tier] += home.delay_s[tier];
+      loads_->delay_s[tier] += std::exchange(home.delay_s[tier], 0);
   }
-  // A pool's bytes stand on its first link, so that one is shared out last.
-  for (std::uint32_t index = network_.fabric().links().size(); index-- > 0;) {
-    const LinkId link{index};
-    const double share = network_.links.share(link);
-    if (share == 1) continue;
+  if (pooled_.empty()) return;
+  for (const LinkId link : network_.fabric().links()) {
     for (std::uint32_t traffic_class = 0; traffic_class < loads_->classes.count(); ++traffic_class) {
-      loads_->wire_bytes[loads_->index(link, traffic_class)] =
-          share * loads_->wire_bytes[loads_->index(network_.links.pool_of(link), traffic_class)];
+      loads_->wire_bytes[loads_->index(link, traffic_class)] +=
+          network_.pools->share(link) * pooled_[loads_->index(network_.pools->pool_of(link), traffic_class)];
     }
   }
+  std::ranges::fill(pooled_, 0);
 }
 
 }  // namespace closim

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/flow/flow.hpp"
-#include "sim/flow/flow_mapper.hpp"
+#include "sim/flow/flow_network.hpp"
 #include "sim/link_loads.hpp"
 
 namespace closim {
@@ -18,16 +18,17 @@ class FlowMeter {
   FlowMeter(const FlowNetwork& network, const IdVector<LinkId, PartitionId>& link_homes,
             std::uint32_t partitions, LinkLoads* loads, const EngineHooks& hooks);
 
-  void started(const Flow& flow, PartitionId home, std::span<const Edge> edges);
   // Call before a flow's pace changes or it ends.
   void ran(const Flow& flow, PartitionId home, Time now) {
     if (loads_ != nullptr && flow.pace < flow.line_rate * (1 - 1e-9) && flow.held_by.valid())
       blame(flow, home, now);
   }
-  void ended(const Flow& flow, PartitionId home, Label label, Time start, Time finish);
+  void count(const Flow& flow, PartitionId home, Label label, double bytes);
+  void record(PartitionId home, const EdgeRecord& record) { homes_[home].records.push_back(record); }
 
   // Between instants, on one thread. Returns the seconds spent on edge records.
   double flush(PartitionSet homes);
+  // Call before the network changes, and at the end.
   void close();
 
  private:
@@ -38,7 +39,6 @@ class FlowMeter {
   struct alignas(64) Home {
     std::vector<Owed> owed;  // to the links of other partitions
     std::vector<double> delay_s;
-    IdVector<FlowId, std::vector<Edge>> edges;
     std::vector<EdgeRecord> records;
   };
 
@@ -46,11 +46,13 @@ class FlowMeter {
   void pay(Home& home);
   void emit(EdgeRecord record);
 
-  FlowNetwork network_;
+  const FlowNetwork& network_;
   const IdVector<LinkId, PartitionId>& link_homes_;
   LinkLoads* loads_;
   const EngineHooks& hooks_;
   IdVector<PartitionId, Home> homes_;
+  std::vector<double> pooled_;  // laid out as the loads, while links are pooled
+  std::vector<double>* counters_ = nullptr;
   std::vector<LinkId> path_;
   std::vector<LinkId> links_;
 };

@@ -51,7 +51,7 @@ LinkLoad load_of(LinkId link, const Fabric& fabric, const LinkLoads& loads, Time
 Congestion summarize_congestion(const Fabric& fabric, std::span<const PlacedJob> jobs, const LinkLoads& loads,
                                 Time span) {
   // NVLink comes first here, as in the delays.
-  std::vector<TierLoad> tiers(fabric.tiers() + 1);
+  std::vector<TierLoad> tiers(fabric.cable_tiers() + 1);
   std::vector<double> capacity(tiers.size());
   std::vector<std::pair<double, LinkId>> loaded;
   for (const LinkId link : fabric.links()) {
@@ -66,7 +66,7 @@ Congestion summarize_congestion(const Fabric& fabric, std::span<const PlacedJob>
   }
   const double delay = std::accumulate(loads.delay_s.begin(), loads.delay_s.end(), 0.0);
   for (std::size_t place = 0; place < tiers.size(); ++place) {
-    tiers[place].name = place == 0 ? "nvlink" : cable_tier_name(place - 1);
+    tiers[place].name = place == 0 ? "nvlink" : fabric.cable_tier_name(place - 1);
     tiers[place].mean_utilization = utilization(tiers[place].bytes, capacity[place], span);
     tiers[place].delay_share = delay > 0 ? loads.delay_s[place] / delay : 0;
   }

@@ -36,15 +36,23 @@ struct Sample {
   double line_rate = 0;
 };
 
+// A pair with no route gets nothing.
 Sample sample(const FlowNetwork& network, std::uint64_t seed) {
-  const std::vector<Edge> edges = pair_hosts(network.fabric(), network.edges, seed);
+  const Fabric& fabric = network.fabric();
+  const std::vector<Edge> edges = pair_hosts(fabric, network.edges, seed);
   std::vector<Variable> flows(edges.size());
   FlowMapper mapper(network);
-  MaxMin solver(network.links.capacities());
+  MaxMin solver(network.capacities);
   Sample total;
+  const auto line_rate = [&](GpuId gpu) {
+    double rate = 0;
+    for (const EndpointId port : fabric.gpus()[gpu].endpoints)
+      rate += fabric.type(up_link(cable_of(port))).speed.bytes_per_second();
+    return rate;
+  };
   for (std::size_t i = 0; i < edges.size(); ++i) {
-    total.line_rate += mapper.map({&edges[i], 1}, flows[i].uses).line_rate;
-    solver.add(flows[i], PartitionId{0});
+    total.line_rate += std::min(line_rate(edges[i].source), line_rate(edges[i].destination));
+    if (!mapper.map({&edges[i], 1}, flows[i].uses).blocked) solver.add(flows[i], PartitionId{0});
   }
   solver.solve(PartitionSet::only(PartitionId{0}));
   for (const Variable& flow : flows) total.rate += flow.rate;
@@ -53,15 +61,13 @@ Sample sample(const FlowNetwork& network, std::uint64_t seed) {
 
 }  // namespace
 
-double effective_bisection(const Router& router, const NetworkSpec& network, std::uint64_t seed) {
-  const Transport ideal;
-  const LinkModel links(router, ideal, Limits::all_links);
+double effective_bisection(const Network& network) {
+  const FlowNetwork ideal({network.spec, Transport{}, network.seed, network.router, network.health},
+                          Limits::all_links);
   std::vector<Sample> samples(
-      std::clamp(flows_sampled / router.fabric().endpoints().size(), 1U, most_pairings));
+      std::clamp(flows_sampled / ideal.fabric().endpoints().size(), 1U, most_pairings));
   parallel_for(size32(samples), [&](std::uint32_t i) {
-    const std::uint64_t own_seed = stream_seed(seed, Stream::bisection, i);
-    const EdgeRouter edges(router, network, own_seed);
-    samples[i] = sample({edges, ideal, links}, own_seed);
+    samples[i] = sample(ideal, stream_seed(network.seed, Stream::bisection, i));
   });
   Sample total;
   for (const Sample& one : samples) total = {total.rate + one.rate, total.line_rate + one.line_rate};

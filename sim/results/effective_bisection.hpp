@@ -2,13 +2,10 @@
 // random and each GPU sends to its counterpart.
 #pragma once
 
-#include <cstdint>
-
-#include "sim/network_spec.hpp"
-#include "topology/routing/router.hpp"
+#include "sim/network.hpp"
 
 namespace closim {
 
-double effective_bisection(const Router& router, const NetworkSpec& network, std::uint64_t seed);
+double effective_bisection(const Network& network);
 
 }  // namespace closim

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "sim/results/result.hpp"
-#include "topology/clos_shape.hpp"
+#include "topology/topology.hpp"
 
 namespace closim {
 
-FabricSummary summarize_fabric(const Fabric& fabric, const ClosShape& shape, const HostSpec& host);
+FabricSummary summarize_fabric(const Topology& topology, const HostSpec& host);
+FaultSummary summarize_faults(const Fabric& fabric, const Health& health);
 
 }  // namespace closim

@@ -9,7 +9,8 @@
 
 #include "base/document.hpp"
 #include "sim/network_spec.hpp"
-#include "topology/bisection.hpp"
+#include "topology/bisection/bounds.hpp"
+#include "topology/routing/grade.hpp"
 #include "workloads/program.hpp"
 
 namespace closim {
@@ -17,8 +18,8 @@ namespace closim {
 struct TierSummary {
   std::uint64_t switches = 0;
   std::uint64_t cables = 0;  // to the tier below
-  BitRate speed;             // of those cables
-  std::uint32_t down = 0;    // links of one switch
+  BitRate speed;             // of most of those cables
+  std::uint32_t down = 0;    // links of a typical switch
   std::uint32_t up = 0;
   double oversubscription = 1;
 };
@@ -29,19 +30,48 @@ struct FabricSummary {
   std::uint32_t racks = 0;
   std::uint32_t planes = 1;
   std::uint32_t rails = 1;
-  std::vector<TierSummary> tiers;  // from the leaves up
-
-  [[nodiscard]] std::uint64_t total(std::uint64_t TierSummary::*part) const {
-    std::uint64_t sum = 0;
-    for (const TierSummary& tier : tiers) sum += tier.*part;
-    return sum;
-  }
+  std::uint32_t adapters = 0;  // aggregation nodes included
+  std::uint32_t adapter_ports = 0;
+  std::uint32_t aggregation_nodes = 0;
+  std::uint64_t cables = 0;
+  std::vector<TierSummary> tiers;   // from the leaves up
+  std::uint64_t cables_across = 0;  // between the switches of a fabric that has only one tier
+  std::uint64_t switches = 0;
 };
 
 struct RoutingSummary {
   std::string requested;
   std::string used;
-  std::uint32_t lids = 0;  // in the largest subnet; 0 when no subnet manager ran
+  std::uint32_t lids = 0;  // the highest in any subnet; 0 when no subnet manager ran
+  std::uint32_t lanes = 1;
+};
+
+struct NamedLink {
+  LinkId link;
+  std::string from;
+  std::uint16_t port = 0;
+  std::string to;
+};
+
+struct RouteReport {
+  RouteGrade grade;
+  std::optional<NamedLink> busiest_link;
+  std::vector<NamedLink> forwarding_loop;
+  std::vector<NamedLink> credit_loop;
+  bool deadlock_free = true;
+};
+
+struct BisectionSummary : BisectionBounds {
+  double effective_ratio = 1;
+};
+
+// At the moment when the most capacity is missing.
+struct FaultSummary {
+  Time worst_moment;
+  std::uint64_t cables_down = 0;
+  std::uint64_t cables_slowed = 0;
+  std::uint64_t switches_down = 0;
+  BisectionSummary healthy_bisection;
 };
 
 // The parts add up to the step time.
@@ -72,6 +102,7 @@ struct JobResult {
   Time start;
   Time time;
   Time uncontended_time;
+  std::optional<Time> healthy_time;  // with no faults, if there are any
   std::optional<TrainingOutcome> training;
   std::optional<CollectiveOutcome> collective;
 
@@ -114,6 +145,7 @@ struct Congestion {
 struct RunStatistics {
   std::uint32_t threads = 1;
   double wall_s = 0;
+  double routing_s = 0;
   double engine_s = 0;
   std::uint64_t peak_rss_bytes = 0;
   std::uint64_t events = 0;
@@ -126,9 +158,10 @@ struct Result {
   TransportKind transport = {};
   Warnings warnings;
   FabricSummary fabric;
-  BisectionBounds bisection;
-  double effective_bisection = 1;
+  std::optional<BisectionSummary> bisection;  // none when only routes were asked for
   RoutingSummary routing;
+  std::optional<RouteReport> routes;
+  std::optional<FaultSummary> faults;
   std::vector<JobResult> jobs;
   std::optional<Congestion> congestion;  // none when no job ran
   RunStatistics run;

@@ -18,17 +18,66 @@ Json per_tier(const FabricSummary& fabric, Part TierSummary::*part) {
 }
 
 Json fabric_json(const FabricSummary& fabric) {
+  Json cables = per_tier(fabric, &TierSummary::cables);
+  if (fabric.cables_across > 0) cables.push_back(fabric.cables_across);
   return {{"gpus", fabric.gpus},
           {"hosts", fabric.hosts},
           {"racks", fabric.racks},
           {"tiers", fabric.tiers.size()},
           {"planes", fabric.planes},
           {"rails", fabric.rails},
-          {"switches", fabric.total(&TierSummary::switches)},
+          {"adapters", fabric.adapters},
+          {"adapter_ports", fabric.adapter_ports},
+          {"aggregation_nodes", fabric.aggregation_nodes},
+          {"switches", fabric.switches},
           {"switches_per_tier", per_tier(fabric, &TierSummary::switches)},
-          {"cables", fabric.total(&TierSummary::cables)},
-          {"cables_per_tier", per_tier(fabric, &TierSummary::cables)},
+          {"cables", fabric.cables},
+          {"cables_per_tier", cables},
           {"oversubscription_per_tier", per_tier(fabric, &TierSummary::oversubscription)}};
+}
+
+Json bisection_json(const BisectionSummary& bisection) {
+  return {{"lower_gbps", bisection.lower_gbps},
+          {"upper_gbps", bisection.upper_gbps},
+          {"ratio", bisection.ratio()},
+          {"effective_ratio", bisection.effective_ratio}};
+}
+
+Json loop_json(const std::vector<NamedLink>& links) {
+  Json json = Json::array();
+  for (const NamedLink& link : links)
+    json.push_back({{"link", link.link.value}, {"from", link.from}, {"port", link.port}, {"to", link.to}});
+  return json;
+}
+
+// Tables give whole numbers.
+Json load_json(double load) { return load == std::round(load) ? Json(std::llround(load)) : Json(load); }
+
+Json routing_json(const RoutingSummary& routing, const std::optional<RouteReport>& report) {
+  Json json = {{"requested", routing.requested}, {"used", routing.used}};
+  if (routing.lids > 0) json.update(Json{{"lids", routing.lids}, {"virtual_lanes", routing.lanes}});
+  if (!report) return json;
+  const RouteGrade& grade = report->grade;
+  json.update(Json{{"edge_forwarding_index", load_json(grade.edge_forwarding_index)},
+                   {"worst_shift_load", load_json(grade.worst_shift_load)},
+                   {"shifts", grade.shifts},
+                   {"shifts_tried", grade.shifts_tried},
+                   {"max_hops", grade.max_hops},
+                   {"pairs", grade.pairs},
+                   {"unrouted_pairs", grade.unrouted_pairs},
+                   {"deadlock_free", report->deadlock_free},
+                   {"credit_loop", loop_json(report->credit_loop)},
+                   {"forwarding_loop", loop_json(report->forwarding_loop)}});
+  return json;
+}
+
+Json faults_json(const FaultSummary& faults, bool with_bisection) {
+  Json json = {{"worst_at_s", faults.worst_moment.seconds()},
+               {"cables_down", faults.cables_down},
+               {"cables_slowed", faults.cables_slowed},
+               {"switches_down", faults.switches_down}};
+  if (with_bisection) json["healthy_bisection"] = bisection_json(faults.healthy_bisection);
+  return json;
 }
 
 void add_training(Json& job, const TrainingOutcome& training) {
@@ -53,6 +102,7 @@ Json job_json(const JobResult& job) {
                {"time_s", job.time.seconds()},
                {"uncontended_time_s", job.uncontended_time.seconds()},
                {"slowdown", job.slowdown()}};
+  if (job.healthy_time) json["healthy_time_s"] = job.healthy_time->seconds();
   if (job.training) add_training(json, *job.training);
   if (job.collective) {
     json.update(Json{{"algorithm", job.collective->algorithm},
@@ -120,20 +170,20 @@ Json json_of(const Result& result) {
                {"closim_version", closim_version()},
                {"scenario", json_of(result.scenario)},
                {"warnings", result.warnings},
-               {"fabric", fabric_json(result.fabric)},
-               {"bisection",
-                {{"lower_gbps", result.bisection.lower_gbps},
-                 {"upper_gbps", result.bisection.upper_gbps},
-                 {"ratio", result.bisection.ratio()},
-                 {"effective_ratio", result.effective_bisection}}},
-               {"routing", {{"requested", result.routing.requested}, {"used", result.routing.used}}},
-               {"jobs", Json::array()}};
-  if (result.routing.lids > 0) json["routing"]["lids"] = result.routing.lids;
+               {"fabric", fabric_json(result.fabric)}};
+  if (result.bisection) json["bisection"] = bisection_json(*result.bisection);
+  json["routing"] = routing_json(result.routing, result.routes);
+  if (result.faults) json["faults"] = faults_json(*result.faults, result.bisection.has_value());
+  json["jobs"] = Json::array();
   for (const JobResult& job : result.jobs) json["jobs"].push_back(job_json(job));
   if (result.congestion) json["congestion"] = congestion_json(*result.congestion);
-  json["run"] = {{"threads", result.run.threads},   {"wall_s", result.run.wall_s},
-                 {"engine_s", result.run.engine_s}, {"peak_rss_bytes", result.run.peak_rss_bytes},
-                 {"events", result.run.events},     {"flows", result.run.flows}};
+  json["run"] = {{"threads", result.run.threads},
+                 {"wall_s", result.run.wall_s},
+                 {"routing_s", result.run.routing_s},
+                 {"engine_s", result.run.engine_s},
+                 {"peak_rss_bytes", result.run.peak_rss_bytes},
+                 {"events", result.run.events},
+                 {"flows", result.run.flows}};
   return json;
 }
 

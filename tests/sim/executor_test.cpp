@@ -1,7 +1,6 @@
 #include "sim/flow/flow_engine.hpp"
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
-#include "topology/clos_builder.hpp"
 #include "topology/routing/routing.hpp"
 
 namespace closim {
@@ -13,18 +12,14 @@ constexpr Time millisecond = Time::nanoseconds(1'000'000);
 // Runs a program for each rank on one switch.
 JobEnd replay(std::vector<Program> programs, std::vector<Grouping> groupings = {}) {
   Scenario scenario = read(simple("hosts: " + std::to_string(programs.size())));
-  const ClosShape shape = shape_clos(scenario.fabric, scenario.warnings);
-  const Fabric fabric = build_clos(scenario.fabric, shape);
-  const Routes routes = route(fabric, shape, "ecmp", scenario.warnings);
+  const Topology topology = build_topology(scenario.fabric, scenario.warnings);
+  const Fabric& fabric = topology.fabric;
   PlacedJob job{JobId{0}, "job", {}, {}, {1, std::move(programs), {}, std::move(groupings)}};
   for (const GpuId gpu : fabric.gpus().ids()) {
     job.gpus.push_back(gpu);
     job.workload.program_of.add(gpu.value);
   }
-  const Transport ideal;
-  const LinkModel links(*routes.router, ideal, Limits::all_links);
-  return run_flow_engine({&job, 1}, {EdgeRouter(*routes.router, scenario.network, 1), ideal, links}, nullptr,
-                         {})
+  return run_flow_engine({&job, 1}, {scenario.network, {}, 1, route(topology, {}, scenario.warnings).router})
       .ends[0];
 }
 

@@ -26,9 +26,10 @@ TEST_CASE("an error gives the line, the column and the fix") {
 
 TEST_CASE("defaults follow the switch, and the default switch follows the transport") {
   const NetworkSpec ethernet = read("fabric: {gpus: 16}").network;
-  CHECK((ethernet.transport == TransportKind::roce && ethernet.routing == "ecmp" && ethernet.mtu == 9000));
+  CHECK(
+      (ethernet.transport == TransportKind::roce && ethernet.routing.name == "ecmp" && ethernet.mtu == 9000));
   const NetworkSpec infiniband = read("fabric: {gpus: 16, switch: qm9700}").network;
-  CHECK((infiniband.transport == TransportKind::infiniband && infiniband.routing == "ftree" &&
+  CHECK((infiniband.transport == TransportKind::infiniband && infiniband.routing.name == "ftree" &&
          infiniband.mtu == 4096));
   CHECK(read("fabric: {gpus: 16}\nnetwork: {transport: infiniband}").fabric.hardware.protocol ==
         Protocol::infiniband);

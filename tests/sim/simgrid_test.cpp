@@ -13,9 +13,9 @@ using Hops = std::map<std::pair<NodeId, EndpointId>, LinkId>;
 
 class ListedRouter final : public Router {
  public:
-  ListedRouter(const Fabric& fabric, Hops hops) : Router(fabric, false), hops_(std::move(hops)) {}
-  [[nodiscard]] std::span<const LinkId> next_links(NodeId at, EndpointId destination) const override {
-    return {&hops_.at({at, destination}), 1};
+  ListedRouter(const Fabric& fabric, Hops hops) : Router(fabric, {}, {}), hops_(std::move(hops)) {}
+  [[nodiscard]] std::span<const LinkId> next_links(NodeId at, Destination destination) const override {
+    return {&hops_.at({at, destination.endpoint}), 1};
   }
 
  private:
@@ -45,6 +45,7 @@ struct Case {
       parts.cables.add({{NodeId{2 * link}, NodeId{2 * link + 1}}, {}, link + 1});
     for (std::uint32_t flow = 0; flow < count; ++flow) {
       const EndpointId destination{2 * flow + 1};
+      hops[{NodeId{2 * paths[flow].back() + 1}, destination}] = down_link(cable_of(destination));
       for (std::size_t hop = 0; hop < paths[flow].size(); ++hop) {
         const NodeId entry{2 * paths[flow][hop]};
         hops[{entry, destination}] = up_link(first_link + paths[flow][hop]);
@@ -89,14 +90,12 @@ TEST_CASE("finish times equal SimGrid's") {
   const std::string stem = TEST_DATA "/simgrid/" + name;
   const Case loaded{std::ifstream(stem + ".case")};
   const Fabric fabric(loaded.parts);
-  const ListedRouter router(fabric, loaded.hops);
-  const Transport ideal;
   std::map<std::uint32_t, double> finish_us;
   const EngineHooks hooks{
       {}, [&](const EdgeRecord& r) { finish_us[r.edge.source.value / 2] = r.finish.seconds() * 1e6; }};
   run_flow_engine({&loaded.job, 1},
-                  {EdgeRouter(router, {}, 1), ideal, LinkModel(router, ideal, Limits::all_links)}, nullptr,
-                  hooks);
+                  {NetworkSpec{}, {}, 1, std::make_shared<ListedRouter>(fabric, loaded.hops)},
+                  {.hooks = hooks});
 
   std::ifstream expected(stem + ".expected");
   std::uint32_t flow = 0;

@@ -65,14 +65,14 @@ TEST_CASE("the bisection bounds meet on a full Clos") {
       GENERATE(table<std::string, int, double>({{"1", 32, 1}, {"3", 48, 1.0 / 3}, {"[1, 3]", 192, 1.0 / 3}}));
   const Result result = size(simple(
       fmt::format("hosts: {}, oversubscription: {}, switch: {{ports: 8, port_speed: 400G}}", hosts, ratios)));
-  CHECK_THAT(result.bisection.upper_gbps, near(hosts / 2.0 * 400 * share));
-  CHECK_THAT(result.bisection.lower_gbps, near(result.bisection.upper_gbps));
+  CHECK_THAT(result.bisection->upper_gbps, near(hosts / 2.0 * 400 * share));
+  CHECK_THAT(result.bisection->lower_gbps, near(result.bisection->upper_gbps));
 }
 
 TEST_CASE("effective bisection is the rate that random pairs get") {
-  CHECK_THAT(size(radix_64(2048)).effective_bisection, near(1));
+  CHECK_THAT(size(radix_64(2048)).bisection->effective_ratio, near(1));
   // Two leaves of n hosts share one uplink each. Of the 2n flows, about n cross and share 2 links.
-  CHECK_THAT(size(simple("hosts: 64, levels: [{down: 32, up: 1}, {down: 2}]")).effective_bisection,
+  CHECK_THAT(size(simple("hosts: 64, levels: [{down: 32, up: 1}, {down: 2}]")).bisection->effective_ratio,
              near((64 * 31.0 / 63 + 2) / 64, 0.02));
 }
 
@@ -118,7 +118,7 @@ TEST_CASE("case 12: generated wiring is consistent") {
     for (std::size_t tier = 0; tier < counted.size(); ++tier) {
       EXPECT(counted[tier] == made.shape.tiers[tier].switches() * made.shape.planes);
     }
-    const BisectionBounds bounds = bisection_bounds(fabric, made.shape);
+    const BisectionBounds bounds = bisection_bounds({made.shape, fabric});
     EXPECT(bounds.lower_gbps <= bounds.upper_gbps * (1 + 1e-9) &&
            bounds.upper_gbps <= bounds.non_blocking_gbps);
   });
@@ -127,10 +127,11 @@ TEST_CASE("case 12: generated wiring is consistent") {
 TEST_CASE("every routing joins any two ports of a plane by a shortest path") {
   check_property(150, [] {
     Generated made = draw_fabric();
-    const Fabric fabric = build_clos(made.scenario.fabric, made.shape);
+    const Topology topology = build_topology(made.scenario.fabric, made.scenario.warnings);
+    const Fabric& fabric = topology.fabric;
     std::vector<Routes> all;
-    for (const char* routing : {"ecmp", "minhop", "ftree"})
-      all.push_back(route(fabric, made.shape, routing, made.scenario.warnings));
+    for (const char* routing : {"ecmp", "minhop", "ftree", "updn", "dnup", "sssp", "dfsssp"})
+      all.push_back(route(topology, {routing}, made.scenario.warnings));
     const auto plane = [&](EndpointId port) { return fabric.nodes()[fabric.leaf_of(port)].plane; };
     const EndpointId source{draw(0, fabric.endpoints().size() - 1)};
     for (const EndpointId destination : fabric.endpoints()) {
@@ -138,7 +139,7 @@ TEST_CASE("every routing joins any two ports of a plane by a shortest path") {
       std::set<std::size_t> lengths;
       for (const Routes& routes : all) {
         std::vector<LinkId> path;
-        routes.router->append_path(source, destination, 7, path);
+        EXPECT(routes.router->append_path(source, {destination}, 7, path));
         for (std::size_t hop = 1; hop < path.size(); ++hop)
           EXPECT(fabric.to(path[hop - 1]) == fabric.from(path[hop]));
         lengths.insert(path.size());

@@ -14,7 +14,8 @@ struct Suite {
   std::string_view name;
   void (*run)(Bench&);
 };
-constexpr std::array<Suite, 2> suites = {{{"simgrid", simgrid_suite}, {"scale", scale_suite}}};
+constexpr std::array<Suite, 4> suites = {
+    {{"simgrid", simgrid_suite}, {"scale", scale_suite}, {"opensm", opensm_suite}, {"faults", faults_suite}}};
 
 int run_suites(Names wanted) {
   if (wanted.empty()) wanted = names_of(suites);

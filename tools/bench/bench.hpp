@@ -33,5 +33,7 @@ class Bench {
 
 void simgrid_suite(Bench& bench);
 void scale_suite(Bench& bench);
+void opensm_suite(Bench& bench);
+void faults_suite(Bench& bench);
 
 }  // namespace closim

@@ -16,6 +16,7 @@ struct Parameter {
   std::string_view help;
   bool required = false;
   Names choices = {};
+  std::string_view short_name = {};
 };
 
 struct Arguments {
@@ -42,6 +43,8 @@ inline Parameter scenario_parameter(bool required = true) {
 
 Command run_command();
 Command size_command();
+Command routes_command();
+Command export_command();
 Command check_command();
 Command catalog_command();
 Command schema_command();

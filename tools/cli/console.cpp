@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/overrides.hpp"
+#include "tools/report/progress_bar.hpp"
 #include "tools/report/terminal.hpp"
 
 namespace closim {
@@ -35,6 +36,13 @@ std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_
   auto file = std::make_unique<OutputFile>(arguments[flag], Location{std::string(flag)}, taken);
   taken.emplace_back(arguments[flag]);
   return file;
+}
+
+Result with_progress(const Arguments& arguments, Observer observer,
+                     const std::function<Result(const Observer&)>& work) {
+  ProgressBar bar(!arguments.quiet);
+  observer.on_progress = [&](std::string_view stage, double done) { bar.update(stage, done); };
+  return work(observer);
 }
 
 void print(std::string_view text) {

@@ -6,7 +6,7 @@
 
 #include "base/output_file.hpp"
 #include "sim/results/result_json.hpp"
-#include "sim/scenario.hpp"
+#include "sim/simulation.hpp"
 #include "tools/cli/command.hpp"
 
 namespace closim {
@@ -20,6 +20,10 @@ inline Scenario load_scenario(const Arguments& arguments) {
 // Null if the flag was not given. Its path joins `taken`, the files that no output may replace.
 std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view flag,
                                         std::vector<std::filesystem::path>& taken);
+
+// Runs `work` with a progress bar that its observer feeds.
+Result with_progress(const Arguments& arguments, Observer observer,
+                     const std::function<Result(const Observer&)>& work);
 
 void print(std::string_view text);
 void print_json(const Json& json);

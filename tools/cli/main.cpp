@@ -15,7 +15,9 @@ enum ExitStatus : int { done = 0, failed = 1, bad_input = 2, stuck = 3 };
 constexpr std::uint32_t most_threads = 4096;
 
 void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
-  const std::string name(parameter.name);
+  const std::string name = parameter.short_name.empty()
+                               ? std::string(parameter.name)
+                               : fmt::format("{},{}", parameter.short_name, parameter.name);
   const std::string help(parameter.help);
   const auto keep = [&arguments, key = parameter.name](const std::string& value) {
     arguments.values[key] = value;
@@ -47,7 +49,8 @@ void add_command(CLI::App& parent, const Command& command, Arguments& arguments,
 }
 
 int parse_and_run(int argc, char** argv) {
-  const std::vector<Command> commands = {run_command(), size_command(), check_command(), catalog_command(),
+  const std::vector<Command> commands = {run_command(),    size_command(),  routes_command(),
+                                         export_command(), check_command(), catalog_command(),
                                          schema_command()};
   CLI::App app("closim simulates training on spine-leaf AI datacenter fabrics.", "closim");
   app.set_version_flag("--version", fmt::format("closim {}", closim_version()));

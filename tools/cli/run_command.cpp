@@ -3,16 +3,9 @@
 #include "sim/simulation.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/csv_rows.hpp"
-#include "tools/report/progress_bar.hpp"
 
 namespace closim {
 namespace {
-
-Result simulate_with_progress(const Scenario& scenario, Observer observer, bool quiet) {
-  ProgressBar bar(!quiet);
-  observer.on_progress = [&](std::string_view stage, double done) { bar.update(stage, done); };
-  return simulate(scenario, observer);
-}
 
 void run(const Arguments& arguments) {
   ScenarioSource source = open_scenario(arguments["SCENARIO"]);
@@ -32,7 +25,8 @@ void run(const Arguments& arguments) {
     links->write(links_header);
     observer.on_link = [&](const LinkLoad& link) { links->write(csv_row(link)); };
   }
-  const Result result = simulate_with_progress(scenario, observer, arguments.quiet);
+  const Result result =
+      with_progress(arguments, observer, [&](const Observer& all) { return simulate(scenario, all); });
   if (flows) flows->commit();
   if (links) links->commit();
   print_result(result, arguments);

@@ -4,7 +4,6 @@
 #include "base/overrides.hpp"
 #include "sim/simulation.hpp"
 #include "tools/cli/console.hpp"
-#include "tools/report/progress_bar.hpp"
 
 namespace closim {
 namespace {
@@ -24,12 +23,6 @@ ScenarioSource source_of(const Arguments& arguments) {
   return source;
 }
 
-Result size_with_progress(const Scenario& scenario, bool quiet) {
-  ProgressBar bar(!quiet);
-  return size_fabric(scenario,
-                     {[&](std::string_view stage, double done) { bar.update(stage, done); }, {}, {}});
-}
-
 void run(const Arguments& arguments) {
   ScenarioSource source = source_of(arguments);
   bool resized = false;
@@ -41,7 +34,10 @@ void run(const Arguments& arguments) {
   }
   // The jobs were written for another fabric, and may not fit this one.
   if (resized) apply_override(source.document, "jobs=[]", "closim size");
-  print_result(size_with_progress(load_scenario(std::move(source), arguments), arguments.quiet), arguments);
+  const Scenario scenario = load_scenario(std::move(source), arguments);
+  print_result(
+      with_progress(arguments, {}, [&](const Observer& observer) { return size_fabric(scenario, observer); }),
+      arguments);
 }
 
 }  // namespace

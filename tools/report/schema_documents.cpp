@@ -27,6 +27,7 @@ Json value_schema(const Schema& schema, const Key& key) {
   switch (key.type) {
     case Type::count:
     case Type::count_or_auto: return ranged("integer");
+    case Type::share:
     case Type::number: return ranged("number");
     case Type::ratios:
       return {{"type", {"number", "string", "array"}},
@@ -60,6 +61,7 @@ std::string describe_type(const Key& key) {
     case Type::count: return "count" + range;
     case Type::count_or_auto: return "count" + range + ", or `auto`";
     case Type::number: return "number" + range;
+    case Type::share: return "0 to 1, or a percentage";
     case Type::ratios: return "ratio, or a list of them";
     case Type::flag: return "`true` or `false`";
     case Type::text: return "text";

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "tools/report/fabric_text.hpp"
 #include "tools/report/table.hpp"
 
 namespace closim {
@@ -17,7 +18,6 @@ constexpr std::size_t most_links_shown = 5;
 constexpr double notable_slowdown = 1.005;
 
 std::string format_seconds(double seconds) { return format_time(Time::from_seconds(seconds)); }
-std::string format_ratio(double ratio) { return fmt::format("{:.3g}:1", ratio); }
 
 std::string training_report(const TrainingOutcome& training) {
   constexpr double bar_width = 40;
@@ -66,49 +66,12 @@ std::string job_report(const JobResult& job, std::uint32_t gpus) {
   } else {
     text += fmt::format("  Time {}\n", format_time(job.time));
   }
+  if (job.healthy_time && *job.healthy_time > Time{}) {
+    text += fmt::format("  Faults change its time by {:+.2f}%, from {}\n",
+                        100 * (job.time / *job.healthy_time - 1), format_time(*job.healthy_time));
+  }
   return text + fmt::format("  Slowdown {:.3f}x: the job takes {}, and {} on an uncontended fabric\n\n",
                             job.slowdown(), format_time(job.time), format_time(job.uncontended_time));
-}
-
-std::string fabric_report(const Result& result) {
-  const FabricSummary& fabric = result.fabric;
-  std::string text = fmt::format("Fabric: {} in {} and {}; {}, {}, {}\n", format_count(fabric.gpus, "GPU"),
-                                 format_count(fabric.hosts, "host"), format_count(fabric.racks, "rack"),
-                                 format_count(fabric.tiers.size(), "tier"),
-                                 format_count(fabric.planes, "plane"), format_count(fabric.rails, "rail"));
-  Table table("lrrrrrl");
-  table.add({"Tier", "Switches", "Down", "Up", "Ratio", "Cables below", "Speed"});
-  for (std::size_t index = fabric.tiers.size(); index-- > 0;) {
-    const TierSummary& tier = fabric.tiers[index];
-    const bool top = index + 1 == fabric.tiers.size();
-    table.add({std::string(switch_tier_name(index)), format_count(tier.switches), format_count(tier.down),
-               top ? "" : format_count(tier.up), top ? "" : format_ratio(tier.oversubscription),
-               format_count(tier.cables), format_rate(tier.speed.real())});
-  }
-  if (fabric.tiers.size() > 1) {
-    table.add({"all", format_count(fabric.total(&TierSummary::switches)), "", "", "",
-               format_count(fabric.total(&TierSummary::cables))});
-  }
-  const RoutingSummary& routing = result.routing;
-  return text + table.text() +
-         fmt::format(
-             "  Transport {}, routing {}{}{}\n\n",
-             transport_names()[static_cast<std::size_t>(result.transport)], routing.used,
-             routing.used != routing.requested ? " in place of " + routing.requested : "",
-             routing.lids > 0 ? fmt::format(", {} LIDs in a subnet", format_count(routing.lids)) : "");
-}
-
-std::string bisection_report(const Result& result) {
-  const BisectionBounds& bounds = result.bisection;
-  if (bounds.non_blocking_gbps == 0) return {};
-  const std::string lower = format_rate(bounds.lower_gbps * 1e9);
-  const std::string upper = format_rate(bounds.upper_gbps * 1e9);
-  return fmt::format(
-      "Bisection: {} one way, {} of non-blocking\n  Effective: random pairs of hosts get {} of line rate "
-      "under {}\n\n",
-      lower == upper ? upper : fmt::format("between {} and {}", lower, upper),
-      (lower == upper ? "" : "at most ") + format_percent(bounds.ratio()),
-      format_percent(result.effective_bisection), result.routing.used);
 }
 
 std::string blame(const Result& result, const std::vector<TierLoad>& tiers) {
@@ -122,7 +85,9 @@ std::string blame(const Result& result, const std::vector<TierLoad>& tiers) {
       result.fabric.tiers[static_cast<std::size_t>(worst - tiers.begin()) - 1].oversubscription;
   return wrap(fmt::format("The bottleneck is the {} tier, {}.", worst->name,
                           ratio > 1 ? "which is oversubscribed " + format_ratio(ratio)
-                                    : "which is not oversubscribed: flows collide on some of its links"));
+                          : result.faults
+                              ? "where flows collide or links are impaired"
+                              : "which is not oversubscribed: flows collide on some of its links"));
 }
 
 std::string hottest_links_report(const std::vector<HotLink>& links) {
@@ -177,7 +142,7 @@ std::string terminal_report(const Result& result) {
     text += fmt::format("--json lists the other {}.\n\n",
                         format_count(result.jobs.size() - most_jobs_shown, "job"));
   }
-  text += fabric_report(result) + bisection_report(result);
+  text += fabric_text(result);
   if (result.congestion) return text + congestion_report(result, *result.congestion) + run_report(result);
   text.pop_back();
   return text;

@@ -1,108 +1,153 @@
-#include "topology/routing/ftree.hpp"
-
+// ftree: each adapter gets one way down from one root, over the least used cables, and every other switch is
+// steered onto it. On a non-blocking tree no shift of the hosts then collides.
 #include <algorithm>
-#include <map>
+#include <boost/container/small_vector.hpp>
 
-#include "base/parallel.hpp"
+#include "topology/routing/fat_tree.hpp"
+#include "topology/routing/port_balancer.hpp"
+#include "topology/routing/valley_free.hpp"
 
 namespace closim {
 namespace {
 
-// The parallel cables between two switches, as the slots at the near end.
-struct Bundle {
-  SwitchId peer;
-  std::vector<Slot> slots;
+// A switch on an adapter's way down.
+struct Stop {
+  SwitchId at;
+  std::uint32_t turn = 0;  // how many ways passed it before this one
+  Slot down = no_slot;
 };
 
-struct TreeSwitch {
-  std::vector<Bundle> up;
-  std::vector<Bundle> down;
-};
-
-IdVector<SwitchId, TreeSwitch> orient(const Subnet& subnet, const std::vector<SwitchId>& roots,
-                                      std::vector<SwitchId>& top_down) {
-  IdVector<SwitchId, int> rank(subnet.switches.size(), -1);
-  top_down = roots;
-  for (const SwitchId root : roots) rank[root] = 0;
-  IdVector<SwitchId, TreeSwitch> tree(subnet.switches.size());
-  for (std::size_t next = 0; next < top_down.size(); ++next) {
-    const SwitchId at = top_down[next];
-    std::map<SwitchId, std::vector<Slot>> cables;
-    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) cables[trunk.peer].push_back(trunk.slot);
-    for (auto& [peer, slots] : cables) {
-      if (rank[peer] < 0) {
-        rank[peer] = rank[at] + 1;
-        top_down.push_back(peer);
-      }
-      (rank[peer] < rank[at] ? tree[at].up : tree[at].down).push_back({peer, std::move(slots)});
-    }
-  }
-  return tree;
-}
-
-// Routes the adapters of one leaf. Read as a mixed-radix number, a host's position picks the parent at each
-// tier (destination-mod-k). On a regular tree that is where OpenSM's least-used rule leads, and it lets all
-// leaves be routed at once.
-class LeafRouter {
+class Ways {
  public:
-  LeafRouter(const IdVector<SwitchId, TreeSwitch>& tree, SwitchId leaf)
-      : tree_(tree), way_down_(tree.size()) {
-    std::vector<SwitchId> ancestors = {leaf};
-    for (std::size_t next = 0; next < ancestors.size(); ++next) {
-      for (const Bundle& up : tree[ancestors[next]].up) {
-        if (way_down_[up.peer] != nullptr) continue;
-        way_down_[up.peer] = &*std::ranges::find(tree[up.peer].down, ancestors[next], &Bundle::peer);
-        ancestors.push_back(up.peer);
+  Ways(const EngineInput& input, const FatTree& tree)
+      : tree_(tree),
+        stops_(tree.switches.size()),
+        passed_(tree.switches.size()),
+        uses_(tree.switches.size()) {
+    const Subnet& subnet = input.subnet;
+    const auto computes = [&](const Subnet::Adapter& adapter) {
+      return is_compute_node(input, adapter.endpoint);
+    };
+    std::ptrdiff_t fullest = 0;
+    for (const SwitchId id : subnet.switches.ids()) {
+      uses_[id].resize(subnet.switches[id].slots);
+      if (tree.ranks[id] != unranked) stops_[id].resize(subnet.switches[id].adapters.size() * tree.ranks[id]);
+      fullest = std::max(fullest, std::ranges::count_if(subnet.switches[id].adapters, computes));
+    }
+    const auto reserve_for = [&](SwitchId id, bool compute_nodes) {
+      const std::vector<Subnet::Adapter>& adapters = subnet.switches[id].adapters;
+      for (std::size_t i = 0; i < adapters.size() && !stops_[id].empty(); ++i) {
+        if (computes(adapters[i]) == compute_nodes) reserve(id, &stops_[id][i * tree.ranks[id]]);
       }
+    };
+    for (const SwitchId leaf : tree.leaves) {
+      reserve_for(leaf, true);
+      // Absent hosts take their turns too, which keeps the rotation in step.
+      std::vector<Stop> unused(tree.ranks[leaf]);
+      for (auto n = std::ranges::count_if(subnet.switches[leaf].adapters, computes); n < fullest; ++n)
+        reserve(leaf, unused.data());
+    }
+    for (const SwitchId id : subnet.switches.ids()) reserve_for(id, false);
+  }
+
+  // For each adapter of the switch in turn, a stop for each rank above it, from the root down.
+  [[nodiscard]] const std::vector<Stop>& to(SwitchId leaf) const { return stops_[leaf]; }
+
+ private:
+  void reserve(SwitchId at, Stop* stops) {
+    for (std::uint32_t rank = tree_.ranks[at]; rank-- > 0; at = stops[rank].at) {
+      const Subnet::Trunk* best = nullptr;
+      const auto load = [&](const Subnet::Trunk& cable) {
+        return std::pair(uses_[at][cable.slot], passed_[cable.peer]);
+      };
+      for (const FatTree::Bundle& up : tree_.switches[at].up) {
+        for (std::size_t i = 0; i < up.cables.size(); ++i) {
+          const Subnet::Trunk& cable = up.cables[(passed_[up.peer] + i) % up.cables.size()];
+          if (best == nullptr || load(cable) < load(*best)) best = &cable;
+        }
+      }
+      if (best == nullptr) return;
+      ++uses_[at][best->slot];
+      stops[rank] = {best->peer, passed_[best->peer]++, best->far_slot};
     }
   }
 
-  // `radix` is the product of the numbers of parents in the tiers below this switch.
-  [[nodiscard]] Slot slot(SwitchId at, std::uint32_t position, std::uint32_t radix) const {
-    const std::uint32_t digits = position / radix;
-    if (const Bundle* const down = way_down_[at]; down != nullptr)
-      return down->slots[digits % down->slots.size()];
-    const std::vector<Bundle>& parents = tree_[at].up;
-    const Bundle& up = parents[digits % parents.size()];
-    return up.slots[digits / parents.size() % up.slots.size()];
+  const FatTree& tree_;
+  IdVector<SwitchId, std::vector<Stop>> stops_;
+  IdVector<SwitchId, std::uint32_t> passed_;
+  IdVector<SwitchId, std::vector<std::uint32_t>> uses_;  // by slot
+};
+
+// One switch's wishes.
+class Steering {
+ public:
+  Steering(const FatTree& tree, const Ways& ways, SwitchId at)
+      : tree_(tree),
+        ways_(ways),
+        at_(at),
+        rank_(tree.ranks[at]),
+        to_parent_(tree.switches.size()),
+        to_root_(tree.switches.size()) {
+    for (const FatTree::Bundle& up : tree.switches[at].up) {
+      to_parent_[up.peer] = &up;
+      for (const SwitchId root : tree.switches[up.peer].roots) to_root_[root].push_back(&up);
+    }
+  }
+
+  void operator()(SwitchId target, std::uint32_t /*lid_offset*/, std::vector<Slot>& slots) const {
+    const std::vector<Stop>& stops = ways_.to(target);
+    const std::uint32_t depth = tree_.ranks[target];
+    if (rank_ > depth) return;
+    for (std::size_t first = 0; first < stops.size(); first += depth)
+      slots.push_back(wish({&stops[first], depth}));
   }
 
  private:
-  const IdVector<SwitchId, TreeSwitch>& tree_;
-  IdVector<SwitchId, const Bundle*> way_down_;
+  [[nodiscard]] Slot wish(std::span<const Stop> way) const {
+    if (rank_ < way.size() && way[rank_].at == at_) return way[rank_].down;
+    if (rank_ == 0) return no_slot;
+    const Stop& above = way[rank_ - 1];
+    const FatTree::Bundle* up = to_parent_[above.at];
+    if (up == nullptr) {
+      const auto& choices = to_root_[way[0].at];
+      if (choices.empty()) return no_slot;
+      up = choices[choices.size() == 1 ? 0 : way[0].turn % choices.size()];
+    }
+    return up->cables[up->cables.size() == 1 ? 0 : above.turn % up->cables.size()].slot;
+  }
+
+  const FatTree& tree_;
+  const Ways& ways_;
+  SwitchId at_;
+  std::uint32_t rank_;
+  IdVector<SwitchId, const FatTree::Bundle*> to_parent_;
+  IdVector<SwitchId, boost::container::small_vector<const FatTree::Bundle*, 1>> to_root_;
 };
 
 }  // namespace
 
-ForwardingTables route_ftree(const Subnet& subnet, const std::vector<SwitchId>& roots) {
-  std::vector<SwitchId> top_down;
-  const IdVector<SwitchId, TreeSwitch> tree = orient(subnet, roots, top_down);
-  IdVector<SwitchId, std::uint32_t> radix(tree.size(), 1);
-  std::ranges::reverse(top_down);
-  for (const SwitchId at : top_down) {
-    for (const Bundle& up : tree[at].up) radix[up.peer] = radix[at] * size32(tree[at].up);
-  }
+EngineResult route_ftree(const EngineInput& input) {
+  const std::variant<FatTree, std::string> read = read_fat_tree(input);
+  if (const auto* const reason = std::get_if<std::string>(&read)) return *reason;
+  const auto& tree = std::get<FatTree>(read);
+  const Subnet& subnet = input.subnet;
+  std::vector<SwitchId> everyone;
+  for (const SwitchId id : subnet.switches.ids()) everyone.push_back(id);
+  const ValleyFreeCosts costs(subnet, tree.ranks, everyone);
+  const Ways ways(input, tree);
 
-  // Leaves with fewer hosts are padded, which keeps the rotation in step.
-  std::vector<SwitchId> leaves;
-  std::uint32_t stride = 0;
-  for (const SwitchId id : subnet.switches.ids()) {
-    if (!subnet.switches[id].adapters.empty()) leaves.push_back(id);
-    stride = std::max(stride, size32(subnet.switches[id].adapters));
-  }
-
-  ForwardingTables tables(subnet);
-  parallel_for(size32(leaves), [&](std::uint32_t index) {
-    const LeafRouter router(tree, leaves[index]);
-    for (const SwitchId at : subnet.switches.ids()) {
-      std::uint32_t position = index * stride;
-      for (const Subnet::Adapter& adapter : subnet.switches[leaves[index]].adapters) {
-        tables.set(at, adapter.lid,
-                   at == leaves[index] ? adapter.slot : router.slot(at, position++, radix[at]));
+  const auto candidates = [&](SwitchId at, SwitchId target, std::vector<Slot>& slots) {
+    // A switch with no route of its own may borrow that of a neighbor of equal rank.
+    const bool reaches = costs.reaches(at, target);
+    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
+      if (reaches ? costs.leads(at, trunk.peer, target)
+                  : tree.ranks[trunk.peer] == tree.ranks[at] && costs.reaches(trunk.peer, target)) {
+        slots.push_back(trunk.slot);
       }
     }
-  });
-  return tables;
+  };
+  return EngineOutput{
+      balance_ports(subnet, candidates, [&](SwitchId at) { return Steering(tree, ways, at); })};
 }
 
 }  // namespace closim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "topology/routing/subnet.hpp"
 
@@ -9,9 +10,17 @@ namespace closim {
 
 // Appends the slots of `at` that may be used toward `target`, in port order. Called from many threads.
 using Candidates = std::function<void(SwitchId at, SwitchId target, std::vector<Slot>& slots)>;
+// Appends the slot that a switch would like for each adapter of `target`, at one of their LIDs, and then for
+// `target` itself. Any may be no_slot.
+using Wishes = std::function<void(SwitchId target, std::uint32_t lid_offset, std::vector<Slot>& slots)>;
+using WishesOf = std::function<Wishes(SwitchId at)>;
 
-// Each switch, on its own, gives every adapter the candidate port that it has used least, the lowest on a
-// tie.
-ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidates);
+// Each switch, on its own, gives every LID its wish if that is a candidate. Otherwise it gives the candidate
+// that it has used least, the lowest on a tie.
+ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidates,
+                               const WishesOf& wishes = {});
+
+// Wishes for the `previous` entries, if there are any.
+WishesOf keep_entries(const Subnet& subnet, const ForwardingTables* previous);
 
 }  // namespace closim

@@ -2,25 +2,73 @@
 
 #include <fmt/core.h>
 
-#include "base/diagnostics.hpp"
+#include <algorithm>
+
 #include "base/hash.hpp"
 
 namespace closim {
+namespace {
 
-void Router::append_path(EndpointId source, EndpointId destination, std::uint64_t flow,
-                         std::vector<LinkId>& path) const {
-  path.push_back(up_link(cable_of(source)));
-  const NodeId last = fabric_.leaf_of(destination);
-  for (NodeId at = fabric_.leaf_of(source); at != last; at = fabric_.to(path.back())) {
-    const std::span<const LinkId> choices = next_links(at, destination);
-    if (choices.empty()) {
-      throw StuckError(fmt::format("{} cannot reach {}: {} has no route to it", fabric_.name(source),
-                                   fabric_.name(destination), fabric_.name(at)));
-    }
-    // Hashing the switch in too keeps one tier's choice from deciding the next one's.
-    path.push_back(choices[pick(hash(flow, at.value), size32(choices))]);
+// No routing here makes a longer path, so one that gets this far is in a loop.
+constexpr std::uint32_t most_hops = 256;
+constexpr int draws_before_searching = 4;
+
+}  // namespace
+
+void Router::append_choices(NodeId at, Destination destination, std::vector<LinkId>& links) const {
+  if (traits_.by_leaf && at == fabric_.leaf_of(destination.endpoint)) {
+    if (const LinkId last = down_link(cable_of(destination.endpoint)); health_.up(last))
+      links.push_back(last);
+    return;
   }
-  path.push_back(down_link(cable_of(destination)));
+  std::ranges::copy_if(next_links(at, destination), std::back_inserter(links),
+                       [&](LinkId link) { return allows(link, destination.endpoint); });
+}
+
+LinkId Router::choose(NodeId at, Destination destination, std::uint64_t flow) const {
+  if (traits_.by_leaf && at == fabric_.leaf_of(destination.endpoint)) {
+    const LinkId last = down_link(cable_of(destination.endpoint));
+    return health_.up(last) ? last : LinkId{};
+  }
+  const std::span<const LinkId> links = next_links(at, destination);
+  if (links.empty()) return {};
+  // Hashing the switch in too keeps one tier's choice from deciding the next one's.
+  std::uint64_t drawn = hash(flow, traits_.spreading == Spreading::polarized ? 0 : at.value);
+  for (int draw = 0; draw < draws_before_searching; ++draw, drawn = hash(drawn, 0)) {
+    if (const LinkId link = links[pick(drawn, size32(links))]; allows(link, destination.endpoint))
+      return link;
+  }
+  std::vector<LinkId> choices;
+  append_choices(at, destination, choices);
+  return choices.empty() ? LinkId{} : choices[pick(drawn, size32(choices))];
+}
+
+bool Router::append_path(EndpointId source, Destination destination, std::uint64_t flow,
+                         std::vector<LinkId>& path) const {
+  LinkId link = up_link(cable_of(source));
+  if (!health_.up(link) || fabric_.plane_of(source) != fabric_.plane_of(destination.endpoint)) return false;
+  for (std::uint32_t hops = 0; link.valid() && hops < most_hops; ++hops) {
+    path.push_back(link);
+    if (hops > 0 && link < fabric_.host_links().last) return endpoint_of(link) == destination.endpoint;
+    link = choose(fabric_.to(link), destination, flow);
+  }
+  return false;
+}
+
+std::string Router::explain(EndpointId source, EndpointId destination, std::span<const LinkId> path) const {
+  std::string why;
+  if (fabric_.plane_of(source) != fabric_.plane_of(destination)) {
+    why = "they are in different subnets";
+  } else if (path.empty() || !health_.up(up_link(cable_of(destination)))) {
+    why = fmt::format("the cable of {} is down", fabric_.name(path.empty() ? source : destination));
+  } else if (!fabric_.is_switch(fabric_.to(path.back()))) {
+    why = fmt::format("{} sends the traffic to {}", fabric_.name(fabric_.from(path.back())),
+                      fabric_.name(fabric_.to(path.back())));
+  } else {
+    why = fmt::format("{} {}", fabric_.name(fabric_.to(path.back())),
+                      path.size() < most_hops ? "has no route to it" : "is in a forwarding loop");
+  }
+  return fmt::format("{} cannot reach {}: {}", fabric_.name(source), fabric_.name(destination), why);
 }
 
 }  // namespace closim

@@ -1,70 +1,127 @@
 #include "topology/routing/routing.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <array>
 
-#include "topology/routing/clos_router.hpp"
-#include "topology/routing/ftree.hpp"
-#include "topology/routing/minhop.hpp"
+#include "base/format.hpp"
+#include "base/stopwatch.hpp"
+#include "topology/routing/multipath_router.hpp"
 #include "topology/routing/table_router.hpp"
 
 namespace closim {
 namespace {
 
-struct Request {
-  const Fabric& fabric;
-  const ClosShape& shape;
-  Warnings& warnings;
-};
-
-template <class Engine>
-Routes run_subnet_manager(const Fabric& fabric, std::string name, Engine engine) {
-  const std::vector<Subnet> subnets = discover_subnets(fabric);
-  std::vector<ForwardingTables> tables;
-  tables.reserve(subnets.size());
-  for (const Subnet& subnet : subnets) tables.push_back(engine(subnet));
-  return {std::make_unique<TableRouter>(fabric, subnets, std::move(tables)), std::move(name),
-          subnets[0].lids};
-}
-
-Routes ecmp(const Request& request) {
-  return {std::make_unique<ClosRouter>(request.fabric, request.shape, false), "ecmp"};
-}
-
-Routes spray(const Request& request) {
-  return {std::make_unique<ClosRouter>(request.fabric, request.shape, true), "spray"};
-}
-
-Routes minhop(const Request& request) { return run_subnet_manager(request.fabric, "minhop", route_minhop); }
-
-Routes ftree(const Request& request) {
-  const Fabric& fabric = request.fabric;
-  if (fabric.tiers() == 1) {
-    request.warnings.emplace_back("ftree needs at least two switches, so minhop runs instead, as in OpenSM.");
-    return minhop(request);
-  }
-  return run_subnet_manager(fabric, "ftree", [&](const Subnet& subnet) {
-    std::vector<SwitchId> roots;
-    for (const SwitchId id : subnet.switches.ids()) {
-      if (fabric.nodes()[subnet.switches[id].node].tier + 1U == fabric.tiers()) roots.push_back(id);
-    }
-    return route_ftree(subnet, roots);
-  });
-}
-
+// A routing either spreads over all paths, or is an engine of the subnet manager.
 struct Routing {
   std::string_view name;
-  Routes (*build)(const Request&);
+  Spreading spreading;
+  EngineResult (*engine)(const EngineInput&);
 };
+constexpr std::array<Routing, 10> routings = {{
+    {"ecmp", Spreading::hashed, nullptr},
+    {"spray", Spreading::sprayed, nullptr},
+    {"adaptive", Spreading::adaptive, nullptr},
+    {"minhop", {}, route_minhop},
+    {"updn", {}, route_updn},
+    {"dnup", {}, route_dnup},
+    {"ftree", {}, route_ftree},
+    {"sssp", {}, route_sssp},
+    {"dfsssp", {}, route_dfsssp},
+    {"file", {}, route_from_file},
+}};
 
-constexpr std::array<Routing, 4> routings = {
-    {{"ecmp", ecmp}, {"spray", spray}, {"minhop", minhop}, {"ftree", ftree}}};
+const Routing& routing_named(std::string_view name) {
+  return routings.at(find_name(name, routing_names()).value());
+}
+
+// A list of roots may also name a switch by one of its adapters.
+std::optional<std::vector<SwitchId>> roots_of(const Topology& topology, const Subnet& subnet,
+                                              const SubnetManagerSpec& spec) {
+  if (!spec.roots && !topology.shape) return std::nullopt;
+  const Fabric& fabric = topology.fabric;
+  const auto is_listed = [&](const Subnet::Switch& each) {
+    return spec.roots->contains(fabric.guid(each.node)) ||
+           std::ranges::any_of(each.adapters, [&](const Subnet::Adapter& adapter) {
+             return spec.roots->contains(fabric.guid(adapter.endpoint));
+           });
+  };
+  std::vector<SwitchId> roots;
+  for (const SwitchId id : subnet.switches.ids()) {
+    const Subnet::Switch& each = subnet.switches[id];
+    if (spec.roots ? is_listed(each) : fabric.nodes()[each.node].tier + 1U == fabric.tiers())
+      roots.push_back(id);
+  }
+  return roots;
+}
+
+void add_once(Warnings& warnings, std::string warning) {
+  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(std::move(warning));
+}
+
+Routes run_subnet_manager(const Topology& topology, const RoutingSpec& spec, Warnings& warnings,
+                          const Health& health, const Routes* previous) {
+  std::vector<Subnet> subnets = discover_subnets(topology.fabric, health, spec.manager.lmc);
+  Routes routes{nullptr, spec.name};
+  std::vector<EngineOutput> outputs;
+  for (const Subnet& subnet : subnets) {
+    if (spec.infiniband && subnet.lids > lids_per_subnet) {
+      throw InputError(
+          spec.manager.where,
+          fmt::format("a subnet needs {} LIDs, and has {}; lower lmc, or split the fabric into planes",
+                      format_count(subnet.lids), format_count(lids_per_subnet)));
+    }
+    Warnings raised;
+    const EngineInput input{topology.fabric,
+                            subnet,
+                            spec.manager,
+                            roots_of(topology, subnet, spec.manager),
+                            previous != nullptr ? &previous->tables->tables(outputs.size()) : nullptr,
+                            raised};
+    if (spec.manager.roots && input.roots->empty())
+      raised.emplace_back("None of network.subnet_manager.roots is in the subnet.");
+    EngineResult result = routing_named(spec.name).engine(input);
+    if (const auto* const reason = std::get_if<std::string>(&result)) {
+      raised.push_back(fmt::format("{} falls back to minhop, as in OpenSM: {}.", spec.name, *reason));
+      routes.used = "minhop";
+      result = route_minhop(input);
+    }
+    for (std::string& warning : raised) add_once(warnings, std::move(warning));
+    outputs.push_back(std::get<EngineOutput>(std::move(result)));
+    routes.lids = std::max(routes.lids, subnet.lids);
+    routes.lanes = std::max(routes.lanes, outputs.back().lanes.count);
+  }
+  const auto router =
+      std::make_shared<const TableRouter>(topology.fabric, health, std::move(subnets), std::move(outputs));
+  routes.router = router;
+  routes.tables = router.get();
+  return routes;
+}
 
 }  // namespace
 
 Names routing_names() { return names_of(routings); }
 
-Routes route(const Fabric& fabric, const ClosShape& shape, std::string_view routing, Warnings& warnings) {
-  return routings.at(find_name(routing, routing_names()).value()).build({fabric, shape, warnings});
+bool uses_subnet_manager(std::string_view routing) { return routing_named(routing).engine != nullptr; }
+
+Routes route(const Topology& topology, const RoutingSpec& spec, Warnings& warnings, const Health& health,
+             const Routes* previous) {
+  const Routing& routing = routing_named(spec.name);
+  if (!spec.manager.enabled && (spec.infiniband || routing.engine != nullptr)) {
+    throw StuckError(
+        "no subnet manager runs, so no port gets a LID, no switch gets a forwarding table, and every port "
+        "waits in the "
+        "Initializing state and never becomes active; set network.subnet_manager.enabled to true");
+  }
+  const Stopwatch watch;
+  const Spreading spreading =
+      spec.polarized && routing.spreading == Spreading::hashed ? Spreading::polarized : routing.spreading;
+  Routes routes = routing.engine != nullptr
+                      ? run_subnet_manager(topology, spec, warnings, health, previous)
+                      : Routes{std::make_shared<MultipathRouter>(topology, health, spreading), spec.name};
+  routes.seconds = watch.seconds();
+  return routes;
 }
 
 }  // namespace closim

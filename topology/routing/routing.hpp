@@ -4,21 +4,29 @@
 #include <memory>
 #include <string>
 
-#include "base/text.hpp"
-#include "topology/clos_shape.hpp"
 #include "topology/routing/router.hpp"
+#include "topology/routing/routing_spec.hpp"
+#include "topology/topology.hpp"
 
 namespace closim {
 
+class TableRouter;
+
 struct Routes {
-  std::unique_ptr<const Router> router;
-  std::string used;        // differs from the request after a fallback
-  std::uint32_t lids = 0;  // in the largest subnet; 0 when no subnet manager ran
+  std::shared_ptr<const Router> router;
+  std::string used;                     // differs from the request after a fallback
+  const TableRouter* tables = nullptr;  // the router, if a subnet manager filled tables
+  std::uint32_t lids = 0;               // the highest in any subnet
+  std::uint32_t lanes = 1;
+  double seconds = 0;  // that routing took
 };
 
 Names routing_names();
+bool uses_subnet_manager(std::string_view routing);
 
-// `fabric` must outlive the result.
-Routes route(const Fabric& fabric, const ClosShape& shape, std::string_view routing, Warnings& warnings);
+// `topology` must outlive the result. After a failure, engines that keep valid entries keep those of
+// `previous`. Throws a StuckError if the fabric needs a subnet manager and has none.
+Routes route(const Topology& topology, const RoutingSpec& spec, Warnings& warnings, const Health& health = {},
+             const Routes* previous = nullptr);
 
 }  // namespace closim

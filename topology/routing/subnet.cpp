@@ -1,62 +1,121 @@
 #include "topology/routing/subnet.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <boost/endian/conversion.hpp>
 
 namespace closim {
 namespace {
 
-// OpenSM walks ports by GUID with the bytes reversed. A generated node's GUID holds its id reversed, with the
-// port number in the last byte, so that walk goes by port number and then by node.
+// On little-endian machines OpenSM compares GUIDs by their last byte first.
+std::uint64_t table_order(Guid guid) { return boost::endian::endian_reverse(guid); }
+
+class LidSpace {
+ public:
+  // A block starts at a multiple of its size.
+  bool claim(Lid first, std::uint32_t count) {
+    if (!first.valid() || first.value % count != 0) return false;
+    taken_.resize(std::max<std::size_t>(taken_.size(), first.value + count));
+    const auto block = taken_.begin() + first.value;
+    if (std::find(block, block + count, true) != block + count) return false;
+    std::fill_n(block, count, true);
+    highest_ = std::max(highest_, first.value + count - 1);
+    return true;
+  }
+  Lid claim_lowest(std::uint32_t count) {
+    std::uint32_t& next = count == 1 ? next_single_ : next_block_;
+    while (!claim(Lid{next * count}, count)) ++next;
+    return Lid{next * count};
+  }
+  [[nodiscard]] std::uint32_t highest() const { return highest_; }
+
+ private:
+  std::vector<bool> taken_;
+  std::uint32_t highest_ = 0;
+  std::uint32_t next_single_ = 1;
+  std::uint32_t next_block_ = 1;
+};
+
+// The manager runs on the plane's first adapter, which is served first. The rest follow in table order.
 void assign_lids(const Fabric& fabric, Subnet& subnet) {
-  std::vector<std::tuple<std::uint16_t, NodeId, Lid*>> ports;
+  struct Port {
+    std::uint64_t order;
+    Lid* lid;
+    std::uint32_t count;
+  };
+  const Identities& known = fabric.identities();
+  std::vector<Port> ports;
+  std::pair<EndpointId, std::size_t> manager;
   for (Subnet::Switch& each : subnet.switches) {
-    ports.emplace_back(0, each.node, &each.lid);
+    if (!known.nodes.empty()) each.lid = known.nodes[each.node].lid;
+    ports.push_back({table_order(fabric.guid(each.node)), &each.lid, 1});
     for (Subnet::Adapter& adapter : each.adapters) {
-      const LinkId link = up_link(cable_of(adapter.endpoint));
-      ports.emplace_back(fabric.port(link), fabric.from(link), &adapter.lid);
+      if (!known.ports.empty()) adapter.lid = known.ports[adapter.endpoint].lid;
+      manager = std::min(manager, {adapter.endpoint, ports.size()});
+      ports.push_back({table_order(fabric.guid(adapter.endpoint)), &adapter.lid, subnet.lids_per_port()});
     }
   }
-  std::ranges::sort(ports);
-  subnet.lids = 1;
-  subnet.switches.front().adapters.front().lid = Lid{1};
-  for (const auto& [port, node, lid] : ports) {
-    if (!lid->valid()) *lid = Lid{++subnet.lids};
+  ports[manager.second].order = 0;
+  std::ranges::stable_sort(ports, {}, &Port::order);
+  LidSpace space;
+  std::erase_if(ports, [&](const Port& port) { return space.claim(*port.lid, port.count); });
+  for (const Port& port : ports) *port.lid = space.claim_lowest(port.count);
+  subnet.lids = space.highest();
+}
+
+void remove_down_cables(const Fabric& fabric, const Health& health, Subnet& subnet) {
+  for (Subnet::Switch& each : subnet.switches) {
+    const auto is_down = [&](const auto& port) {
+      return !health.up(fabric.links_from(each.node)[port.slot]);
+    };
+    std::erase_if(each.trunks, is_down);
+    std::erase_if(each.adapters, is_down);
   }
 }
 
 }  // namespace
 
-std::vector<Subnet> discover_subnets(const Fabric& fabric) {
+std::vector<SwitchId> Subnet::fullest_first() const {
+  std::vector<SwitchId> order;
+  for (const SwitchId id : switches.ids()) {
+    if (!switches[id].adapters.empty()) order.push_back(id);
+  }
+  std::ranges::stable_sort(order, std::greater{}, [&](SwitchId id) { return switches[id].adapters.size(); });
+  return order;
+}
+
+std::vector<Subnet> discover_subnets(const Fabric& fabric, const Health& health, std::uint32_t lmc) {
+  std::vector<NodeId> order;
+  for (const NodeId id : fabric.nodes().ids()) {
+    if (fabric.is_switch(id)) order.push_back(id);
+  }
+  std::ranges::stable_sort(order, {}, [&](NodeId id) { return table_order(fabric.guid(id)); });
   std::vector<Subnet> subnets(fabric.planes());
   IdVector<NodeId, SwitchId> switch_of(fabric.nodes().size());
   IdVector<LinkId, Slot> slot_of(fabric.links().size());
-  for (const NodeId id : fabric.nodes().ids()) {
-    const Node& node = fabric.nodes()[id];
-    if (node.kind != NodeKind::network_switch) continue;
-    switch_of[id] = subnets[node.plane].switches.add({id, {}, {}, {}});
+  for (const NodeId id : order) {
     Slot slot = 0;
     for (const LinkId link : fabric.links_from(id)) slot_of[link] = slot++;
+    switch_of[id] = subnets[fabric.nodes()[id].plane].switches.add({id, {}, {}, {}, slot});
   }
   for (Subnet& subnet : subnets) {
+    subnet.lmc = lmc;
     for (Subnet::Switch& each : subnet.switches) {
       for (const LinkId link : fabric.links_from(each.node)) {
-        if (const SwitchId peer = switch_of[fabric.to(link)]; peer.valid()) {
+        if (const SwitchId peer = switch_of[fabric.to(link)]; !peer.valid()) {
+          each.adapters.push_back({slot_of[link], endpoint_of(link), {}});
+        } else if (fabric.to(link) != each.node) {
           each.trunks.push_back({slot_of[link], slot_of[reverse(link)], peer});
-        } else {
-          each.adapters.push_back({slot_of[link], EndpointId{cable_of(link).value}, {}});
         }
       }
     }
     assign_lids(fabric, subnet);
+    if (!health.perfect()) remove_down_cables(fabric, health, subnet);
   }
   return subnets;
 }
 
 ForwardingTables::ForwardingTables(const Subnet& subnet) : row_(subnet.lids + 1) {
-  const bool wide = std::ranges::any_of(
-      subnet.switches, [](const Subnet::Switch& s) { return s.trunks.size() + s.adapters.size() > 255; });
-  if (wide) {
+  if (std::ranges::any_of(subnet.switches, [](const Subnet::Switch& each) { return each.slots > 255; })) {
     wide_.resize(row_ * subnet.switches.size());
   } else {
     narrow_.resize(row_ * subnet.switches.size());

@@ -4,12 +4,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "topology/fabric.hpp"
+#include "topology/health.hpp"
 
 namespace closim {
 
 using SwitchId = Id<struct SwitchTag>;  // within one subnet
-using Lid = Id<struct LidTag>;
 
 // A cabled port's place among its switch's links, in port order.
 using Slot = std::uint16_t;
@@ -31,14 +30,20 @@ struct Subnet {
     Lid lid;
     std::vector<Trunk> trunks;
     std::vector<Adapter> adapters;
+    std::uint32_t slots = 0;
   };
 
   IdVector<SwitchId, Switch> switches;
   std::uint32_t lids = 0;  // the highest in use
+  std::uint32_t lmc = 0;
+
+  [[nodiscard]] std::uint32_t lids_per_port() const { return 1U << lmc; }
+  // Switches with the most adapters first, which is the order that OpenSM routes them in.
+  [[nodiscard]] std::vector<SwitchId> fullest_first() const;
 };
 
-// A subnet for each plane. The manager runs on a plane's first adapter, which takes LID 1.
-std::vector<Subnet> discover_subnets(const Fabric& fabric);
+// A subnet for each plane, without the cables that are down. Ports keep the LIDs that they have.
+std::vector<Subnet> discover_subnets(const Fabric& fabric, const Health& health = {}, std::uint32_t lmc = 0);
 
 // The slot that each switch forwards each LID to.
 class ForwardingTables {

@@ -2,13 +2,14 @@
 
 namespace closim {
 
-TableRouter::TableRouter(const Fabric& fabric, const std::vector<Subnet>& subnets,
-                         std::vector<ForwardingTables> tables)
-    : Router(fabric, false),
-      tables_(std::move(tables)),
+TableRouter::TableRouter(const Fabric& fabric, const Health& health, std::vector<Subnet> subnets,
+                         std::vector<EngineOutput> outputs)
+    : Router(fabric, health, {}),
+      subnets_(std::move(subnets)),
+      outputs_(std::move(outputs)),
       switch_of_(fabric.nodes().size()),
       lid_of_(fabric.endpoints().size()) {
-  for (const Subnet& subnet : subnets) {
+  for (const Subnet& subnet : subnets_) {
     for (const SwitchId id : subnet.switches.ids()) {
       switch_of_[subnet.switches[id].node] = id;
       for (const Subnet::Adapter& adapter : subnet.switches[id].adapters)
@@ -17,11 +18,15 @@ TableRouter::TableRouter(const Fabric& fabric, const std::vector<Subnet>& subnet
   }
 }
 
-std::span<const LinkId> TableRouter::next_links(NodeId at, EndpointId destination) const {
-  const std::uint16_t plane = fabric().nodes()[at].plane;
-  if (plane != fabric().nodes()[fabric().leaf_of(destination)].plane) return {};
-  const Slot slot = tables_[plane].get(switch_of_[at], lid_of_[destination]);
+std::span<const LinkId> TableRouter::next_links(NodeId at, Destination destination) const {
+  if (!lid_of_[destination.endpoint].valid()) return {};
+  const Slot slot = tables(fabric().nodes()[at].plane).get(switch_of_[at], lid_of(destination));
   return slot == no_slot ? std::span<const LinkId>() : fabric().links_from(at).subspan(slot, 1);
+}
+
+std::uint32_t TableRouter::lane(EndpointId source, Destination destination) const {
+  const Lanes& lanes = outputs_[fabric().plane_of(source)].lanes;
+  return lanes.count == 1 ? 0 : lanes.of[switch_of_[fabric().leaf_of(source)]][lid_of(destination).value];
 }
 
 }  // namespace closim

@@ -1,22 +1,33 @@
 // Forwards by the tables that a subnet manager has filled.
 #pragma once
 
+#include <vector>
+
+#include "topology/routing/engine.hpp"
 #include "topology/routing/router.hpp"
-#include "topology/routing/subnet.hpp"
 
 namespace closim {
 
 class TableRouter final : public Router {
  public:
-  // One set of tables for each subnet.
-  TableRouter(const Fabric& fabric, const std::vector<Subnet>& subnets, std::vector<ForwardingTables> tables);
+  // One output for each subnet.
+  TableRouter(const Fabric& fabric, const Health& health, std::vector<Subnet> subnets,
+              std::vector<EngineOutput> outputs);
 
-  [[nodiscard]] std::span<const LinkId> next_links(NodeId at, EndpointId destination) const override;
+  [[nodiscard]] std::uint32_t lane(EndpointId source, Destination destination) const override;
+  [[nodiscard]] const std::vector<Subnet>& subnets() const { return subnets_; }
+  [[nodiscard]] const ForwardingTables& tables(std::size_t plane) const { return outputs_[plane].tables; }
 
  private:
-  std::vector<ForwardingTables> tables_;
+  [[nodiscard]] std::span<const LinkId> next_links(NodeId at, Destination destination) const override;
+  [[nodiscard]] Lid lid_of(Destination destination) const {
+    return lid_of_[destination.endpoint] + (destination.queue_pair & (subnets_[0].lids_per_port() - 1));
+  }
+
+  std::vector<Subnet> subnets_;
+  std::vector<EngineOutput> outputs_;
   IdVector<NodeId, SwitchId> switch_of_;
-  IdVector<EndpointId, Lid> lid_of_;
+  IdVector<EndpointId, Lid> lid_of_;  // invalid for a port that is down
 };
 
 }  // namespace closim

@@ -1,0 +1,17 @@
+#include "sim/flow/flow_network.hpp"
+
+namespace closim {
+
+FlowNetwork::FlowNetwork(Network now, Limits limits)
+    : network(std::move(now)),
+      edges(*network.router, network.spec, network.seed),
+      capacities((limits == Limits::all_links ? fabric().links() : fabric().host_links()).size()) {
+  if (limits == Limits::all_links) pools.emplace(*network.router, network.health);
+  for (const LinkId link : capacities.ids()) {
+    const double efficiency = fabric().is_nvlink(link) ? transport().scale_up.efficiency : 1;
+    capacities[pools ? pools->pool_of(link) : link] +=
+        network.health.bits_per_second(fabric(), link) / 8 * efficiency;
+  }
+}
+
+}  // namespace closim

@@ -1,0 +1,83 @@
+// The subnet manager beside the real OpenSM, and the cost of faults.
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "base/format.hpp"
+#include "tools/bench/bench.hpp"
+#include "tools/bench/opensm.hpp"
+#include "tools/report/table.hpp"
+
+namespace closim {
+namespace {
+
+constexpr const char* verbose = "0x07";
+
+// The time of day of the first line that holds `text`: "Dec 25 10:35:11 123456 [thread] ...".
+double logged_at(const std::string& log, std::string_view text) {
+  const std::size_t place = log.find(text);
+  int hour = 0;
+  int minute = 0;
+  int second = 0;
+  int microsecond = 0;
+  if (place == std::string::npos ||
+      std::sscanf(log.substr(log.rfind('\n', place) + 1, 40).c_str(), "%*s %*d %d:%d:%d %d", &hour, &minute,
+                  &second, &microsecond) != 4) {
+    throw std::runtime_error(fmt::format("OpenSM's log has no line '{}'", text));
+  }
+  return hour * 3600.0 + minute * 60 + second + microsecond / 1e6;
+}
+
+std::string infiniband(int hosts, int ports, const std::string& engine) {
+  return fmt::format(
+      "fabric: {{hosts: {}, host: {{gpus: 1, nics: 1, nic_speed: 200G}}, switch: {{base: qm8700, ports: "
+      "{}}}}}\n"
+      "network: {{routing: {}}}\n",
+      hosts, ports, engine);
+}
+
+}  // namespace
+
+void opensm_suite(Bench& bench) {
+  Table table("lrrrrr");
+  table.add({"Engine", "OpenSM, 8,192 hosts", "closim", "Speedup", "closim, 45,000 hosts", "Peak memory"});
+  double least_speedup = INFINITY;
+  double most_memory = 0;
+  for (const std::string engine : {"minhop", "ftree"}) {
+    const std::string scenario = infiniband(8192, 32, engine);
+    const OpenSmRun peer =
+        run_opensm(run_program({CLOSIM_PROGRAM, "export", "-", "--format", "ibnetdiscover"}, scenario).out,
+                   engine, {}, verbose);
+    if (peer.engine != engine) throw std::runtime_error("OpenSM fell back from " + engine);
+    const double theirs = logged_at(peer.log, "tables configured on all switches") -
+                          logged_at(peer.log, "STARTING SWITCH TABLE CONFIG");
+    const double ours =
+        Bench::fastest(5, "routing_s", {"size", "-", "--threads", "1"}, scenario)["run"]["routing_s"];
+    const nlohmann::json full =
+        Bench::fastest(1, "routing_s", {"routes", "-"}, infiniband(45000, 64, engine))["run"];
+    table.add({engine, fmt::format("{:.3g} s", theirs), fmt::format("{:.3g} s", ours),
+               fmt::format("{:.0f}x", theirs / ours),
+               fmt::format("{:.3g} s", full["routing_s"].get<double>()),
+               format_bytes(full["peak_rss_bytes"])});
+    least_speedup = std::min(least_speedup, theirs / ours);
+    most_memory = std::max<double>(most_memory, full["peak_rss_bytes"]);
+  }
+  fmt::print("{}", table.text());
+  bench.at_least("speedup, the lesser", least_speedup, 30);
+  bench.at_most("a full subnet, GiB", most_memory / (1U << 30U), 2);
+}
+
+void faults_suite(Bench& bench) {
+  const auto seconds = [](const std::string& faults) {
+    return Bench::fastest(3, "wall_s",
+                          {"run", "llama3-405b-131k", "--set", "faults=" + faults})["run"]["wall_s"]
+        .get<double>();
+  };
+  const double healthy = seconds("[]");
+  const double damaged = seconds("[{random_links: 1%}]");
+  fmt::print("  llama3-405b-131k takes {:.3g} s healthy, and {:.3g} s with 1% of its links down\n", healthy,
+             damaged);
+  bench.at_most("run time with faults over healthy", damaged / healthy, 2);
+}
+
+}  // namespace closim

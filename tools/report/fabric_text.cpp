@@ -1,0 +1,126 @@
+#include "tools/report/fabric_text.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/format.hpp"
+#include "tools/report/table.hpp"
+
+namespace closim {
+namespace {
+
+std::string tier_table(const FabricSummary& fabric) {
+  Table table("lrrrrrl");
+  table.add({"Tier", "Switches", "Down", "Up", "Ratio", "Cables below", "Speed"});
+  for (std::size_t index = fabric.tiers.size(); index-- > 0;) {
+    const TierSummary& tier = fabric.tiers[index];
+    const bool top = index + 1 == fabric.tiers.size();
+    table.add({switch_tier_name(index), format_count(tier.switches), format_count(tier.down),
+               top ? "" : format_count(tier.up), top ? "" : format_ratio(tier.oversubscription),
+               format_count(tier.cables), format_rate(tier.speed.real())});
+  }
+  if (fabric.tiers.size() > 1)
+    table.add({"all", format_count(fabric.switches), "", "", "", format_count(fabric.cables)});
+  return table.text();
+}
+
+std::string parts_text(const Result& result) {
+  const FabricSummary& fabric = result.fabric;
+  std::string text =
+      fmt::format("Fabric: {} in {} and {}; {}, {}, {}\n{}", format_count(fabric.gpus, "GPU"),
+                  format_count(fabric.hosts, "host"), format_count(fabric.racks, "rack"),
+                  format_count(fabric.tiers.size(), "tier"), format_count(fabric.planes, "plane"),
+                  format_count(fabric.rails, "rail"), tier_table(fabric));
+  if (fabric.cables_across > 0)
+    text += fmt::format("  The leaves are joined by {}\n", format_count(fabric.cables_across, "cable"));
+  if (fabric.aggregation_nodes > 0) {
+    text += fmt::format("  {}, with {} inside switches\n", format_count(fabric.adapters, "adapter"),
+                        format_count(fabric.aggregation_nodes, "SHARP aggregation node"));
+  }
+  const RoutingSummary& routing = result.routing;
+  text += fmt::format("  Transport {}, routing {}",
+                      transport_names()[static_cast<std::size_t>(result.transport)], routing.used);
+  if (routing.used != routing.requested) text += " in place of " + routing.requested;
+  if (routing.lids > 0) text += ", LIDs up to " + format_count(routing.lids);
+  if (routing.lanes > 1) text += ", " + format_count(routing.lanes, "virtual lane");
+  return text + "\n\n";
+}
+
+std::string faults_text(const FaultSummary& faults) {
+  return fmt::format(
+      "Faults{}: {} down, {} slowed, {} down\n\n",
+      faults.worst_moment > Time{} ? " at their worst, from " + format_time(faults.worst_moment) : "",
+      format_count(faults.cables_down, "cable"), format_count(faults.cables_slowed),
+      format_count(faults.switches_down, "switch", "switches"));
+}
+
+std::string bounds_text(const BisectionBounds& bounds) {
+  const std::string lower = format_rate(bounds.lower_gbps * 1e9);
+  const std::string upper = format_rate(bounds.upper_gbps * 1e9);
+  return lower == upper ? fmt::format("{} one way, {} of non-blocking", upper, format_percent(bounds.ratio()))
+                        : fmt::format("between {} and {} one way, at most {} of non-blocking", lower, upper,
+                                      format_percent(bounds.ratio()));
+}
+
+std::string bisection_text(const Result& result, const BisectionSummary& bisection) {
+  if (bisection.non_blocking_gbps == 0) return {};
+  std::string text =
+      fmt::format("Bisection: {}\n  Effective: random pairs of hosts get {} of line rate under {}\n",
+                  bounds_text(bisection), format_percent(bisection.effective_ratio), result.routing.used);
+  if (result.faults) {
+    const BisectionSummary& healthy = result.faults->healthy_bisection;
+    text += wrap(fmt::format("Without the faults: {}, and {} effective", bounds_text(healthy),
+                             format_percent(healthy.effective_ratio)));
+  }
+  return text + '\n';
+}
+
+std::string link_text(const NamedLink& link) {
+  return fmt::format("{} port {} > {}", link.from, link.port, link.to);
+}
+
+std::string loop_text(std::string_view heading, const std::vector<NamedLink>& loop) {
+  if (loop.empty()) return {};
+  Table table("rl");
+  for (const NamedLink& link : loop) table.add({fmt::format("link {}", link.link.value), link_text(link)});
+  return '\n' + wrap(heading, "") + table.text();
+}
+
+std::string routes_text(const RouteReport& report) {
+  const RouteGrade& grade = report.grade;
+  const auto load = [](double value) {
+    return value == std::round(value) ? format_count(static_cast<std::uint64_t>(value))
+                                      : fmt::format("{:.2f}", value);
+  };
+  Table table("lrl");
+  table.add({"Edge-forwarding index", load(grade.edge_forwarding_index),
+             report.busiest_link ? "pairs on " + link_text(*report.busiest_link) : ""});
+  table.add({"Worst shift load", load(grade.worst_shift_load),
+             fmt::format("flows on one link, in {} of {} shifts", format_count(grade.shifts_tried),
+                         format_count(grade.shifts))});
+  table.add({"Longest path", format_count(grade.max_hops), "cables"});
+  table.add({"Unrouted pairs", format_count(grade.unrouted_pairs), grade.unrouted_example});
+  table.add({"Deadlock free", report.deadlock_free ? "yes" : "no"});
+  return fmt::format("Routes between {} of adapter ports\n", format_count(grade.pairs, "ordered pair")) +
+         table.text() +
+         loop_text("Forwarding loop: packets circle on these links and never arrive",
+                   report.forwarding_loop) +
+         loop_text(report.deadlock_free ? "Credit loop, which the virtual lanes break"
+                                        : "Credit loop: each link can fill while it waits for the next. updn "
+                                          "with one root, or dfsssp, avoids that",
+                   report.credit_loop) +
+         '\n';
+}
+
+}  // namespace
+
+std::string fabric_text(const Result& result) {
+  std::string text = parts_text(result);
+  if (result.faults) text += faults_text(*result.faults);
+  if (result.bisection) text += bisection_text(result, *result.bisection);
+  if (result.routes) text += routes_text(*result.routes);
+  return text;
+}
+
+}  // namespace closim

@@ -1,0 +1,11 @@
+// A lower bound on the bisection of any fabric. If every pair of N hosts can exchange traffic at rate d at
+// once, then every split into halves carries at least d x floor(N/2) x ceil(N/2).
+#pragma once
+
+#include "topology/health.hpp"
+
+namespace closim {
+
+double all_to_all_gbps(const Fabric& fabric, const Health& health);
+
+}  // namespace closim

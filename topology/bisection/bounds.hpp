@@ -1,0 +1,19 @@
+// Bounds on bisection bandwidth: the least one-way capacity over the splits of the hosts into two halves.
+#pragma once
+
+#include "topology/health.hpp"
+#include "topology/topology.hpp"
+
+namespace closim {
+
+struct BisectionBounds {
+  double lower_gbps = 0;         // what some routing is known to carry across every split
+  double upper_gbps = 0;         // the capacity of a real cut
+  double non_blocking_gbps = 0;  // half the hosts at line rate
+
+  [[nodiscard]] double ratio() const { return non_blocking_gbps > 0 ? upper_gbps / non_blocking_gbps : 1; }
+};
+
+BisectionBounds bisection_bounds(const Topology& topology, const Health& health = {});
+
+}  // namespace closim

@@ -1,0 +1,36 @@
+#include "topology/formats/exports.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <set>
+
+#include "base/format.hpp"
+#include "topology/formats/ibnetdiscover.hpp"
+#include "topology/formats/link_speeds.hpp"
+
+namespace closim {
+namespace {
+
+void export_ibnetdiscover(const ExportInput& input, const TextSink& write) {
+  const Fabric& fabric = input.topology.fabric;
+  std::set<BitRate> speeds;
+  for (const LinkId link : fabric.links()) {
+    if (!fabric.is_nvlink(link)) speeds.insert(fabric.type(link).speed);
+  }
+  for (const BitRate speed : speeds) {
+    if (parse_link_speed(link_speed_name(speed)) == speed) continue;
+    input.warnings.push_back(fmt::format("InfiniBand has no link of {}, so the file says {}.",
+                                         format_rate(speed.real()), link_speed_name(speed)));
+  }
+  write_ibnetdiscover(fabric, discover_subnets(fabric, {}, input.routing.manager.lmc), write);
+}
+
+}  // namespace
+
+std::span<const ExportFormat> export_formats() {
+  static constexpr std::array<ExportFormat, 1> formats = {{{"ibnetdiscover", export_ibnetdiscover}}};
+  return formats;
+}
+
+}  // namespace closim

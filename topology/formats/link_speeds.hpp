@@ -1,0 +1,17 @@
+// InfiniBand's names for link speeds, such as 4xHDR.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/units.hpp"
+
+namespace closim {
+
+// The data rate, net of encoding. The width may stand apart, as in "4x QDR".
+std::optional<BitRate> parse_link_speed(std::string_view text);
+// The name of the nearest speed.
+std::string link_speed_name(BitRate speed);
+
+}  // namespace closim

@@ -1,0 +1,12 @@
+// Turns a surveyed dump into a fabric.
+#pragma once
+
+#include "topology/fabric.hpp"
+#include "topology/fabric_spec.hpp"
+
+namespace closim {
+
+// Speeds come from the dump. Latencies, and the GPUs of each host, come from the spec.
+Fabric build_imported(const FabricSpec& spec);
+
+}  // namespace closim

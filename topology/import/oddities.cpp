@@ -1,0 +1,135 @@
+#include "topology/import/oddities.hpp"
+
+#include <fmt/format.h>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace closim {
+namespace {
+
+std::string first_few(std::vector<std::string> items) {
+  constexpr std::size_t most_listed = 3;
+  if (items.size() > most_listed) {
+    items[most_listed] = format_count(items.size() - most_listed) + " more";
+    items.resize(most_listed + 1);
+  }
+  return prose_list(items, "and");
+}
+
+std::string describe(const Fabric& fabric, CableId cable) {
+  const LinkId link = up_link(cable);
+  return fmt::format("'{}' port {} to '{}'", fabric.name(fabric.to(link)), fabric.port(reverse(link)),
+                     fabric.name(fabric.from(link)));
+}
+
+void report_missing_cables(const Fabric& fabric, std::uint32_t tier, Warnings& warnings) {
+  std::map<NodeId, std::uint32_t> uplinks;
+  for (const CableId id : fabric.switch_cables()) {
+    const Cable& cable = fabric.cables()[id];
+    if (fabric.nodes()[cable.end[0]].tier == tier && fabric.nodes()[cable.end[1]].tier > tier)
+      ++uplinks[cable.end[0]];
+  }
+  if (uplinks.empty()) return;
+  std::map<std::uint32_t, std::uint32_t> switches_with;
+  for (const auto& [node, count] : uplinks) ++switches_with[count];
+  const std::uint32_t usual = most_common(switches_with);
+  std::uint64_t missing = 0;
+  std::vector<std::string> short_of;
+  for (const auto& [node, count] : uplinks) {
+    if (count >= usual) continue;
+    missing += usual - count;
+    short_of.push_back(fmt::format("'{}' has {}", fabric.name(node), count));
+  }
+  if (missing == 0) return;
+  warnings.push_back(fmt::format("{} may be missing. A {} switch usually has {}, but {}.",
+                                 format_count(missing, fabric.cable_tier_name(tier + 1) + " cable"),
+                                 switch_tier_name(tier), format_count(usual, "uplink"), first_few(short_of)));
+}
+
+void report_slow_cables(const Fabric& fabric, std::uint32_t tier, Warnings& warnings) {
+  std::map<BitRate, std::uint32_t> speeds;
+  std::vector<CableId> cables;
+  for (const CableId cable : fabric.cables().ids()) {
+    if (fabric.type(up_link(cable)).tier != static_cast<int>(tier)) continue;
+    cables.push_back(cable);
+    ++speeds[fabric.type(up_link(cable)).speed];
+  }
+  if (cables.empty()) return;
+  const BitRate usual = most_common(speeds);
+  std::vector<std::string> slow;
+  for (const CableId cable : cables) {
+    const BitRate speed = fabric.type(up_link(cable)).speed;
+    if (speed < usual)
+      slow.push_back(fmt::format("{} at {}", describe(fabric, cable), format_rate(speed.real())));
+  }
+  if (slow.empty()) return;
+  warnings.push_back(fmt::format("{} slower than the usual {}: {}.",
+                                 format_count(slow.size(), fabric.cable_tier_name(tier) + " cable is",
+                                              fabric.cable_tier_name(tier) + " cables are"),
+                                 format_rate(usual.real()), first_few(slow)));
+}
+
+void report_cables(const Survey& survey, const Fabric& fabric, Warnings& warnings) {
+  for (std::uint32_t tier = 0; tier < fabric.cable_tiers(); ++tier) {
+    report_missing_cables(fabric, tier, warnings);
+    report_slow_cables(fabric, tier, warnings);
+  }
+  std::vector<std::string> loops;
+  for (const CableId cable : fabric.switch_cables()) {
+    if (fabric.from(up_link(cable)) == fabric.to(up_link(cable))) loops.push_back(describe(fabric, cable));
+  }
+  if (!loops.empty()) {
+    warnings.push_back(fmt::format("No route uses the {} from a switch to itself: {}.",
+                                   format_count(loops.size(), "loopback cable"), first_few(loops)));
+  }
+  if (survey.stray_cables > 0) {
+    warnings.push_back(
+        fmt::format("Left out: {} between two adapters.", format_count(survey.stray_cables, "cable")));
+  }
+  const auto unrated =
+      std::ranges::count_if(survey.dump.cables, [](const Dump::Cable& cable) { return !cable.speed; });
+  if (unrated > 0) {
+    warnings.push_back(fmt::format("The file gives no known speed for {}, so {} is assumed.",
+                                   format_count(static_cast<std::uint64_t>(unrated), "cable"),
+                                   format_rate(survey.usual_speed.real())));
+  }
+}
+
+void report_hosts(const Survey& survey, const Fabric& fabric, Warnings& warnings) {
+  const auto description = [&](DumpNodeId id) { return quote(survey.dump.nodes[id].description); };
+  if (!survey.unnamed.empty()) {
+    warnings.push_back(
+        fmt::format("No host name stands in the description of {}, such as {}. Each card counts as a host.",
+                    format_count(survey.unnamed.size(), "adapter"), description(survey.unnamed[0])));
+  }
+  std::vector<std::string> small;
+  small.reserve(survey.small_hosts.size());
+  for (const Survey::Host& host : survey.small_hosts) small.push_back(description(host[0]));
+  if (!small.empty()) {
+    warnings.push_back(
+        fmt::format("Jobs leave out {} with fewer adapters than the rest: those of {}. Lower "
+                    "fabric.host.nics to use them.",
+                    format_count(small.size(), "host"), first_few(small)));
+  }
+  const auto unaddressed = std::ranges::count_if(
+      fabric.identities().ports, [](const Identities::OfPort& port) { return !port.lid.valid(); });
+  if (unaddressed > 0) {
+    warnings.push_back(fmt::format("The file gives no LID for {}, so the subnet manager assigns new ones.",
+                                   format_count(static_cast<std::uint64_t>(unaddressed), "adapter port")));
+  }
+}
+
+}  // namespace
+
+void report_oddities(const Survey& survey, const Fabric& fabric, Warnings& warnings) {
+  if (fabric.planes() > 1) {
+    warnings.push_back(fmt::format(
+        "The file holds {} separate subnets. Each is a plane, and no traffic crosses between them.",
+        fabric.planes()));
+  }
+  report_cables(survey, fabric, warnings);
+  report_hosts(survey, fabric, warnings);
+}
+
+}  // namespace closim

@@ -1,0 +1,38 @@
+// Works out which adapters of a dump form hosts.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "topology/formats/dump.hpp"
+
+namespace closim {
+
+struct Survey {
+  using Host = std::vector<DumpNodeId>;  // its adapters, in the order of their descriptions
+
+  Dump dump;
+  std::vector<Host> hosts;                    // that jobs may use, in the order of their names
+  std::vector<Host> small_hosts;              // with too few adapters for that
+  std::vector<DumpNodeId> unnamed;            // adapters whose description names no host
+  std::vector<DumpNodeId> aggregation_nodes;  // SHARP's, which sit inside switches
+  std::uint32_t stray_cables = 0;             // between two adapters, which are left out
+  std::uint32_t usual_adapters = 1;           // in the host of a typical adapter
+  BitRate usual_speed;
+};
+
+// Throws an InputError if the dump has no host.
+Survey survey_dump(Dump dump);
+void keep_hosts_with(Survey& survey, std::uint32_t least_adapters);
+bool is_aggregation_node(std::string_view description);
+
+// The key with the highest count, and the greatest such on a tie.
+template <class Key, class Count>
+Key most_common(const std::map<Key, Count>& counts) {
+  return std::max_element(counts.rbegin(), counts.rend(),
+                          [](const auto& a, const auto& b) { return a.second < b.second; })
+      ->first;
+}
+
+}  // namespace closim

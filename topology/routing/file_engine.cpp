@@ -1,0 +1,84 @@
+// file: tables that someone else has computed.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/format.hpp"
+#include "topology/routing/engine.hpp"
+
+namespace closim {
+namespace {
+
+// An entry that names its port follows that port to the LID that it has now.
+class LidFinder {
+ public:
+  explicit LidFinder(const EngineInput& input) {
+    for (const Subnet::Switch& each : input.subnet.switches) {
+      ports_[input.fabric.guid(each.node)] = {each.lid, 1};
+      for (const Subnet::Adapter& adapter : each.adapters)
+        ports_[input.fabric.guid(adapter.endpoint)] = {adapter.lid, input.subnet.lids_per_port()};
+    }
+  }
+
+  [[nodiscard]] Lid operator()(const TableFile::Entry& entry) const {
+    const auto port = ports_.find(entry.destination);
+    return port == ports_.end() ? Lid{entry.lid} : port->second.first + entry.lid % port->second.second;
+  }
+  [[nodiscard]] bool knows(const TableFile::Entry& entry) const { return ports_.contains(entry.destination); }
+
+ private:
+  std::unordered_map<Guid, std::pair<Lid, std::uint32_t>> ports_;
+};
+
+// Returns an entry for a port that the switch lacks, if there is one.
+const TableFile::Entry* load(const EngineInput& input, SwitchId at, const TableFile::Table& table,
+                             const LidFinder& lid_of, ForwardingTables& tables) {
+  const NodeId node = input.subnet.switches[at].node;
+  const std::span<const LinkId> links = input.fabric.links_from(node);
+  std::size_t ports = links.empty() ? 0 : input.fabric.port(links.back());
+  if (!input.fabric.identities().nodes.empty()) ports = input.fabric.identities().nodes[node].ports;
+  std::vector<Slot> slot_of(ports + 1, no_slot);
+  for (std::size_t slot = 0; slot < links.size(); ++slot)
+    slot_of[input.fabric.port(links[slot])] = static_cast<Slot>(slot);
+  // Entries that name their port go last, so that a stale LID never displaces one.
+  for (const bool named : {false, true}) {
+    for (const TableFile::Entry& entry : table.entries) {
+      if (entry.port > ports) return &entry;
+      if (lid_of.knows(entry) == named && lid_of(entry).value <= input.subnet.lids)
+        tables.set(at, lid_of(entry), slot_of[entry.port]);
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+EngineResult route_from_file(const EngineInput& input) {
+  if (!input.spec.tables) return "no tables were given; name their file in network.subnet_manager.tables";
+  const TableFile& file = *input.spec.tables;
+  std::unordered_map<Guid, SwitchId> switch_with;
+  for (const SwitchId id : input.subnet.switches.ids())
+    switch_with[input.fabric.guid(input.subnet.switches[id].node)] = id;
+  const LidFinder lid_of(input);
+  ForwardingTables tables(input.subnet);
+  std::vector<bool> loaded(input.subnet.switches.size());
+  for (const TableFile::Table& table : file.tables) {
+    const auto found = switch_with.find(table.guid);
+    if (found == switch_with.end()) continue;
+    loaded[found->second.value] = true;
+    if (const TableFile::Entry* const bad = load(input, found->second, table, lid_of, tables)) {
+      return fmt::format("{}:{} names port {}, which '{}' does not have", file.source, bad->line, bad->port,
+                         input.fabric.name(input.subnet.switches[found->second].node));
+    }
+  }
+  if (const auto missing = static_cast<std::uint64_t>(std::count(loaded.begin(), loaded.end(), false));
+      missing > 0) {
+    input.warnings.push_back(
+        fmt::format("{} has no table for {} of {}. A switch with no table forwards nothing.", file.source,
+                    format_count(missing), format_count(loaded.size(), "switch", "switches")));
+  }
+  return EngineOutput{std::move(tables)};
+}
+
+}  // namespace closim

@@ -1,0 +1,31 @@
+// Grades routes. A host here is one adapter port, and pairs are taken within each plane.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "topology/routing/router.hpp"
+
+namespace closim {
+
+struct RouteGrade {
+  // The most ordered pairs on one link between switches. Where there are several paths, the expected number.
+  double edge_forwarding_index = 0;
+  LinkId busiest_link;
+  // Host i sends to host i + s, in the order of their descriptions: the most flows on one such link, for any
+  // s.
+  double worst_shift_load = 0;
+  std::uint64_t shifts = 0;
+  std::uint64_t shifts_tried = 0;  // a sample, on a large fabric
+  std::uint32_t max_hops = 0;      // cables, the hosts' own included
+  std::uint64_t pairs = 0;
+  std::uint64_t unrouted_pairs = 0;
+  std::string unrouted_example;
+  std::vector<LinkId> forwarding_loop;
+  std::vector<LinkId> credit_loop;  // if all routes shared one virtual lane
+};
+
+RouteGrade grade_routes(const Router& router, std::uint64_t seed);
+
+}  // namespace closim

@@ -1,0 +1,51 @@
+// Gathers the links that spread-out traffic fills together, so that a flow touches a few pools and not
+// thousands of links. A pool's first link stands for it.
+//
+// Even spraying pools the equal links between two sets of twins, so a fault splits a pool. Adaptive routing
+// pools all links between two blocks, so a fault only shrinks one.
+#pragma once
+
+#include <vector>
+
+#include "topology/routing/router.hpp"
+
+namespace closim {
+
+class LinkPools {
+ public:
+  struct Part {
+    LinkId pool;
+    double fraction;
+  };
+  // Each thread needs its own.
+  struct Scratch {
+    std::vector<LinkId> choices;
+    std::vector<std::pair<NodeId, double>> reached;
+    std::vector<std::pair<NodeId, double>> next;
+    IdVector<NodeId, std::uint32_t> place;
+  };
+
+  // Under a router that does not spray, each link is a pool. `health` is the fabric as it really is.
+  LinkPools(const Router& router, const Health& health);
+
+  [[nodiscard]] LinkId pool_of(LinkId link) const { return pool_of_.empty() ? link : pool_of_[link]; }
+  // The part of its pool's traffic that a link carries.
+  [[nodiscard]] double share(LinkId link) const { return pool_of_.empty() ? 1 : share_[link]; }
+  // Whether any one path of a flow crosses all its pools. If not, spread() finds them.
+  [[nodiscard]] bool one_path() const { return one_path_; }
+  // Appends the pools between a switch and the destination's, some perhaps more than once.
+  void spread(NodeId from, EndpointId destination, Scratch& scratch, std::vector<Part>& parts) const;
+
+ private:
+  void spread_at(NodeId at, double fraction, EndpointId destination, Scratch& scratch,
+                 std::vector<Part>& parts) const;
+
+  const Router* router_;
+  bool one_path_ = true;
+  IdVector<NodeId, NodeId> set_of_;
+  IdVector<LinkId, LinkId> pool_of_;
+  IdVector<LinkId, double> share_;
+  IdVector<LinkId, double> pull_;  // how strongly a link draws the traffic of its switch
+};
+
+}  // namespace closim

@@ -1,0 +1,79 @@
+#include "topology/routing/multipath_router.hpp"
+
+#include <algorithm>
+
+namespace closim {
+namespace {
+
+ValleyFreeCosts costs_by_tier(const Fabric& fabric, const Subnet& subnet) {
+  Ranks ranks;
+  std::vector<SwitchId> targets;
+  for (const SwitchId id : subnet.switches.ids()) {
+    const NodeId node = subnet.switches[id].node;
+    ranks.add(fabric.tiers() - 1 - fabric.nodes()[node].tier);
+    // Also those whose adapters are all cut off, since flows will still ask for them.
+    if (std::ranges::any_of(fabric.links_from(node),
+                            [&](LinkId link) { return link < fabric.host_links().last; }))
+      targets.push_back(id);
+  }
+  return {subnet, std::move(ranks), targets};
+}
+
+// Whether valley-free routes join all the hosts of each plane while nothing is broken.
+bool is_tree(const Topology& topology) {
+  if (topology.shape) return true;
+  const Fabric& fabric = topology.fabric;
+  return std::ranges::all_of(discover_subnets(fabric), [&](const Subnet& subnet) {
+    const ValleyFreeCosts costs = costs_by_tier(fabric, subnet);
+    std::vector<SwitchId> leaves = subnet.fullest_first();
+    std::erase_if(leaves, [&](SwitchId id) {
+      return std::ranges::none_of(subnet.switches[id].adapters, [&](const Subnet::Adapter& adapter) {
+        return fabric.nodes()[fabric.adapter_of(adapter.endpoint)].host.valid();
+      });
+    });
+    return std::ranges::all_of(leaves, [&](SwitchId from) {
+      return std::ranges::all_of(leaves, [&](SwitchId to) { return costs.reaches(from, to); });
+    });
+  });
+}
+
+}  // namespace
+
+MultipathRouter::MultipathRouter(const Topology& topology, const Health& health, Spreading spreading)
+    : Router(topology.fabric, health,
+             {spreading, true, !topology.shape || !health.perfect(), is_tree(topology)}) {
+  if (topology.shape) tiers_ = topology.shape->tiers;
+  if (!traits().filtered) return;
+  switch_of_.resize(fabric().nodes().size());
+  for (const Subnet& subnet : discover_subnets(fabric(), health)) {
+    for (const SwitchId id : subnet.switches.ids()) switch_of_[subnet.switches[id].node] = id;
+    if (traits().valley_free) {
+      valley_free_.push_back(costs_by_tier(fabric(), subnet));
+    } else {
+      shortest_.emplace_back(subnet);
+    }
+  }
+}
+
+std::span<const LinkId> MultipathRouter::next_links(NodeId at, Destination destination) const {
+  const std::span<const LinkId> links = fabric().links_from(at);
+  if (tiers_.empty()) return links;
+  const Node& here = fabric().nodes()[at];
+  const Node& leaf = fabric().nodes()[fabric().leaf_of(destination.endpoint)];
+  const ClosTier& tier = tiers_[here.tier];
+  if (here.tier == 0 || leaf.index / tier.leaves != here.index / tier.width) return links.last(tier.level.up);
+  const std::size_t child = leaf.index % tier.leaves / tiers_[here.tier - 1U].leaves;
+  return links.subspan(child * tier.parallel, tier.parallel);
+}
+
+bool MultipathRouter::usable(LinkId link, EndpointId destination) const {
+  const SwitchId at = switch_of_[fabric().from(link)];
+  const SwitchId next = switch_of_[fabric().to(link)];
+  const SwitchId target = switch_of_[fabric().leaf_of(destination)];
+  const std::uint16_t plane = fabric().plane_of(destination);
+  if (!next.valid()) return false;
+  if (traits().valley_free) return valley_free_[plane].leads(at, next, target);
+  return shortest_[plane].between(next, target) < shortest_[plane].between(at, target);
+}
+
+}  // namespace closim

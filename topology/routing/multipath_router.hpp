@@ -1,0 +1,31 @@
+// Routes over all equally short paths, as BGP with ECMP or adaptive routing would.
+//
+// With the AS numbers of RFC 7938, BGP rejects a route that comes back to a tier's AS, so no route descends
+// and then climbs again. A healthy generated Clos needs no tables for that: its shape gives the next links.
+#pragma once
+
+#include <vector>
+
+#include "topology/routing/hop_counts.hpp"
+#include "topology/routing/router.hpp"
+#include "topology/routing/valley_free.hpp"
+#include "topology/topology.hpp"
+
+namespace closim {
+
+class MultipathRouter final : public Router {
+ public:
+  MultipathRouter(const Topology& topology, const Health& health, Spreading spreading);
+
+ private:
+  [[nodiscard]] std::span<const LinkId> next_links(NodeId at, Destination destination) const override;
+  [[nodiscard]] bool usable(LinkId link, EndpointId destination) const override;
+
+  std::vector<ClosTier> tiers_;  // empty for an imported fabric
+  IdVector<NodeId, SwitchId> switch_of_;
+  // For each plane, one or the other. Shortest paths serve an imported fabric that is no tree.
+  std::vector<ValleyFreeCosts> valley_free_;
+  std::vector<HopCounts> shortest_;
+};
+
+}  // namespace closim

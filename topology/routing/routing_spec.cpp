@@ -1,0 +1,43 @@
+#include "topology/routing/routing_spec.hpp"
+
+#include "base/input_file.hpp"
+#include "topology/formats/guid_list.hpp"
+
+namespace closim {
+
+const Schema& subnet_manager_schema() {
+  static const Schema schema{
+      .name = "subnet_manager",
+      .keys = {
+          {"enabled", Type::flag, "true",
+           "Whether one runs. Without it, InfiniBand ports never become active."},
+          {"roots", Type::path, "",
+           "A file of the top switches' GUIDs, as OpenSM's -a. A generated fabric gives its top tier."},
+          {"compute_nodes", Type::path, "",
+           "A file of the hosts' port GUIDs, as OpenSM's -u. The default is every adapter."},
+          {"tables", Type::path, "",
+           "For routing file: an OpenSM dump, or the output of ibroute or dump_fts, as -U."},
+          {"lmc", Type::count, "0",
+           "Each port gets 2 to this power LIDs, and its queue pairs take turns on them.", 0, 7},
+          {"virtual_lanes", Type::count, "8", "The data lanes that dfsssp may use.", 1, 15},
+      }};
+  return schema;
+}
+
+SubnetManagerSpec read_subnet_manager(Section section) {
+  SubnetManagerSpec spec;
+  spec.enabled = section.flag("enabled");
+  spec.lmc = section.count("lmc");
+  spec.virtual_lanes = section.count("virtual_lanes");
+  spec.where = section.where("lmc");
+  const auto read = [&](std::string_view key, const auto& parse) {
+    const std::filesystem::path& path = spec.files.emplace_back(section.path(key));
+    return parse(read_text_file(path, section.where(key)), path.string());
+  };
+  if (section.has("roots")) spec.roots = read("roots", read_guid_list);
+  if (section.has("compute_nodes")) spec.compute_nodes = read("compute_nodes", read_guid_list);
+  if (section.has("tables")) spec.tables = std::make_shared<const TableFile>(read("tables", read_lfts));
+  return spec;
+}
+
+}  // namespace closim

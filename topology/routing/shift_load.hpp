@@ -1,0 +1,14 @@
+// The load that shift patterns put on links. Rings and many all-to-alls are made of shifts.
+#pragma once
+
+#include <vector>
+
+#include "topology/routing/grade.hpp"
+
+namespace closim {
+
+// Adds the shifts of one plane's ports to the grade.
+void add_shift_loads(const Router& router, std::vector<EndpointId> ports, std::uint64_t seed,
+                     RouteGrade& grade);
+
+}  // namespace closim

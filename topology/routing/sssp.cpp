@@ -1,0 +1,107 @@
+// sssp and dfsssp (Hoefler, Schneider and Lumsdaine, 2009; Domke, Hoefler and Nagel, 2011): each LID in turn
+// gets the shortest routes that carry the fewest routes so far.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "topology/routing/engine.hpp"
+#include "topology/routing/lanes.hpp"
+#include "topology/routing/ranks.hpp"
+
+namespace closim {
+namespace {
+
+class WeightedRoutes {
+ public:
+  explicit WeightedRoutes(const Subnet& subnet)
+      : subnet_(subnet), tables_(subnet), weights_(subnet.switches.size()), visits_(subnet.switches.size()) {
+    for (const SwitchId id : subnet.switches.ids()) weights_[id].resize(subnet.switches[id].slots);
+  }
+
+  // Lists the switches by their distance from the target, each with its cables that lead closer.
+  void aim_at(SwitchId target) {
+    target_ = target;
+    const Ranks hops = rank_from(subnet_, {&target, 1});
+    order_.clear();
+    for (const SwitchId id : hops.ids()) {
+      if (id == target || hops[id] == unranked) continue;
+      order_.push_back(id);
+      std::vector<Subnet::Trunk>& closer = visits_[id].closer;
+      closer.clear();
+      std::ranges::copy_if(subnet_.switches[id].trunks, std::back_inserter(closer),
+                           [&](const Subnet::Trunk& trunk) { return hops[trunk.peer] < hops[id]; });
+      std::ranges::stable_sort(closer, {}, &Subnet::Trunk::peer);
+    }
+    std::ranges::stable_sort(order_, {}, [&](SwitchId id) { return hops[id]; });
+  }
+
+  void route(Lid lid, Slot last_hop) {
+    tables_.set(target_, lid, last_hop);
+    visits_[target_].distance = 0;
+    for (const SwitchId at : order_) choose(at, lid);
+    for (std::size_t i = order_.size(); i-- > 0;) {
+      const Visit& visit = visits_[order_[i]];
+      weights_[order_[i]][visit.chosen->slot] += visit.senders;
+      visits_[visit.chosen->peer].senders += visit.senders;
+    }
+  }
+
+  ForwardingTables take_tables() { return std::move(tables_); }
+
+ private:
+  struct Visit {
+    std::vector<Subnet::Trunk> closer;
+    const Subnet::Trunk* chosen = nullptr;
+    std::uint64_t distance = 0;
+    std::uint64_t senders = 0;  // LIDs whose routes pass this switch
+  };
+
+  // On a tie Dijkstra's search keeps the offer that came first, from the neighbor nearest to the target.
+  void choose(SwitchId at, Lid lid) {
+    Visit& visit = visits_[at];
+    visit.chosen = &*std::ranges::min_element(visit.closer, {}, [&](const Subnet::Trunk& trunk) {
+      return std::pair(visits_[trunk.peer].distance + weights_[at][trunk.slot], visits_[trunk.peer].distance);
+    });
+    visit.distance = visits_[visit.chosen->peer].distance + weights_[at][visit.chosen->slot];
+    visit.senders = 1 + subnet_.switches[at].adapters.size() * subnet_.lids_per_port();
+    tables_.set(at, lid, visit.chosen->slot);
+  }
+
+  const Subnet& subnet_;
+  ForwardingTables tables_;
+  IdVector<SwitchId, std::vector<std::uint64_t>> weights_;  // by slot
+  IdVector<SwitchId, Visit> visits_;
+  SwitchId target_;
+  std::vector<SwitchId> order_;
+};
+
+ForwardingTables weighted_tables(const Subnet& subnet) {
+  WeightedRoutes routes(subnet);
+  for (const SwitchId leaf : subnet.fullest_first()) {
+    routes.aim_at(leaf);
+    for (const Subnet::Adapter& adapter : subnet.switches[leaf].adapters) {
+      for (std::uint32_t offset = 0; offset < subnet.lids_per_port(); ++offset)
+        routes.route(adapter.lid + offset, adapter.slot);
+    }
+  }
+  for (const SwitchId id : subnet.switches.ids()) {
+    routes.aim_at(id);
+    routes.route(subnet.switches[id].lid, no_slot);
+  }
+  return routes.take_tables();
+}
+
+}  // namespace
+
+EngineResult route_sssp(const EngineInput& input) { return EngineOutput{weighted_tables(input.subnet)}; }
+
+EngineResult route_dfsssp(const EngineInput& input) {
+  ForwardingTables tables = weighted_tables(input.subnet);
+  std::optional<Lanes> lanes = assign_lanes(input.fabric, input.subnet, tables, input.spec.virtual_lanes);
+  if (!lanes)
+    return fmt::format("its routes need more than the {} virtual lanes that there are",
+                       input.spec.virtual_lanes);
+  return EngineOutput{std::move(tables), std::move(*lanes)};
+}
+
+}  // namespace closim

@@ -1,0 +1,138 @@
+// updn and dnup: routes that never go up again once they have gone down, and so hold no credit loop.
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "topology/routing/engine.hpp"
+#include "topology/routing/hop_counts.hpp"
+#include "topology/routing/port_balancer.hpp"
+#include "topology/routing/ranks.hpp"
+
+namespace closim {
+namespace {
+
+enum class Direction : std::uint8_t { up, down, level };
+using StepRule = std::function<Direction(SwitchId from, SwitchId to)>;
+
+constexpr std::uint8_t far = HopCounts::unreachable;
+
+// OpenSM's search, which keeps one direction for each switch and not for each path. Its tables depend on
+// that, so a textbook search for shortest legal paths would not do.
+class Search {
+ public:
+  Search(const Subnet& subnet, const StepRule& rule) : subnet_(subnet), first_port_(subnet.switches.size()) {
+    for (const SwitchId id : subnet.switches.ids()) {
+      first_port_[id] = size32(steps_);
+      steps_.resize(steps_.size() + subnet.switches[id].slots);
+      for (const Subnet::Trunk& trunk : subnet.switches[id].trunks)
+        steps_[port(id, trunk.slot)] = rule(id, trunk.peer);
+    }
+  }
+
+  [[nodiscard]] std::uint32_t port(SwitchId at, Slot slot) const { return first_port_[at] + slot; }
+
+  // Marks the ports that lead toward the target.
+  [[nodiscard]] std::vector<bool> toward(SwitchId target) const {
+    struct State {
+      std::uint8_t best = far;
+      Direction mark = Direction::up;
+      bool waiting = false;
+    };
+    IdVector<SwitchId, State> states(subnet_.switches.size());
+    std::vector<std::uint8_t> records(steps_.size(), far);
+    states[target].best = 0;
+    for (std::deque<SwitchId> queue = {target}; !queue.empty(); queue.pop_front()) {
+      const SwitchId at = queue.front();
+      states[at].waiting = false;
+      for (const Subnet::Trunk& trunk : subnet_.switches[at].trunks) {
+        const Direction step = steps_[port(at, trunk.slot)];
+        std::uint8_t& record = records[port(trunk.peer, trunk.far_slot)];
+        if ((step == Direction::up && states[at].mark == Direction::down) || states[at].best + 1 >= record)
+          continue;
+        record = static_cast<std::uint8_t>(states[at].best + 1);
+        State& peer = states[trunk.peer];
+        peer.best = std::min(peer.best, record);
+        if (std::exchange(peer.waiting, true)) continue;
+        peer.mark = step;
+        queue.push_back(trunk.peer);
+      }
+    }
+    std::vector<bool> leads(records.size());
+    for (const SwitchId at : states.ids()) {
+      if (states[at].best == far) continue;
+      for (const Subnet::Trunk& trunk : subnet_.switches[at].trunks) {
+        if (records[port(at, trunk.slot)] == states[at].best) leads[port(at, trunk.slot)] = true;
+      }
+    }
+    return leads;
+  }
+
+ private:
+  const Subnet& subnet_;
+  IdVector<SwitchId, std::uint32_t> first_port_;
+  std::vector<Direction> steps_;
+};
+
+EngineOutput route_by(const EngineInput& input, const StepRule& rule) {
+  const Subnet& subnet = input.subnet;
+  const Search search(subnet, rule);
+  IdVector<SwitchId, std::vector<bool>> leads(subnet.switches.size());
+  parallel_for(size32(leads),
+               [&](std::uint32_t target) { leads[SwitchId{target}] = search.toward(SwitchId{target}); });
+  const auto candidates = [&](SwitchId at, SwitchId target, std::vector<Slot>& slots) {
+    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
+      if (leads[target][search.port(at, trunk.slot)]) slots.push_back(trunk.slot);
+    }
+  };
+  return {balance_ports(subnet, candidates, keep_entries(subnet, input.previous))};
+}
+
+// A root has over 90% of the adapters at one distance, and at most 5% at any other.
+std::vector<SwitchId> guess_roots(const Subnet& subnet) {
+  const HopCounts hops(subnet);
+  const std::vector<SwitchId> leaves = subnet.fullest_first();
+  double adapters = 0;
+  for (const SwitchId leaf : leaves) adapters += size32(subnet.switches[leaf].adapters);
+  std::vector<SwitchId> roots;
+  for (const SwitchId id : subnet.switches.ids()) {
+    std::array<std::uint32_t, far + 1> at_distance = {};
+    for (const SwitchId leaf : leaves)
+      at_distance.at(hops.between(leaf, id)) += size32(subnet.switches[leaf].adapters);
+    const auto distances_over = [&](double share) {
+      return std::count_if(at_distance.begin(), at_distance.begin() + far,
+                           [&](std::uint32_t count) { return count > adapters * share; });
+    };
+    if (distances_over(0.9) == 1 && distances_over(0.05) == 1) roots.push_back(id);
+  }
+  return roots;
+}
+
+}  // namespace
+
+EngineResult route_updn(const EngineInput& input) {
+  const std::vector<SwitchId> roots = input.roots ? *input.roots : guess_roots(input.subnet);
+  if (roots.empty()) {
+    return input.roots ? "none of the roots is in the subnet"
+                       : "no switch is equally far from nearly all adapters, so none looks like a root; name "
+                         "them in network.subnet_manager.roots";
+  }
+  const Ranks ranks = rank_from(input.subnet, roots);
+  const auto place = [&](SwitchId id) {
+    return std::pair(ranks[id], input.fabric.guid(input.subnet.switches[id].node));
+  };
+  return route_by(input, [&](SwitchId from, SwitchId to) {
+    return ranks[to] == 0 || place(to) < place(from) ? Direction::up : Direction::down;
+  });
+}
+
+EngineResult route_dnup(const EngineInput& input) {
+  const Ranks ranks = rank_from(input.subnet, input.subnet.fullest_first());
+  return route_by(input, [&](SwitchId from, SwitchId to) {
+    if (ranks[to] == ranks[from]) return Direction::level;
+    return ranks[to] > ranks[from] ? Direction::up : Direction::down;
+  });
+}
+
+}  // namespace closim

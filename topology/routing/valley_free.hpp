@@ -1,0 +1,37 @@
+// The lengths of the routes that climb and then descend, and never climb again.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "topology/routing/ranks.hpp"
+
+namespace closim {
+
+class ValleyFreeCosts {
+ public:
+  // Rank 0 is the top. Only `targets` may be asked about.
+  ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<const SwitchId> targets);
+
+  [[nodiscard]] bool reaches(SwitchId at, SwitchId target) const { return cost(at, target) != unreachable; }
+  // Whether a neighbor is the next switch of a shortest such route. A switch that can descend never climbs.
+  [[nodiscard]] bool leads(SwitchId at, SwitchId neighbor, SwitchId target) const {
+    const std::uint8_t own = cost(at, target);
+    const std::uint8_t next = cost(neighbor, target);
+    if (own < climbs) return next + 1 == own && ranks_[neighbor] > ranks_[at];
+    return own != unreachable && (next | climbs) + 1 == own && ranks_[neighbor] < ranks_[at];
+  }
+
+ private:
+  static constexpr std::uint8_t climbs = 0x80;  // added to the length of a route that starts upward
+  static constexpr std::uint8_t unreachable = 0xFF;
+
+  [[nodiscard]] std::uint8_t cost(SwitchId at, SwitchId target) const { return costs_[at][column_[target]]; }
+
+  Ranks ranks_;
+  IdVector<SwitchId, std::uint32_t> column_;
+  IdVector<SwitchId, std::vector<std::uint8_t>> costs_;
+};
+
+}  // namespace closim
