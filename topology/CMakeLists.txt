@@ -40,6 +40,7 @@ closim_layer(topology
   routing/sssp.cpp
   routing/subnet.cpp
   routing/table_router.cpp
+  routing/tie_orders.cpp
   routing/updn.cpp
   routing/valley_free.cpp
   topology.cpp

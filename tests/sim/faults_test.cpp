@@ -89,13 +89,14 @@ TEST_CASE("a dual-port NIC survives the loss of one port") {
 }
 
 TEST_CASE("after a failure the subnet manager keeps the entries that are still valid") {
-  // Observed with OpenSM 3.3.23 on this fabric: cutting one uplink changed 24 entries.
+  // OpenSM 3.3.23 changed 24 entries here: 7 on the leaf, 8 on the spine, one on each other leaf, and the two
+  // switches' entries for each other.
   const std::string yaml = imported(TEST_DATA "/opensm/two-tier-1to1/ibnetdiscover.txt");
   const std::string before = tables_of(yaml);
   const std::size_t changed =
-      differing_entries(tables_of(yaml, {"faults=[{link: {from: leaf00, to: spine03}, at: 1s}]"}), before);
+      differing_entries(tables_of(yaml, {"faults=[{link: {from: leaf03, to: spine03}, at: 1s}]"}), before);
   CHECK(changed == 24);
-  CHECK(differing_entries(tables_of(yaml, {"faults=[{link: {from: leaf00, to: spine03}}]"}), before) >
+  CHECK(differing_entries(tables_of(yaml, {"faults=[{link: {from: leaf03, to: spine03}}]"}), before) >
         changed);
 }
 

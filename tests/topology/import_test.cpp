@@ -85,6 +85,15 @@ TEST_CASE("what looks wrong is reported, and odd adapters stay out of jobs") {
   CHECK(size_of(fabric.text(), {"fabric.host={gpus: 4, nics: 1, nic_speed: 200G}"}).fabric.gpus == 8 * 4);
 }
 
+TEST_CASE("a leaf with no hosts is still a leaf") {
+  FabricText fabric(1);
+  for (int i = 0; i < 5; ++i) fabric.add_switch();
+  for (std::size_t cable = 0; cable < 6; ++cable) fabric.connect(cable % 3, 3 + cable / 3);
+  for (std::size_t host = 0; host < 4; ++host) fabric.add_adapter(host % 2);
+  const std::vector<TierSummary> tiers = size_of(fabric.text()).fabric.tiers;
+  CHECK((tiers.size() == 2 && tiers[0].switches == 3));
+}
+
 TEST_CASE("the spectral cut finds a bottleneck that the hosts' names hide") {
   FabricText fabric(1);
   fabric.connect(fabric.add_switch(), fabric.add_switch());

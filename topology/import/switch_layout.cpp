@@ -78,6 +78,24 @@ void assign_blocks(const Graph& graph, const std::vector<DumpNodeId>& bottom_up,
     places[id].block = static_cast<std::uint32_t>(blocks.find_set(std::size_t{id.value}));
 }
 
+// A leaf or a pod whose hosts are all absent is far from every host, like a top switch, but joins no two
+// blocks. It belongs below the switches that it hangs from.
+void fold_idle_switches(const Graph& graph, std::vector<DumpNodeId>& bottom_up, Places& places) {
+  const Places distances = places;
+  for (const DumpNodeId id : bottom_up) {
+    std::set<std::uint32_t> blocks;
+    std::uint8_t lowest = highest_tier;
+    for (const DumpNodeId peer : graph[id].switches) {
+      if (distances[peer].tier >= distances[id].tier) continue;
+      if (places[peer].tier == distances[peer].tier) blocks.insert(distances[peer].block);
+      lowest = std::min(lowest, places[peer].tier);
+    }
+    if (distances[id].tier >= 2 && blocks.size() < 2)
+      places[id].tier = static_cast<std::uint8_t>(std::max(lowest - 1, 0));
+  }
+  std::ranges::stable_sort(bottom_up, {}, [&](DumpNodeId id) { return places[id].tier; });
+}
+
 void assign_planes(const Dump& dump, const Graph& graph, Places& places) {
   Sets subnets(graph.size());
   for (const DumpNodeId id : graph.ids()) {
@@ -106,7 +124,10 @@ void assign_planes(const Dump& dump, const Graph& graph, Places& places) {
 Places lay_out_switches(const Dump& dump) {
   const Graph graph = graph_of(dump);
   Places places(dump.nodes.size());
-  assign_blocks(graph, assign_tiers(graph, places), places);
+  std::vector<DumpNodeId> bottom_up = assign_tiers(graph, places);
+  assign_blocks(graph, bottom_up, places);
+  fold_idle_switches(graph, bottom_up, places);
+  assign_blocks(graph, bottom_up, places);
   assign_planes(dump, graph, places);
   return places;
 }

@@ -2,9 +2,12 @@
 // steered onto it. On a non-blocking tree no shift of the hosts then collides.
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
+#include <map>
 
+#include "base/hash.hpp"
 #include "topology/routing/fat_tree.hpp"
 #include "topology/routing/port_balancer.hpp"
+#include "topology/routing/tie_orders.hpp"
 #include "topology/routing/valley_free.hpp"
 
 namespace closim {
@@ -19,8 +22,9 @@ struct Stop {
 
 class Ways {
  public:
-  Ways(const EngineInput& input, const FatTree& tree)
+  Ways(const EngineInput& input, const FatTree& tree, std::uint32_t tie_order)
       : tree_(tree),
+        tie_order_(tie_order),
         stops_(tree.switches.size()),
         passed_(tree.switches.size()),
         uses_(tree.switches.size()) {
@@ -58,7 +62,9 @@ class Ways {
     for (std::uint32_t rank = tree_.ranks[at]; rank-- > 0; at = stops[rank].at) {
       const Subnet::Trunk* best = nullptr;
       const auto load = [&](const Subnet::Trunk& cable) {
-        return std::pair(uses_[at][cable.slot], passed_[cable.peer]);
+        return std::pair(uses_[at][cable.slot], tie_order_ == 0
+                                                    ? passed_[cable.peer]
+                                                    : hash(hash(tie_order_, at.value), cable.peer.value));
       };
       for (const FatTree::Bundle& up : tree_.switches[at].up) {
         for (std::size_t i = 0; i < up.cables.size(); ++i) {
@@ -73,6 +79,7 @@ class Ways {
   }
 
   const FatTree& tree_;
+  std::uint32_t tie_order_;
   IdVector<SwitchId, std::vector<Stop>> stops_;
   IdVector<SwitchId, std::uint32_t> passed_;
   IdVector<SwitchId, std::vector<std::uint32_t>> uses_;  // by slot
@@ -87,33 +94,36 @@ class Steering {
         at_(at),
         rank_(tree.ranks[at]),
         to_parent_(tree.switches.size()),
-        to_root_(tree.switches.size()) {
+        to_root_(tree.switches.size()),
+        next_cable_(tree.switches.size()) {
     for (const FatTree::Bundle& up : tree.switches[at].up) {
       to_parent_[up.peer] = &up;
       for (const SwitchId root : tree.switches[up.peer].roots) to_root_[root].push_back(&up);
     }
   }
 
-  void operator()(SwitchId target, std::uint32_t /*lid_offset*/, std::vector<Slot>& slots) const {
+  void operator()(SwitchId target, std::uint32_t /*lid_offset*/, std::vector<Slot>& slots) {
     const std::vector<Stop>& stops = ways_.to(target);
     const std::uint32_t depth = tree_.ranks[target];
-    if (rank_ > depth) return;
+    if (rank_ > depth || target == at_) return;
     for (std::size_t first = 0; first < stops.size(); first += depth)
       slots.push_back(wish({&stops[first], depth}));
   }
 
  private:
-  [[nodiscard]] Slot wish(std::span<const Stop> way) const {
+  Slot wish(std::span<const Stop> way) {
     if (rank_ < way.size() && way[rank_].at == at_) return way[rank_].down;
     if (rank_ == 0) return no_slot;
-    const Stop& above = way[rank_ - 1];
-    const FatTree::Bundle* up = to_parent_[above.at];
+    const FatTree::Bundle* up = to_parent_[way[rank_ - 1].at];
     if (up == nullptr) {
       const auto& choices = to_root_[way[0].at];
       if (choices.empty()) return no_slot;
       up = choices[choices.size() == 1 ? 0 : way[0].turn % choices.size()];
     }
-    return up->cables[up->cables.size() == 1 ? 0 : above.turn % up->cables.size()].slot;
+    std::uint32_t& next = next_cable_[up->peer];
+    const Slot slot = up->cables[next].slot;
+    next = next + 1 == up->cables.size() ? 0 : next + 1;
+    return slot;
   }
 
   const FatTree& tree_;
@@ -122,7 +132,20 @@ class Steering {
   std::uint32_t rank_;
   IdVector<SwitchId, const FatTree::Bundle*> to_parent_;
   IdVector<SwitchId, boost::container::small_vector<const FatTree::Bundle*, 1>> to_root_;
+  IdVector<SwitchId, std::uint32_t> next_cable_;  // parallel cables take turns
 };
+
+// Then rotating through the parents is best, and no luck is involved.
+bool has_all_uplinks(const FatTree& tree) {
+  std::map<std::uint32_t, std::pair<std::size_t, std::size_t>> usual;
+  for (const SwitchId id : tree.switches.ids()) {
+    for (const FatTree::Bundle& up : tree.switches[id].up) {
+      const std::pair own(tree.switches[id].up.size(), up.cables.size());
+      if (usual.try_emplace(tree.ranks[id], own).first->second != own) return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -134,7 +157,6 @@ EngineResult route_ftree(const EngineInput& input) {
   std::vector<SwitchId> everyone;
   for (const SwitchId id : subnet.switches.ids()) everyone.push_back(id);
   const ValleyFreeCosts costs(subnet, tree.ranks, everyone);
-  const Ways ways(input, tree);
 
   const auto candidates = [&](SwitchId at, SwitchId target, std::vector<Slot>& slots) {
     // A switch with no route of its own may borrow that of a neighbor of equal rank.
@@ -146,8 +168,12 @@ EngineResult route_ftree(const EngineInput& input) {
       }
     }
   };
-  return EngineOutput{
-      balance_ports(subnet, candidates, [&](SwitchId at) { return Steering(tree, ways, at); })};
+  const auto route = [&](std::uint32_t tie_order) {
+    const Ways ways(input, tree, tie_order);
+    return balance_ports(
+        subnet, candidates, [&](SwitchId at) { return Steering(tree, ways, at); }, tree.leaves);
+  };
+  return EngineOutput{has_all_uplinks(tree) ? route(0) : best_of_tie_orders(subnet, route)};
 }
 
 }  // namespace closim

@@ -1,6 +1,7 @@
 #include "topology/routing/port_balancer.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/parallel.hpp"
 
@@ -109,8 +110,11 @@ class SwitchBalancer {
 
 }  // namespace
 
-ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidates, const WishesOf& wishes) {
-  const std::vector<SwitchId> leaves = subnet.fullest_first();
+ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidates, const WishesOf& wishes,
+                               std::vector<SwitchId> leaves) {
+  const std::set<SwitchId> listed(leaves.begin(), leaves.end());
+  std::ranges::copy_if(subnet.fullest_first(), std::back_inserter(leaves),
+                       [&](SwitchId id) { return !listed.contains(id); });
   ForwardingTables tables(subnet);
   parallel_for(size32(subnet.switches), [&](std::uint32_t index) {
     const SwitchId at{index};

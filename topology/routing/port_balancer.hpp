@@ -16,9 +16,10 @@ using Wishes = std::function<void(SwitchId target, std::uint32_t lid_offset, std
 using WishesOf = std::function<Wishes(SwitchId at)>;
 
 // Each switch, on its own, gives every LID its wish if that is a candidate. Otherwise it gives the candidate
-// that it has used least, the lowest on a tie.
-ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidates,
-                               const WishesOf& wishes = {});
+// that it has used least, the lowest on a tie. The adapters of `leaves` go first, and then those of the
+// fullest switches.
+ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidates, const WishesOf& wishes,
+                               std::vector<SwitchId> leaves = {});
 
 // Wishes for the `previous` entries, if there are any.
 WishesOf keep_entries(const Subnet& subnet, const ForwardingTables* previous);

@@ -4,17 +4,23 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "topology/routing/engine.hpp"
 #include "topology/routing/lanes.hpp"
 #include "topology/routing/ranks.hpp"
+#include "topology/routing/tie_orders.hpp"
 
 namespace closim {
 namespace {
 
 class WeightedRoutes {
  public:
-  explicit WeightedRoutes(const Subnet& subnet)
-      : subnet_(subnet), tables_(subnet), weights_(subnet.switches.size()), visits_(subnet.switches.size()) {
+  WeightedRoutes(const Subnet& subnet, std::uint32_t tie_order)
+      : subnet_(subnet),
+        tie_order_(tie_order),
+        tables_(subnet),
+        weights_(subnet.switches.size()),
+        visits_(subnet.switches.size()) {
     for (const SwitchId id : subnet.switches.ids()) weights_[id].resize(subnet.switches[id].slots);
   }
 
@@ -30,7 +36,8 @@ class WeightedRoutes {
       closer.clear();
       std::ranges::copy_if(subnet_.switches[id].trunks, std::back_inserter(closer),
                            [&](const Subnet::Trunk& trunk) { return hops[trunk.peer] < hops[id]; });
-      std::ranges::stable_sort(closer, {}, &Subnet::Trunk::peer);
+      std::ranges::stable_sort(
+          closer, {}, [&](const Subnet::Trunk& trunk) { return hash(tie_order_, trunk.peer.value); });
     }
     std::ranges::stable_sort(order_, {}, [&](SwitchId id) { return hops[id]; });
   }
@@ -68,6 +75,7 @@ class WeightedRoutes {
   }
 
   const Subnet& subnet_;
+  std::uint32_t tie_order_;
   ForwardingTables tables_;
   IdVector<SwitchId, std::vector<std::uint64_t>> weights_;  // by slot
   IdVector<SwitchId, Visit> visits_;
@@ -75,8 +83,8 @@ class WeightedRoutes {
   std::vector<SwitchId> order_;
 };
 
-ForwardingTables weighted_tables(const Subnet& subnet) {
-  WeightedRoutes routes(subnet);
+ForwardingTables route_with_ties(const Subnet& subnet, std::uint32_t tie_order) {
+  WeightedRoutes routes(subnet, tie_order);
   for (const SwitchId leaf : subnet.fullest_first()) {
     routes.aim_at(leaf);
     for (const Subnet::Adapter& adapter : subnet.switches[leaf].adapters) {
@@ -89,6 +97,10 @@ ForwardingTables weighted_tables(const Subnet& subnet) {
     routes.route(subnet.switches[id].lid, no_slot);
   }
   return routes.take_tables();
+}
+
+ForwardingTables weighted_tables(const Subnet& subnet) {
+  return best_of_tie_orders(subnet, [&](std::uint32_t order) { return route_with_ties(subnet, order); });
 }
 
 }  // namespace

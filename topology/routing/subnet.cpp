@@ -68,6 +68,7 @@ void remove_down_cables(const Fabric& fabric, const Health& health, Subnet& subn
       return !health.up(fabric.links_from(each.node)[port.slot]);
     };
     std::erase_if(each.trunks, is_down);
+    std::erase_if(each.loopbacks, is_down);
     std::erase_if(each.adapters, is_down);
   }
 }
@@ -103,8 +104,9 @@ std::vector<Subnet> discover_subnets(const Fabric& fabric, const Health& health,
       for (const LinkId link : fabric.links_from(each.node)) {
         if (const SwitchId peer = switch_of[fabric.to(link)]; !peer.valid()) {
           each.adapters.push_back({slot_of[link], endpoint_of(link), {}});
-        } else if (fabric.to(link) != each.node) {
-          each.trunks.push_back({slot_of[link], slot_of[reverse(link)], peer});
+        } else {
+          (fabric.to(link) == each.node ? each.loopbacks : each.trunks)
+              .push_back({slot_of[link], slot_of[reverse(link)], peer});
         }
       }
     }

@@ -31,6 +31,7 @@ struct Subnet {
     std::vector<Trunk> trunks;
     std::vector<Adapter> adapters;
     std::uint32_t slots = 0;
+    std::vector<Trunk> loopbacks = {};  // cables to itself, which no route uses
   };
 
   IdVector<SwitchId, Switch> switches;

@@ -22,12 +22,15 @@ constexpr std::uint8_t far = HopCounts::unreachable;
 // that, so a textbook search for shortest legal paths would not do.
 class Search {
  public:
-  Search(const Subnet& subnet, const StepRule& rule) : subnet_(subnet), first_port_(subnet.switches.size()) {
+  Search(const Subnet& subnet, const StepRule& rule)
+      : subnet_(subnet), first_port_(subnet.switches.size()), cables_(subnet.switches.size()) {
     for (const SwitchId id : subnet.switches.ids()) {
       first_port_[id] = size32(steps_);
       steps_.resize(steps_.size() + subnet.switches[id].slots);
-      for (const Subnet::Trunk& trunk : subnet.switches[id].trunks)
-        steps_[port(id, trunk.slot)] = rule(id, trunk.peer);
+      // A loopback cable queues its own switch again, which can change that switch's direction.
+      std::ranges::merge(subnet.switches[id].trunks, subnet.switches[id].loopbacks,
+                         std::back_inserter(cables_[id]), {}, &Subnet::Trunk::slot, &Subnet::Trunk::slot);
+      for (const Subnet::Trunk& trunk : cables_[id]) steps_[port(id, trunk.slot)] = rule(id, trunk.peer);
     }
   }
 
@@ -46,11 +49,11 @@ class Search {
     for (std::deque<SwitchId> queue = {target}; !queue.empty(); queue.pop_front()) {
       const SwitchId at = queue.front();
       states[at].waiting = false;
-      for (const Subnet::Trunk& trunk : subnet_.switches[at].trunks) {
+      const Direction arrived = states[at].mark;
+      for (const Subnet::Trunk& trunk : cables_[at]) {
         const Direction step = steps_[port(at, trunk.slot)];
         std::uint8_t& record = records[port(trunk.peer, trunk.far_slot)];
-        if ((step == Direction::up && states[at].mark == Direction::down) || states[at].best + 1 >= record)
-          continue;
+        if ((step == Direction::up && arrived == Direction::down) || states[at].best + 1 >= record) continue;
         record = static_cast<std::uint8_t>(states[at].best + 1);
         State& peer = states[trunk.peer];
         peer.best = std::min(peer.best, record);
@@ -72,6 +75,7 @@ class Search {
  private:
   const Subnet& subnet_;
   IdVector<SwitchId, std::uint32_t> first_port_;
+  IdVector<SwitchId, std::vector<Subnet::Trunk>> cables_;
   std::vector<Direction> steps_;
 };
 
