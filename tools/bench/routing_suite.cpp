@@ -49,8 +49,9 @@ void opensm_suite(Bench& bench) {
         run_opensm(run_program({CLOSIM_PROGRAM, "export", "-", "--format", "ibnetdiscover"}, scenario).out,
                    engine, {}, verbose);
     if (peer.engine != engine) throw std::runtime_error("OpenSM fell back from " + engine);
-    const double theirs = logged_at(peer.log, "tables configured on all switches") -
-                          logged_at(peer.log, "STARTING SWITCH TABLE CONFIG");
+    const double theirs = logged_at(peer.log, engine == "ftree" ? "FatTree routing is done"
+                                                                : "tables configured on all switches") -
+                          logged_at(peer.log, "building routing with");
     const double ours =
         Bench::fastest(5, "routing_s", {"size", "-", "--threads", "1"}, scenario)["run"]["routing_s"];
     const nlohmann::json full =
