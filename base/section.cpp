@@ -66,6 +66,11 @@ void Section::fill(std::string_view key, const std::string& yaml) {
   if (!has(key)) mapping_->put(key, parse_yaml(yaml, "default")).relocate(where());
 }
 
+void Section::forget(const Names& keys) {
+  mapping_->children.remove_if(
+      [&](const Value& v) { return !v.from_flag && std::ranges::find(keys, v.key) != keys.end(); });
+}
+
 bool Section::is_open(std::string_view key) {
   mapping_->children.remove_if([&](const Value& v) {
     return v.key == key && find_name(v.text, {"auto", "all"});
@@ -76,7 +81,7 @@ bool Section::is_open(std::string_view key) {
 std::string_view Section::one_of(const Names& keys) {
   const auto listed = [&](const Value& child) { return std::ranges::find(keys, child.key) != keys.end(); };
   if (std::ranges::any_of(mapping_->children, [&](const Value& v) { return listed(v) && v.from_flag; })) {
-    mapping_->children.remove_if([&](const Value& v) { return listed(v) && !v.from_flag; });
+    forget(keys);
   }
   Names given;
   for (const std::string_view key : keys) {

@@ -21,6 +21,8 @@ class Section {
   [[nodiscard]] bool has(std::string_view key) const { return mapping_->find(key) != nullptr; }
   // Gives a key the default that follows from other keys, unless it is set.
   void fill(std::string_view key, const std::string& yaml);
+  // Takes out those of the keys that the file set.
+  void forget(const Names& keys);
   // Whether a count is left for closim to fill: missing, `auto` or `all`.
   bool is_open(std::string_view key);
   // The one of `keys` that is set. One from the command line displaces one from the file.

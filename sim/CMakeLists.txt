@@ -12,8 +12,20 @@ closim_layer(sim
   flow/flow_network.cpp
   flow/max_min.cpp
   flow/relaxation.cpp
+  job_runs.cpp
   link_loads.cpp
   network_spec.cpp
+  packet/calendar.cpp
+  packet/dcqcn.cpp
+  packet/diagnosis.cpp
+  packet/nics.cpp
+  packet/packet_engine.cpp
+  packet/packet_spec.cpp
+  packet/ports.cpp
+  packet/queue_pair.cpp
+  packet/shard.cpp
+  packet/switches.cpp
+  packet/transfers.cpp
   partitions.cpp
   results/congestion.cpp
   results/effective_bisection.cpp
@@ -22,6 +34,7 @@ closim_layer(sim
   results/result_json.cpp
   results/route_report.cpp
   scenario.cpp
+  setup.cpp
   simulation.cpp
   transport.cpp)
 target_link_libraries(closim_sim PUBLIC closim_workloads Boost::headers nlohmann_json::nlohmann_json)

@@ -20,66 +20,77 @@ void EdgeRouter::append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) 
   path.push_back(down_link(fabric_.gpus()[to].nvlink));
 }
 
-EdgeRouter::Ports EdgeRouter::ports_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const {
+EdgeRouter::Route EdgeRouter::route_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const {
   const Gpu& from = fabric_.gpus()[edge.source];
   const Gpu& to = fabric_.gpus()[edge.destination];
   const std::uint32_t port = stripe % to.endpoints.size() + attempt;
   const EndpointId destination = to.endpoints.first + port % to.endpoints.size();
-  Ports ports{from.endpoints.first + port % from.endpoints.size(),
+  Route route{from.endpoints.first + port % from.endpoints.size(),
               {destination, stripe / to.endpoints.size()}};
 
   // Ports with the same number in their hosts are in the same plane and on the same rail.
   const IdRange<EndpointId> own = fabric_.hosts()[from.host].endpoints;
   const EndpointId matching =
       own.first + (destination.value - fabric_.hosts()[to.host].endpoints.first.value);
-  if (matching != ports.source && matching < own.last &&
-      (pxn_ || edge.on_rail ? fabric_.leaf_of(matching) != fabric_.leaf_of(ports.source)
-                            : fabric_.plane_of(matching) != fabric_.plane_of(ports.source))) {
-    ports.source = matching;
+  if (matching != route.source && matching < own.last &&
+      (pxn_ || edge.on_rail ? fabric_.leaf_of(matching) != fabric_.leaf_of(route.source)
+                            : fabric_.plane_of(matching) != fabric_.plane_of(route.source))) {
+    route.source = matching;
   }
   // A real fabric's hosts may be wired unalike.
-  if (fabric_.planes() > 1 && fabric_.plane_of(ports.source) != fabric_.plane_of(destination)) {
+  if (fabric_.planes() > 1 && fabric_.plane_of(route.source) != fabric_.plane_of(destination)) {
     for (const EndpointId other : own) {
-      if (fabric_.plane_of(other) == fabric_.plane_of(destination)) ports.source = other;
+      if (fabric_.plane_of(other) == fabric_.plane_of(destination)) route.source = other;
     }
   }
-  return ports;
-}
-
-std::uint64_t EdgeRouter::flow_hash(const Edge& edge, std::uint32_t stripe) const {
+  route.relay = edge.source;
+  if (route.source < from.endpoints.first || route.source >= from.endpoints.last) {
+    route.relay = fabric_.hosts()[from.host].gpus.first;
+    while (fabric_.gpus()[route.relay].endpoints.last <= route.source) ++route.relay;
+  }
   const std::uint64_t pair = std::uint64_t{edge.source.value} << 32U | edge.destination.value;
-  return hash(hash(seed_, pair), std::uint64_t{edge.channel} << 32U | stripe);
+  route.flow =
+      static_cast<std::uint32_t>(hash(hash(seed_, pair), std::uint64_t{edge.channel} << 32U | stripe));
+  return route;
 }
 
-bool EdgeRouter::append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path) const {
+bool EdgeRouter::append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path,
+                             Route* route) const {
   if (!crosses_fabric(edge)) {
     append_nvlink(edge.source, edge.destination, path);
     return true;
   }
-  const Gpu& from = fabric_.gpus()[edge.source];
   const std::size_t size_before = path.size();
-  const std::uint32_t attempts =
-      std::max(from.endpoints.size(), fabric_.gpus()[edge.destination].endpoints.size());
+  const std::uint32_t attempts = std::max(fabric_.gpus()[edge.source].endpoints.size(),
+                                          fabric_.gpus()[edge.destination].endpoints.size());
   for (std::uint32_t attempt = 0; attempt < attempts; ++attempt) {
-    const Ports ports = ports_for(edge, stripe, attempt);
-    if (ports.source < from.endpoints.first || ports.source >= from.endpoints.last) {
-      GpuId relay = fabric_.hosts()[from.host].gpus.first;
-      while (fabric_.gpus()[relay].endpoints.last <= ports.source) ++relay;
-      append_nvlink(edge.source, relay, path);
-    }
-    if (router_.append_path(ports.source, ports.destination, flow_hash(edge, stripe), path)) return true;
+    const Route tried = route_for(edge, stripe, attempt);
+    if (route != nullptr) *route = tried;
+    append_nvlink(edge.source, tried.relay, path);
+    if (router_.append_path(tried.source, tried.destination, tried.flow, path)) return true;
     path.resize(size_before);
   }
   return false;
 }
 
+std::vector<LinkId> EdgeRouter::listed_links(const Edge& edge) const {
+  std::vector<LinkId> links;
+  if (router_.sprays() && crosses_fabric(edge)) return links;
+  std::vector<LinkId> paths;
+  for (std::uint32_t stripe = 0; stripe < stripes(edge); ++stripe) append_path(edge, stripe, paths);
+  for (const LinkId link : paths) {
+    if (std::ranges::find(links, link) == links.end()) links.push_back(link);
+  }
+  return links;
+}
+
 std::string EdgeRouter::explain(const Edge& edge) const {
   for (std::uint32_t stripe = 0; stripe < stripes(edge); ++stripe) {
     std::vector<LinkId> path;
-    if (append_path(edge, stripe, path)) continue;
-    const Ports ports = ports_for(edge, stripe, 0);
-    router_.append_path(ports.source, ports.destination, flow_hash(edge, stripe), path);
-    return router_.explain(ports.source, ports.destination.endpoint, path);
+    Route route;
+    if (append_path(edge, stripe, path, &route)) continue;
+    router_.append_path(route.source, route.destination, route.flow, path);
+    return router_.explain(route.source, route.destination.endpoint, path);
   }
   return {};
 }

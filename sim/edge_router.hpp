@@ -13,6 +13,13 @@ namespace closim {
 
 class EdgeRouter {
  public:
+  struct Route {
+    EndpointId source;
+    Destination destination;
+    std::uint32_t flow = 0;  // what switches hash
+    GpuId relay = {};        // whose NIC it leaves by
+  };
+
   EdgeRouter(const Router& router, const NetworkSpec& network, std::uint64_t seed);
 
   [[nodiscard]] bool crosses_fabric(const Edge& edge) const {
@@ -24,20 +31,17 @@ class EdgeRouter {
   }
   // Appends nothing for an edge from a GPU to itself. A stripe whose port has no route moves to another of
   // the GPU's ports, and if none has one, this returns false.
-  bool append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path) const;
+  bool append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path,
+                   Route* route = nullptr) const;
+  // The links of all its stripes, each once, or none if it is sprayed.
+  [[nodiscard]] std::vector<LinkId> listed_links(const Edge& edge) const;
   // Why the edge has no route, or nothing if it has one.
   [[nodiscard]] std::string explain(const Edge& edge) const;
 
   [[nodiscard]] const Router& router() const { return router_; }
 
  private:
-  struct Ports {
-    EndpointId source;
-    Destination destination;
-  };
-
-  [[nodiscard]] Ports ports_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const;
-  [[nodiscard]] std::uint64_t flow_hash(const Edge& edge, std::uint32_t stripe) const;
+  [[nodiscard]] Route route_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const;
   void append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) const;
 
   const Router& router_;

@@ -15,7 +15,24 @@ constexpr std::uint32_t largest_payload = 4096;
 // Linux sets this much of an Ethernet MTU aside for RoCE's headers (include/rdma/ib_addr.h).
 constexpr std::uint32_t roce_reserve = 96;
 
+constexpr std::uint32_t tcp_ip_headers = 40;
+
+const Schema& tcp_schema() {
+  static const Schema schema{
+      .name = "tcp",
+      .keys = {
+          {"packet_cost", Type::time, "837ns",
+           "CPU time for each packet. With copy_rate, it fits ESnet's figures for one stream."},
+          {"copy_rate", Type::rate, "35.3G", "The rate at which one core moves a stream's bytes."},
+          {"socket_buffer", Type::size, "4MiB",
+           "The most that a stream may have in flight. The default is Linux's; tuned hosts allow 256MiB."},
+      }};
+  return schema;
+}
+
 Bytes read_payload(Section& network, const NetworkSpec& spec) {
+  if (network.has("packet_payload")) return Bytes{network.count("packet_payload")};
+  if (spec.transport == TransportKind::tcp) return Bytes{spec.mtu - tcp_ip_headers};
   if (spec.transport == TransportKind::infiniband &&
       (spec.mtu > largest_payload || !std::has_single_bit(spec.mtu))) {
     network.fail("mtu",
@@ -32,7 +49,7 @@ Bytes read_payload(Section& network, const NetworkSpec& spec) {
 }  // namespace
 
 const Names& transport_names() {
-  static const Names names = {"infiniband", "roce", "ideal"};
+  static const Names names = {"infiniband", "roce", "tcp", "ideal"};
   return names;
 }
 
@@ -56,6 +73,17 @@ const Schema& network_schema() {
            "From a fault to new routes. The defaults are estimates: 1s for a subnet manager, and 100ms for "
            "BGP."},
           section_key("subnet_manager", "{}", "The InfiniBand subnet manager.", subnet_manager_schema()),
+          {"window", Type::size, "",
+           "For RDMA: the most that a queue pair may have unacknowledged. The default is no limit."},
+          {"packet_payload", Type::count, "",
+           "The payload of a full packet in bytes, in place of what the MTU gives.", 1, 65535},
+          {"packet_header", Type::count, "",
+           "The bytes of each packet's headers and of an acknowledgment, in place of the transport's.", 1,
+           4096},
+          {"message_cost", Type::time, "",
+           "The time that each message spends in software and NICs, in place of the transport's."},
+          section_key("tcp", "", "For transport tcp: the hosts' limits.", tcp_schema()),
+          section_key("packet", "{}", "What only the packet engine models.", packet_schema()),
       }};
   return schema;
 }
@@ -84,6 +112,17 @@ NetworkSpec read_network(Section network, Protocol protocol) {
   spec.payload = read_payload(network, spec);
   spec.queue_pairs = network.count("queue_pairs");
   spec.pxn = network.flag("pxn");
+  if (network.has("window")) spec.window = network.size("window");
+  if (network.has("packet_header")) spec.header = Bytes{network.count("packet_header")};
+  if (network.has("message_cost")) spec.message_cost = network.time("message_cost");
+  const bool tcp = spec.transport == TransportKind::tcp;
+  if (tcp) network.fill("tcp", "{}");
+  if (network.has("tcp")) {
+    Section section = network.section("tcp");
+    spec.tcp = {section.time("packet_cost"), section.rate("copy_rate"), section.size("socket_buffer")};
+  }
+  const bool reorders = spec.routing.name == "spray" || spec.routing.name == "adaptive";
+  spec.packet = read_packet_spec(network.section("packet"), {infiniband, tcp, reorders});
   return spec;
 }
 

@@ -5,13 +5,21 @@
 #include <string>
 
 #include "base/section.hpp"
+#include "sim/packet/packet_spec.hpp"
 #include "topology/hardware.hpp"
 #include "topology/routing/routing_spec.hpp"
 
 namespace closim {
 
-enum class TransportKind : std::uint8_t { infiniband, roce, ideal };
+enum class TransportKind : std::uint8_t { infiniband, roce, tcp, ideal };
 const Names& transport_names();
+
+// One core serves each end of each stream.
+struct TcpSpec {
+  Time packet_cost;
+  BitRate copy_rate;
+  Bytes socket_buffer;
+};
 
 struct NetworkSpec {
   TransportKind transport = TransportKind::ideal;
@@ -21,6 +29,11 @@ struct NetworkSpec {
   Bytes payload;  // of a full packet
   std::uint32_t queue_pairs = 1;
   bool pxn = true;
+  std::optional<Bytes> header;
+  std::optional<Time> message_cost;
+  std::optional<Bytes> window;
+  TcpSpec tcp;
+  PacketSpec packet;
 };
 
 const Schema& network_schema();

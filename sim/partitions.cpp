@@ -8,13 +8,15 @@
 namespace closim {
 namespace {
 
-// The state of this many GPUs and their links fits a core's cache.
-constexpr std::uint32_t gpus_per_partition = 2048;
-
-std::uint32_t hosts_per_partition(const Fabric& fabric) {
+std::uint32_t hosts_per_partition(const Fabric& fabric, std::uint32_t least_gpus) {
   const std::uint32_t hosts = size32(fabric.hosts());
-  return std::max(divide_up(gpus_per_partition, size32(fabric.gpus()) / hosts),
-                  divide_up(hosts, PartitionSet::capacity));
+  const std::uint32_t gpus_per_host = size32(fabric.gpus()) / hosts;
+  const auto domain =
+      static_cast<std::uint32_t>(std::ranges::count(fabric.gpus(), DomainId{0}, &Gpu::domain)) /
+      gpus_per_host;
+  return divide_up(std::max(divide_up(least_gpus, gpus_per_host), divide_up(hosts, PartitionSet::capacity)),
+                   domain) *
+         domain;
 }
 
 }  // namespace
@@ -26,9 +28,9 @@ void PartitionSet::spread(const std::function<void(PartitionId)>& body) const {
   parallel_for(count, [&](std::uint32_t i) { body(ids[i]); });
 }
 
-Partitions::Partitions(const Fabric& fabric)
+Partitions::Partitions(const Fabric& fabric, std::uint32_t least_gpus)
     : fabric_(fabric),
-      hosts_each_(hosts_per_partition(fabric)),
+      hosts_each_(hosts_per_partition(fabric, least_gpus)),
       count_(divide_up(size32(fabric.hosts()), hosts_each_)) {}
 
 IdVector<LinkId, PartitionId> Partitions::of_links() const {

@@ -51,7 +51,8 @@ class PartitionSet {
 
 class Partitions {
  public:
-  explicit Partitions(const Fabric& fabric);
+  // An NVLink domain is never split.
+  Partitions(const Fabric& fabric, std::uint32_t least_gpus);
 
   [[nodiscard]] std::uint32_t count() const { return count_; }
   [[nodiscard]] PartitionSet all() const {

@@ -29,6 +29,19 @@ void name_by_default(Value& document, const std::string& name) {
   document.put("name", value);
 }
 
+// The packet engine advances in windows as long as a cable's delay.
+void check_lookahead(Section& top, const Scenario& scenario) {
+  if (scenario.network.transport == TransportKind::ideal) {
+    top.section("network").fail("transport",
+                                "transport ideal has no packets and no delays, which the packet engine "
+                                "needs; use roce, infiniband or tcp");
+  }
+  if (scenario.fabric.link_latency < Time::nanoseconds(1)) {
+    top.section("fabric").fail("link_latency",
+                               "the packet engine needs cables that take time; give at least 1ns");
+  }
+}
+
 }  // namespace
 
 ScenarioSource open_example(const EmbeddedFile& example) {
@@ -41,7 +54,7 @@ ScenarioSource open_scenario(const std::string& name) {
   if (name == "-") return {parse_yaml(read_text_file(name, argument), "<stdin>"), {}, "stdin"};
   std::error_code ignored;
   const std::filesystem::path file = name;
-  const bool bare = !file.has_parent_path() && !file.has_extension();
+  const bool bare = (!file.has_parent_path() || file.parent_path() == "peers") && !file.has_extension();
   if (bare && (!exists(file, ignored) || is_directory(file, ignored))) {
     const std::vector<EmbeddedFile> built_in = examples();
     const auto index = find_name(name, names_of(built_in));
@@ -60,7 +73,9 @@ const Schema& scenario_schema() {
           {"version", Type::count, "1", "The version of the scenario format.", 1, format_version},
           {"name", Type::text, "", "A label for reports. The default is the file's name."},
           {"seed", Type::count, "1", "Seeds ECMP's hashes, random placement and random traffic.", 0, 9e15},
-          choice_key("engine", "flow", "The engine that moves the traffic.", {"flow"}),
+          choice_key("engine", "flow",
+                     "Flows that share links fairly, or packets with queues, or both side by side.",
+                     {"flow", "packet", "both"}),
           section_key("fabric", "", "The hosts, the switches and how they are wired.", fabric_schema()),
           section_key("network", "{}", "The transport and the routing.", network_schema()),
           section_key("jobs", "[]", "Jobs, which run side by side on separate GPUs.", job_schema(),
@@ -80,11 +95,12 @@ Scenario read_scenario(ScenarioSource source) {
   name_by_default(scenario.document, source.name);
   scenario.name = top.text("name");
   scenario.seed = top.big_count("seed");
-  top.choice("engine");
+  scenario.engine = top.choice<EngineKind>("engine");
   scenario.fabric = read_fabric(top.section("fabric"), implied_protocol(top.section("network")));
   scenario.network = read_network(top.section("network"), scenario.fabric.hardware.protocol);
   scenario.fabric.lid_limited = scenario.network.transport == TransportKind::infiniband;
   scenario.fabric.lids_per_port = 1U << scenario.network.routing.manager.lmc;
+  if (scenario.engine != EngineKind::flow) check_lookahead(top, scenario);
   scenario.jobs =
       read_jobs(top.sections("jobs"), scenario.fabric.host, scenario.fabric.hosts, scenario.warnings);
   for (const Section& fault : top.sections("faults")) scenario.faults.push_back(read_fault(fault));

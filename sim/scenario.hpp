@@ -26,9 +26,12 @@ struct ScenarioSource {
 ScenarioSource open_scenario(const std::string& name);
 ScenarioSource open_example(const EmbeddedFile& example);
 
+enum class EngineKind : std::uint8_t { flow, packet, both };
+
 struct Scenario {
   std::string name;
   std::uint64_t seed = 1;
+  EngineKind engine = EngineKind::flow;
   FabricSpec fabric;
   NetworkSpec network;
   std::vector<JobSpec> jobs;

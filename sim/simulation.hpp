@@ -27,6 +27,8 @@ struct Observer {
   std::function<void(std::string_view stage, double done)> on_progress;
   std::function<void(const FlowRecord&)> on_flow;
   std::function<void(const LinkLoad&)> on_link;
+  // What the user should know before a run goes on. It is among the result's warnings too.
+  std::function<void(const std::string&)> on_notice = {};
 };
 
 // Finds the input errors that show only once the fabric is built and the jobs are placed.

@@ -11,6 +11,7 @@ closim_layer(tools
   cli/size_command.cpp
   report/csv_rows.cpp
   report/fabric_text.cpp
+  report/packet_text.cpp
   report/progress_bar.cpp
   report/schema_documents.cpp
   report/table.cpp

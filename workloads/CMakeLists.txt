@@ -7,6 +7,7 @@ closim_layer(workloads
   placement.cpp
   program.cpp
   traffic.cpp
+  traffic_cm.cpp
   traffic_csv.cpp
   training/cost_model.cpp
   training/model.cpp

@@ -22,6 +22,8 @@ enum class OpKind : std::uint8_t {
   receive,  // ends when the send with its peer and tag has been delivered
   put,      // a send that no one waits for
   collective,
+  signal,  // tells the peer at once, and not over the network
+  await,   // ends with a signal that has its tag, from anyone
 };
 
 // Why ranks communicate. Reports split time and bytes by it.

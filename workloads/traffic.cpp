@@ -7,6 +7,8 @@
 
 #include "base/format.hpp"
 #include "base/hash.hpp"
+#include "base/input_file.hpp"
+#include "workloads/traffic_cm.hpp"
 #include "workloads/traffic_csv.hpp"
 
 namespace closim {
@@ -21,11 +23,19 @@ void refuse_keys(const Section& traffic, const Names& keys, std::string_view own
 }
 
 void read_file(Section& traffic, std::uint32_t offered, TrafficSpec& spec, Warnings& warnings) {
+  // A file given on the command line displaces a pattern, and the pattern's keys with it.
+  if (traffic.where("file").line == 0)
+    traffic.forget({"size", "spread", "distance", "load", "flows_per_rank"});
   refuse_keys(traffic, {"size", "spread", "distance", "load", "flows_per_rank"}, "a pattern");
   const bool stated = !traffic.is_open("ranks");
   spec.file = traffic.path("file");
-  spec.listed =
-      read_traffic_csv(spec.file, traffic.where("file"), stated ? traffic.count("ranks") : offered, warnings);
+  const std::uint32_t most_ranks = stated ? traffic.count("ranks") : offered;
+  const std::string text = read_text_file(spec.file, traffic.where("file"));
+  if (is_connection_matrix(text)) {
+    read_connection_matrix(text, most_ranks, traffic.time("start_unit"), spec);
+  } else {
+    spec.listed = read_traffic_csv(text, spec.file, most_ranks, warnings);
+  }
   for (const Message& message : spec.listed) {
     spec.ranks = std::max({spec.ranks, message.source + 1, message.destination + 1});
   }
@@ -103,17 +113,44 @@ std::vector<Message> generate(const TrafficSpec& spec, const JobContext& context
   return messages;
 }
 
-Workload one_program_per_rank(const std::vector<Message>& messages, std::uint32_t ranks) {
+Workload one_program_per_rank(const std::vector<Message>& messages, const std::vector<Trigger>& triggers,
+                              std::uint32_t ranks) {
   Workload workload;
   workload.programs.resize(ranks);
   for (std::uint32_t rank = 0; rank < ranks; ++rank) workload.program_of.add(rank);
-  for (const Message& message : messages) {
-    workload.programs[message.source].add(
-        {.kind = OpKind::put,
-         .purpose = Purpose::traffic,
-         .peer = static_cast<std::int32_t>(message.destination) - static_cast<std::int32_t>(message.source),
-         .size = message.size,
-         .not_before = message.start});
+  const auto peer = [](std::uint32_t from, std::uint32_t to) {
+    return static_cast<std::int32_t>(to) - static_cast<std::int32_t>(from);
+  };
+  // For each message, the last of its operations so far.
+  std::vector<std::array<OpId, 1>> last(messages.size());
+  for (const Trigger& trigger : triggers) {
+    for (const auto& [message, signals] : trigger.waiters) {
+      for (std::uint32_t i = 0; i < signals; ++i) {
+        last[message] = {workload.programs[messages[message].source].add(
+            {.kind = OpKind::await, .purpose = Purpose::traffic, .tag = message}, last[message])};
+      }
+    }
+  }
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    const Message& message = messages[i];
+    last[i] = {workload.programs[message.source].add({.kind = OpKind::put,
+                                                      .purpose = Purpose::traffic,
+                                                      .peer = peer(message.source, message.destination),
+                                                      .size = message.size,
+                                                      .not_before = message.start},
+                                                     last[i])};
+  }
+  for (const Trigger& trigger : triggers) {
+    for (const std::uint32_t signaler : trigger.signalers) {
+      const std::uint32_t rank = messages[signaler].source;
+      for (const auto& [message, signals] : trigger.waiters) {
+        workload.programs[rank].add({.kind = OpKind::signal,
+                                     .purpose = Purpose::traffic,
+                                     .peer = peer(rank, messages[message].source),
+                                     .tag = message},
+                                    last[signaler]);
+      }
+    }
   }
   return workload;
 }
@@ -129,7 +166,9 @@ const Schema& traffic_schema() {
                      "pairs at random times.",
                      {"permutation", "shift", "incast", "poisson"}),
           {"file", Type::path, "",
-           "In place of a pattern: a CSV file with src, dst, bytes and optionally start_s."},
+           "In place of a pattern: htsim's .cm, or a CSV file with src, dst, bytes and optionally start_s."},
+          {"start_unit", Type::time, "1us",
+           "The unit of `start` in a .cm file, which differs between htsim's programs."},
           {"size", Type::size, "", "The size of each of a pattern's messages, or their mean."},
           {"spread", Type::number, "1", "The largest size over the smallest; sizes are log-uniform.", 1},
           {"ranks", Type::count_or_auto, "", "The default is all free GPUs, or as many as the file names.",
@@ -153,8 +192,8 @@ TrafficSpec read_traffic(Section traffic, std::uint32_t offered, Warnings& warni
 }
 
 Workload build_workload(const TrafficSpec& spec, const JobContext& context) {
-  if (spec.pattern) return one_program_per_rank(generate(spec, context), spec.ranks);
-  return one_program_per_rank(spec.listed, spec.ranks);
+  if (spec.pattern) return one_program_per_rank(generate(spec, context), {}, spec.ranks);
+  return one_program_per_rank(spec.listed, spec.triggers, spec.ranks);
 }
 
 }  // namespace closim

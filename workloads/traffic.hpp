@@ -20,6 +20,16 @@ struct Message {
   Time start;
 };
 
+// Holds messages back until others have ended. Messages go by their place in the list.
+struct Trigger {
+  struct Waiter {
+    std::uint32_t message;
+    std::uint32_t signals;  // that it needs
+  };
+  std::vector<std::uint32_t> signalers;
+  std::vector<Waiter> waiters;
+};
+
 struct TrafficSpec {
   std::uint32_t ranks = 0;
   std::optional<Pattern> pattern;
@@ -30,6 +40,7 @@ struct TrafficSpec {
   std::uint32_t flows_per_rank = 0;
   std::filesystem::path file;
   std::vector<Message> listed;  // the file's messages
+  std::vector<Trigger> triggers;
 };
 
 const Schema& traffic_schema();

@@ -6,7 +6,6 @@
 
 #include "base/csv.hpp"
 #include "base/format.hpp"
-#include "base/input_file.hpp"
 #include "base/parse_units.hpp"
 
 namespace closim {
@@ -41,9 +40,8 @@ Time read_start(CsvReader& csv) {
 
 }  // namespace
 
-std::vector<Message> read_traffic_csv(const std::filesystem::path& path, const Location& named_at,
+std::vector<Message> read_traffic_csv(std::string_view text, const std::filesystem::path& path,
                                       std::uint32_t ranks, Warnings& warnings) {
-  const std::string text = read_text_file(path, named_at);
   CsvReader csv(text, path.string(), {"src", "dst", "bytes"}, {"start_s"});
   for (const std::string& column : csv.unused_columns()) {
     if (lowercase(column).find("start") != std::string::npos) {

@@ -6,7 +6,7 @@
 namespace closim {
 
 // Ranks must lie below `ranks`.
-std::vector<Message> read_traffic_csv(const std::filesystem::path& path, const Location& named_at,
+std::vector<Message> read_traffic_csv(std::string_view text, const std::filesystem::path& path,
                                       std::uint32_t ranks, Warnings& warnings);
 
 }  // namespace closim

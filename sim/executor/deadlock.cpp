@@ -43,16 +43,22 @@ std::string describe(const Gathering& gathering) {
 
 }  // namespace
 
+void refuse_time_past_horizon(Time now) {
+  if (now <= Time::horizon()) return;
+  throw StuckError(fmt::format("the jobs run past the end of simulated time, {}; make them smaller",
+                               format_time(Time::horizon())));
+}
+
 std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, const EdgeRouter& router) {
-  const auto rank = [&](GpuId gpu) { return std::ranges::find(job.gpus, gpu) - job.gpus.begin(); };
   for (const Edge& edge : edges) {
     const std::string why = router.explain(edge);
     if (why.empty()) continue;
     return fmt::format("job {} is cut in two, so rank {} waits for rank {}. {}", quote(job.name),
-                       rank(edge.destination), rank(edge.source), why);
+                       job.rank_of(edge.destination), job.rank_of(edge.source), why);
   }
   return fmt::format("job {} is cut in two: the NVLink cable of a GPU between ranks {} and {} is down",
-                     quote(job.name), rank(edges.front().source), rank(edges.back().destination));
+                     quote(job.name), job.rank_of(edges.front().source),
+                     job.rank_of(edges.back().destination));
 }
 
 std::string describe_deadlock(std::span<const Team> teams, const Gatherings& gatherings) {
@@ -62,6 +68,11 @@ std::string describe_deadlock(std::span<const Team> teams, const Gatherings& gat
     const std::uint32_t lanes = team.job->workload.lanes;
     for (const Team::Letter& letter : team.mailbox) {
       if (!letter.receive.valid()) continue;
+      if (!letter.sender.valid()) {
+        waits.push_back(fmt::format("job {}: {} waiting for a trigger", quote(team.job->name),
+                                    name_ranks({team.id}, lanes)));
+        continue;
+      }
       waits.push_back(fmt::format("job {}: {} waiting for message {} from {}", quote(team.job->name),
                                   name_ranks({team.id}, lanes), letter.tag,
                                   name_ranks({letter.sender}, lanes)));

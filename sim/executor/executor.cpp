@@ -54,20 +54,24 @@ void Executor::complete(PartitionId id, Ticket ticket, Time now) {
   const Op& op = step.operation();
   step.trail.add_delay(op.purpose, now - pending.since);
   home.ended.push_back(step);
-  if (op.kind != OpKind::send) return;
+  if (op.kind == OpKind::send) deliver(home, step, step.team->id);
+}
+
+void Executor::deliver(Home& home, const Step& step, TeamId sender) {
   Team& receiver = teammate(*step.team, peer_of(step));
-  (receiver.home == id ? home.inbox : home.outbox)
-      .push_back({&receiver, {step.team->id, op.tag, {}, step.trail}});
+  (receiver.home == step.team->home ? home.inbox : home.outbox)
+      .push_back({&receiver, {sender, step.operation().tag, {}, step.trail}});
 }
 
 void Executor::run(PartitionId id, Time now, TransferSink& sink) {
   Home& home = homes_[id];
   for (const Launch& lane : home.launches) launch(id, lane, sink);
   home.launches.clear();
-  for (const Delivery& delivery : home.inbox) match(home, *delivery.receiver, delivery.letter, now);
-  home.inbox.clear();
   for (std::size_t next = 0;;) {
-    if (next < home.ended.size()) {
+    if (!home.inbox.empty()) {
+      for (const Delivery& delivery : home.inbox) match(home, *delivery.receiver, delivery.letter, now);
+      home.inbox.clear();
+    } else if (next < home.ended.size()) {
       end(home, Step(home.ended[next++]), now, sink);
     } else if (home.timers.next() <= now) {
       const Ticket ticket = home.timers.pop();
@@ -94,6 +98,8 @@ void Executor::begin(Home& home, Step step, Time now, TransferSink& sink) {
     case OpKind::send:
     case OpKind::put: return send(home, step, now, sink);
     case OpKind::receive: return match(home, *step.team, {peer_of(step), op.tag, step.op, step.trail}, now);
+    case OpKind::signal: deliver(home, step, {}); return home.ended.push_back(step);
+    case OpKind::await: return match(home, *step.team, {{}, op.tag, step.op, step.trail}, now);
     case OpKind::collective: return home.arrivals.push_back(step);
   }
 }

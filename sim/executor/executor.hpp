@@ -74,6 +74,7 @@ class Executor {
   void begin(Home& home, Step step, Time now, TransferSink& sink);
   void end(Home& home, const Step& step, Time now, TransferSink& sink);
   static void send(Home& home, const Step& step, Time now, TransferSink& sink);
+  static void deliver(Home& home, const Step& step, TeamId sender);
   static void match(Home& home, Team& team, const Team::Letter& letter, Time now);
   void launch(PartitionId id, Launch launch, TransferSink& sink);
   void start_gathering(GatheringId id, PartitionSet& woken);

@@ -18,7 +18,7 @@ struct Team {
   };
   // A message that no one has asked for yet, or a receive that waits for its message.
   struct Letter {
-    TeamId sender;
+    TeamId sender;  // invalid for a signal
     std::uint32_t tag;
     OpId receive;  // invalid for a message
     Trail trail;

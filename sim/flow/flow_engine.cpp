@@ -1,10 +1,7 @@
 #include "sim/flow/flow_engine.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "base/format.hpp"
 #include "base/stopwatch.hpp"
 #include "sim/executor/deadlock.hpp"
 #include "sim/flow/flow_mapper.hpp"
@@ -14,18 +11,22 @@
 namespace closim {
 namespace {
 
+// The state of this many GPUs and their links fits a core's cache.
+constexpr std::uint32_t gpus_per_partition = 2048;
 // A finished flow's buffer is kept for the next one unless it is larger than this.
 constexpr std::size_t most_kept_uses = 256;
 constexpr std::uint32_t instants_between_reports = 16;
 
 class FlowEngine final : TransferSink {
  public:
-  FlowEngine(std::span<const PlacedJob> jobs, const Network& network, const FlowOptions& options)
+  FlowEngine(std::span<const PlacedJob> jobs, const Network& network, const EngineOptions& options,
+             Limits limits)
       : jobs_(jobs),
         options_(options),
-        keeps_edges_(options.hooks.on_edge || next_change() != Time::never()),
-        network_(std::in_place, network, options.limits),
-        partitions_(network_->fabric()),
+        limits_(limits),
+        keeps_edges_(options.hooks.on_edge || options_.next_change() != Time::never()),
+        network_(std::in_place, network, limits),
+        partitions_(network_->fabric(), gpus_per_partition),
         link_homes_(partitions_.of_links()),
         executor_(jobs, network_->fabric(), partitions_),
         solver_(std::in_place, network_->capacities, link_homes_, partitions_.count()),
@@ -44,7 +45,7 @@ class FlowEngine final : TransferSink {
     for (std::uint64_t instant = 0; advance_clock(); ++instant) {
       const PartitionSet touched = run_instant();
       hook_seconds += meter_.flush(touched);
-      if (now_ == next_change()) {
+      if (now_ == options_.next_change()) {
         change_network();
       } else {
         refuse_to_wait_forever(touched);
@@ -86,17 +87,11 @@ class FlowEngine final : TransferSink {
     std::uint64_t flows_ended = 0;
   };
 
-  [[nodiscard]] Time next_change() const {
-    return options_.timeline != nullptr ? options_.timeline->next_change() : Time::never();
-  }
-
   bool advance_clock() {
     now_ = std::ranges::min(next_);
-    if (next_change() < now_ && executor_.ops_done() < executor_.ops_in_all()) now_ = next_change();
-    if (now_ > Time::horizon() && now_ != Time::never()) {
-      throw StuckError(fmt::format("the jobs run past the end of simulated time, {}; make them smaller",
-                                   format_time(Time::horizon())));
-    }
+    if (options_.next_change() < now_ && executor_.ops_done() < executor_.ops_in_all())
+      now_ = options_.next_change();
+    if (now_ != Time::never()) refuse_time_past_horizon(now_);
     return now_ != Time::never();
   }
 
@@ -170,7 +165,8 @@ class FlowEngine final : TransferSink {
       home.plans[flow.id].steps = steps;
     }
     flow.uncounted = flow.remaining = std::min(flow.remaining, demand.bytes);
-    flow.line_rate = demand.line_rate;
+    flow.cap = demand.cap;
+    flow.line_rate = std::min(demand.line_rate, demand.cap);
     flow.latency = Time::rounded(demand.latency * static_cast<double>(steps));
     flow.rate = flow.pace = 0;
     flow.held_by = {};
@@ -198,7 +194,7 @@ class FlowEngine final : TransferSink {
       meter_.count(flow, id, homes_[id].requests[flow.request].label, flow.uncounted - flow.remaining);
     });
     meter_.close();
-    network_.emplace(options_.timeline->advance(network_->network), options_.limits);
+    network_.emplace(options_.timeline->advance(network_->network), limits_);
     solver_.emplace(network_->capacities, link_homes_, partitions_.count());
     for (Home& home : homes_) {
       home.draining = {};
@@ -215,7 +211,7 @@ class FlowEngine final : TransferSink {
   void refuse_to_wait_forever(PartitionSet homes) {
     homes.for_each([this](PartitionId id) {
       const Home& home = homes_[id];
-      if (!home.first_stalled.valid() || next_change() != Time::never()) return;
+      if (!home.first_stalled.valid() || options_.next_change() != Time::never()) return;
       const JobId job = home.requests[home.flows[home.first_stalled].request].label.job;
       throw StuckError(describe_cut(*std::ranges::find(jobs_, job, &PlacedJob::id),
                                     home.plans[home.first_stalled].edges, network_->edges));
@@ -273,7 +269,8 @@ class FlowEngine final : TransferSink {
   }
 
   std::span<const PlacedJob> jobs_;
-  const FlowOptions& options_;
+  const EngineOptions& options_;
+  Limits limits_;
   bool keeps_edges_;
   // This and the solver are made anew, in place, when the network changes.
   std::optional<FlowNetwork> network_;
@@ -290,8 +287,8 @@ class FlowEngine final : TransferSink {
 }  // namespace
 
 EngineRun run_flow_engine(std::span<const PlacedJob> jobs, const Network& network,
-                          const FlowOptions& options) {
-  return FlowEngine(jobs, network, options).run();
+                          const EngineOptions& options, Limits limits) {
+  return FlowEngine(jobs, network, options, limits).run();
 }
 
 }  // namespace closim

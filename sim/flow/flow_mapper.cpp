@@ -16,6 +16,7 @@ FlowMapper::Demand FlowMapper::map(std::span<const Edge> edges, std::vector<Use>
     if (use.link >= fabric_.host_links().last) continue;
     demand.line_rate = std::min(demand.line_rate, network_.capacities[use.link] / use.weight);
   }
+  if (demand.bytes > 0) demand.cap *= demand.bytes;
   demand.latency /= static_cast<double>(edges.size());
   return demand;
 }
@@ -59,6 +60,8 @@ void FlowMapper::add_edge(const Edge& edge, Demand& demand, std::vector<Use>& us
     }
     slowest = std::max(slowest, delay);
   }
+  if (crosses && transport.window)
+    demand.cap = std::min(demand.cap, stripes * transport.stream_rate(slowest * 2) / wire);
   demand.bytes = std::max(demand.bytes, wire);
   demand.latency += (crosses ? transport.message_cost + slowest : transport.scale_up.latency).real();
 }

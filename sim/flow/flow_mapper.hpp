@@ -16,6 +16,7 @@ class FlowMapper {
     double bytes = 0;    // on the largest edge, headers included; the variable's rate is that edge's
     double latency = 0;  // of the mean edge, in picoseconds
     double line_rate = unlimited;  // the most that its hosts' links allow
+    double cap = unlimited;        // the most that windows and CPUs allow
     bool blocked = false;          // it has no route, or crosses a link that is down
   };
 

@@ -26,6 +26,7 @@ void FlowMeter::count(const Flow& flow, PartitionId id, Label label, double byte
   if (loads_ == nullptr) return;
   const std::uint32_t traffic_class = loads_->classes.of(label);
   for (const Use& use : flow.uses) {
+    if (use.link.value >= link_homes_.size()) continue;  // its cap
     const std::size_t index = loads_->index(use.link, traffic_class);
     if (link_homes_[use.link] == id) {
       (*counters_)[index] += use.weight * bytes;
@@ -40,22 +41,6 @@ void FlowMeter::pay(Home& home) {
   home.owed.clear();
 }
 
-void FlowMeter::emit(EdgeRecord record) {
-  const EdgeRouter& router = network_.edges;
-  links_.clear();
-  if (!router.router().sprays() || !router.crosses_fabric(record.edge)) {
-    path_.clear();
-    for (std::uint32_t stripe = 0; stripe < router.stripes(record.edge); ++stripe) {
-      router.append_path(record.edge, stripe, path_);
-    }
-    for (const LinkId link : path_) {
-      if (std::ranges::find(links_, link) == links_.end()) links_.push_back(link);
-    }
-  }
-  record.links = links_;
-  hooks_.on_edge(record);
-}
-
 double FlowMeter::flush(PartitionSet homes) {
   double seconds = 0;
   homes.for_each([&](PartitionId id) {
@@ -63,7 +48,11 @@ double FlowMeter::flush(PartitionSet homes) {
     pay(home);
     if (home.records.empty()) return;
     const Stopwatch watch;
-    for (const EdgeRecord& record : home.records) emit(record);
+    for (EdgeRecord& record : home.records) {
+      const std::vector<LinkId> links = network_.edges.listed_links(record.edge);
+      record.links = links;
+      hooks_.on_edge(record);
+    }
     home.records.clear();
     seconds += watch.seconds();
   });

@@ -44,7 +44,6 @@ class FlowMeter {
 
   void blame(const Flow& flow, PartitionId home, Time now);
   void pay(Home& home);
-  void emit(EdgeRecord record);
 
   const FlowNetwork& network_;
   const IdVector<LinkId, PartitionId>& link_homes_;
@@ -53,8 +52,6 @@ class FlowMeter {
   IdVector<PartitionId, Home> homes_;
   std::vector<double> pooled_;  // laid out as the loads, while links are pooled
   std::vector<double>* counters_ = nullptr;
-  std::vector<LinkId> path_;
-  std::vector<LinkId> links_;
 };
 
 }  // namespace closim

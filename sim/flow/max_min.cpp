@@ -25,11 +25,28 @@ void MaxMin::add(Variable& variable, PartitionId home) {
   variable.bottleneck = {};
   variable.home = static_cast<std::uint8_t>(home.value);
   homes_[home].newcomers.push_back(&variable);
+  if (variable.cap != unlimited) homes_[home].capped.push_back(&variable);
   homes_[home].uses += variable.uses.size();
   route_errands(variable, true);
 }
 
+void MaxMin::add_caps(Home& home) {
+  for (Variable* const variable : home.capped) {
+    if (home.spare_caps.empty()) home.spare_caps.push_back(links_.add({}));
+    variable->uses.emplace_back(home.spare_caps.back(), 1);
+    links_[home.spare_caps.back()].capacity = variable->cap;
+    home.spare_caps.pop_back();
+    run_errand({variable, size32(variable->uses) - 1, true});
+  }
+  home.capped.clear();
+}
+
 void MaxMin::remove(Variable& variable) {
+  if (variable.cap != unlimited) {
+    homes_[PartitionId{variable.home}].spare_caps.push_back(variable.uses.back().link);
+    links_[variable.uses.back().link] = {};
+    variable.uses.pop_back();
+  }
   homes_[PartitionId{variable.home}].uses -= variable.uses.size();
   route_errands(variable, false);
 }
@@ -54,7 +71,7 @@ void MaxMin::route_errands(Variable& variable, bool attach) {
   }
 }
 
-inline void MaxMin::run_errand(const Errand& errand) {
+void MaxMin::run_errand(const Errand& errand) {
   Variable& variable = *errand.variable;
   Use& use = variable.uses[errand.use];
   SharedLink& link = links_[use.link];
@@ -108,6 +125,7 @@ void MaxMin::solve(PartitionSet touched) {
   std::size_t errand_count = 0;
   std::size_t newcomer_count = 0;
   touched.for_each([&](PartitionId id) {
+    add_caps(homes_[id]);
     asked.add(std::exchange(homes_[id].errands_for, {}));
     errand_count += std::exchange(homes_[id].errand_count, 0);
     newcomer_count += homes_[id].newcomers.size();

@@ -18,8 +18,8 @@ class MaxMin {
   explicit MaxMin(const IdVector<LinkId, double>& capacities, const IdVector<LinkId, PartitionId>& homes = {},
                   std::uint32_t partitions = 1);
 
-  // The caller owns the variable. It must stay in place, with its uses unchanged, from add() until the
-  // solve() after its remove(), and it cannot be added and removed between two solves.
+  // The caller owns the variable. It must stay in place, with its uses and cap left to the solver, from add()
+  // until the solve() after its remove(), and it cannot be added and removed between two solves.
   void add(Variable& variable, PartitionId home);
   void remove(Variable& variable);
   void set_capacity(LinkId link, double capacity);
@@ -39,10 +39,13 @@ class MaxMin {
     PartitionSet errands_for;
     std::size_t errand_count = 0;
     std::vector<Variable*> newcomers;
+    std::vector<Variable*> capped;  // of those
+    std::vector<LinkId> spare_caps;
     std::vector<LinkId> relieved;  // links with spare capacity for the variables that they own
     std::uint64_t uses = 0;
   };
 
+  void add_caps(Home& home);
   void route_errands(Variable& variable, bool attach);
   void run_errand(const Errand& errand);
   bool admit_without_disturbing(Variable& variable);

@@ -43,6 +43,7 @@ struct Variable {
   bool visited = false;
   double bottleneck_weight = 0;
   std::vector<Use> uses;             // at least one, and no link twice
+  double cap = unlimited;            // a limit of its own, which the solver makes a private link of
   double booked = 0;                 // 0 while no use is loose
   std::vector<std::uint32_t> tight;  // the uses that are not loose, while there is a booking
 

@@ -3,12 +3,14 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/document.hpp"
 #include "sim/network_spec.hpp"
+#include "sim/packet/packet_report.hpp"
 #include "topology/bisection/bounds.hpp"
 #include "topology/routing/grade.hpp"
 #include "workloads/program.hpp"
@@ -140,6 +142,8 @@ struct Congestion {
   std::vector<TierLoad> tiers;  // from the hosts up
   TierLoad nvlink;
   std::vector<HotLink> hottest_links;
+  std::optional<double> tcp_cores_per_host = {};
+  std::optional<PacketReport> packets = {};
 };
 
 struct RunStatistics {
@@ -165,6 +169,7 @@ struct Result {
   std::vector<JobResult> jobs;
   std::optional<Congestion> congestion;  // none when no job ran
   RunStatistics run;
+  std::shared_ptr<const Result> packet;  // the packet engine's, when both ran
 };
 
 }  // namespace closim

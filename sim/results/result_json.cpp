@@ -134,6 +134,37 @@ Json link_json(const HotLink& hot) {
           {"traffic", traffic}};
 }
 
+Json tree_json(const CongestionTree& tree) {
+  Json victims = Json::array();
+  for (const CongestionTree::Victim& victim : tree.victims)
+    victims.push_back({{"job", victim.job}, {"src", victim.source}, {"dst", victim.destination}});
+  return {{"link", tree.root.value},
+          {"from", tree.from},
+          {"to", tree.to},
+          {"links_paused", tree.links_stopped},
+          {"pause_s", tree.stopped.seconds()},
+          {"victim_count", tree.victim_count},
+          {"victims", victims}};
+}
+
+void add_packets(Json& congestion, const PacketReport& report) {
+  congestion.update(Json{{"flow_control", report.flow_control},
+                         {"congestion_control", report.congestion_control},
+                         {"drops", report.drops},
+                         {"pause_frames", report.pause_frames},
+                         {"ecn_marks", report.ecn_marks},
+                         {"retransmissions", report.retransmissions},
+                         {"window_s", report.window.seconds()},
+                         {"queue_interval_s", report.interval.seconds()},
+                         {"trees", Json::array()}});
+  for (const auto& [name, seconds] : report.completion_times) congestion["completion"][name + "_s"] = seconds;
+  for (const CongestionTree& tree : report.trees) congestion["trees"].push_back(tree_json(tree));
+  for (std::size_t tier = 0; tier < report.tiers.size(); ++tier) {
+    congestion["tiers"][tier].update(Json{{"pause_s", report.tiers[tier].stopped.seconds()},
+                                          {"deepest_queue_bytes", report.tiers[tier].deepest}});
+  }
+}
+
 Json congestion_json(const Congestion& congestion) {
   Json tiers = Json::array();
   for (const TierLoad& tier : congestion.tiers) {
@@ -142,7 +173,10 @@ Json congestion_json(const Congestion& congestion) {
   }
   Json links = Json::array();
   for (const HotLink& hot : congestion.hottest_links) links.push_back(link_json(hot));
-  return {{"tiers", tiers}, {"nvlink", tier_json(congestion.nvlink)}, {"hottest_links", links}};
+  Json json = {{"tiers", tiers}, {"nvlink", tier_json(congestion.nvlink)}, {"hottest_links", links}};
+  if (congestion.tcp_cores_per_host) json["tcp_cores_per_host"] = *congestion.tcp_cores_per_host;
+  if (congestion.packets) add_packets(json, *congestion.packets);
+  return json;
 }
 
 }  // namespace
@@ -184,6 +218,9 @@ Json json_of(const Result& result) {
                  {"peak_rss_bytes", result.run.peak_rss_bytes},
                  {"events", result.run.events},
                  {"flows", result.run.flows}};
+  if (result.congestion && result.congestion->packets)
+    json["run"]["packet_hops"] = result.congestion->packets->packet_hops;
+  if (result.packet) json["packet"] = json_of(*result.packet);
   return json;
 }
 

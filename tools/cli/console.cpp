@@ -40,9 +40,20 @@ std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_
 
 Result with_progress(const Arguments& arguments, Observer observer,
                      const std::function<Result(const Observer&)>& work) {
-  ProgressBar bar(!arguments.quiet);
-  observer.on_progress = [&](std::string_view stage, double done) { bar.update(stage, done); };
-  return work(observer);
+  std::optional<ProgressBar> bar(std::in_place, !arguments.quiet);
+  observer.on_progress = [&](std::string_view stage, double done) { bar->update(stage, done); };
+  Warnings shown;
+  observer.on_notice = [&](const std::string& notice) {
+    print_warnings({notice}, arguments);
+    shown.push_back(notice);
+  };
+  Result result = work(observer);
+  bar.reset();
+  Warnings rest = result.warnings;
+  std::erase_if(rest,
+                [&](const std::string& warning) { return std::ranges::find(shown, warning) != shown.end(); });
+  print_warnings(rest, arguments);
+  return result;
 }
 
 void print(std::string_view text) {
@@ -60,7 +71,6 @@ void print_warnings(const Warnings& warnings, const Arguments& arguments) {
 }
 
 void print_result(const Result& result, const Arguments& arguments) {
-  print_warnings(result.warnings, arguments);
   arguments.json ? print_json(json_of(result)) : print(terminal_report(result));
 }
 

@@ -21,7 +21,7 @@ inline Scenario load_scenario(const Arguments& arguments) {
 std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view flag,
                                         std::vector<std::filesystem::path>& taken);
 
-// Runs `work` with a progress bar that its observer feeds.
+// Runs `work` with a progress bar that its observer feeds, and prints its warnings.
 Result with_progress(const Arguments& arguments, Observer observer,
                      const std::function<Result(const Observer&)>& work);
 

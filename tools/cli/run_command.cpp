@@ -38,7 +38,7 @@ Command run_command() {
   return {"run",
           "Simulate a scenario's jobs",
           {scenario_parameter(),
-           {"--engine", "NAME", "The engine, in place of the scenario's"},
+           {"--engine", "NAME", "In place of the scenario's: flow, packet or both"},
            {"--flows", "FILE", "Write a CSV row for each edge of each transfer"},
            {"--links", "FILE", "Write a CSV row for each direction of each cable"}},
           {"closim run tiny", "closim run meta-24k --set jobs.0.placement=random",

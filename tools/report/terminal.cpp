@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "tools/report/fabric_text.hpp"
+#include "tools/report/packet_text.hpp"
 #include "tools/report/table.hpp"
 
 namespace closim {
@@ -108,6 +109,7 @@ std::string hottest_links_report(const std::vector<HotLink>& links) {
 }
 
 std::string congestion_report(const Result& result, const Congestion& congestion) {
+  if (congestion.packets) return packet_text(congestion) + hottest_links_report(congestion.hottest_links);
   Table table("lrrrr");
   table.add({"Links", "Bytes", "Mean load", "Highest load", "Share of waiting"});
   const auto add = [&](const TierLoad& tier) {
@@ -123,9 +125,19 @@ std::string congestion_report(const Result& result, const Congestion& congestion
 
 std::string run_report(const Result& result) {
   const RunStatistics& run = result.run;
+  if (const std::optional<PacketReport>& packets = result.congestion->packets) {
+    return wrap(
+        fmt::format(
+            "Simulated {} in {:.3g} s, with {} and {} of memory. A collective's start, and a trigger between "
+            "distant hosts, wait for the end of a {} window.",
+            format_count(packets->packet_hops, "packet hop"), run.wall_s, format_count(run.threads, "thread"),
+            format_bytes(static_cast<double>(run.peak_rss_bytes)), format_time(packets->window)),
+        "");
+  }
   return wrap(
       fmt::format("Simulated {} in {:.3g} s, with {} and {} of memory. Flows share links max-min fairly: "
-                  "queues, pauses and losses are not modeled, so contended times are optimistic.",
+                  "queues, pauses and losses are not modeled, so contended times are optimistic. --engine "
+                  "packet models them.",
                   format_count(run.flows, "flow"), run.wall_s, format_count(run.threads, "thread"),
                   format_bytes(static_cast<double>(run.peak_rss_bytes))),
       "");
@@ -143,7 +155,14 @@ std::string terminal_report(const Result& result) {
                         format_count(result.jobs.size() - most_jobs_shown, "job"));
   }
   text += fabric_text(result);
-  if (result.congestion) return text + congestion_report(result, *result.congestion) + run_report(result);
+  if (result.congestion) {
+    text += congestion_report(result, *result.congestion);
+    if (const auto cores = result.congestion->tcp_cores_per_host)
+      text += fmt::format("TCP keeps {:.3g} cores of each host busy, on average over the run\n\n", *cores);
+    if (result.packet)
+      text += packet_text(*result.packet->congestion) + comparison_text(result, *result.packet);
+    return text + run_report(result.packet ? *result.packet : result);
+  }
   text.pop_back();
   return text;
 }

@@ -1,0 +1,30 @@
+// What either engine is given for a run, and what it gives back.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/executor/executor.hpp"
+#include "sim/fault_timeline.hpp"
+#include "sim/link_loads.hpp"
+
+namespace closim {
+
+struct EngineOptions {
+  LinkLoads* loads = nullptr;         // to count into
+  FaultTimeline* timeline = nullptr;  // if the network changes during the run
+  EngineHooks hooks = {};
+
+  [[nodiscard]] Time next_change() const {
+    return timeline != nullptr ? timeline->next_change() : Time::never();
+  }
+};
+
+struct EngineRun {
+  std::vector<JobEnd> ends;  // in the order of the jobs
+  double seconds = 0;        // from the first event to the last
+  std::uint64_t events = 0;
+  std::uint64_t flows = 0;
+};
+
+}  // namespace closim

@@ -1,0 +1,177 @@
+#include "sim/job_runs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "sim/flow/flow_engine.hpp"
+#include "sim/packet/packet_engine.hpp"
+#include "sim/results/congestion.hpp"
+#include "sim/results/job_result.hpp"
+
+namespace closim {
+namespace {
+
+// Of the packet engine on one core, roughly.
+constexpr double hops_per_second = 5e6;
+constexpr double long_run_seconds = 600;
+// From this slowdown on, collisions make the two engines differ by over a tenth. See docs/validation.md.
+constexpr double colliding_slowdown = 1.1;
+
+class JobRuns {
+ public:
+  JobRuns(Setup& setup, const Observer& observer)
+      : setup_(setup), observer_(observer), spec_(setup.scenario.network) {}
+
+  void run(Result& result) {
+    const EngineKind engine = setup_.scenario.engine;
+    if (engine != EngineKind::flow) check_headroom();
+    Result packet = result;
+    run_on(false, engine != EngineKind::packet, result);
+    if (engine == EngineKind::flow) return warn_of_collisions(result);
+    warn_of_long_run(*result.congestion);
+    run_on(true, engine == EngineKind::packet, packet);
+    if (engine == EngineKind::packet) {
+      result = std::move(packet);
+    } else {
+      result.packet = std::make_shared<const Result>(std::move(packet));
+    }
+  }
+
+ private:
+  void notify(const std::string& notice) {
+    setup_.warnings.push_back(notice);
+    if (observer_.on_notice) observer_.on_notice(notice);
+  }
+
+  void check_headroom() {
+    const Bytes needed = headroom_needed(setup_.network_at_start());
+    if (spec_.packet.flow_control != FlowControl::pfc || spec_.packet.headroom.value_or(needed) >= needed)
+      return;
+    notify(
+        fmt::format("The PFC headroom of {} is less than the {} that a port can receive after it sends a "
+                    "pause, so packets may be dropped.",
+                    format_bytes(spec_.packet.headroom->real()), format_bytes(needed.real())));
+  }
+
+  void warn_of_long_run(const Congestion& congestion) {
+    expected_hops_ = 1;
+    for (const TierLoad& tier : congestion.tiers)
+      expected_hops_ +=
+          tier.bytes / setup_.transport.full_packet().real() * (1 + 1.0 / spec_.packet.ack_every);
+    if (expected_hops_ / hops_per_second < long_run_seconds) return;
+    notify(
+        fmt::format("The packet engine has about {:.2g} packet hops to simulate, which takes about {:.2g} "
+                    "hours on one core. "
+                    "The flow engine (--engine flow) is far faster.",
+                    expected_hops_, expected_hops_ / hops_per_second / 3600));
+  }
+
+  void warn_of_collisions(const Result& result) {
+    const bool slowed = std::ranges::any_of(
+        result.jobs, [](const JobResult& job) { return job.slowdown() > colliding_slowdown; });
+    if (!slowed || spec_.transport == TransportKind::ideal || spec_.transport == TransportKind::tcp) return;
+    setup_.warnings.emplace_back(
+        "Flows contend inside a lossless fabric, where pauses also stop flows that share no bottleneck. The "
+        "flow engine leaves that "
+        "out, and can be over 10% optimistic here. Check a smaller case with --engine both.");
+  }
+
+  [[nodiscard]] std::function<void(double)> progress(std::string_view stage) const {
+    return [this, stage](double done) {
+      if (observer_.on_progress) observer_.on_progress(stage, done);
+    };
+  }
+
+  [[nodiscard]] std::function<void(const EdgeRecord&)> flow_reporter() const {
+    IdVector<GpuId, std::uint32_t> rank_of(setup_.fabric().gpus().size());
+    for (const PlacedJob& job : setup_.jobs) {
+      for (std::uint32_t rank = 0; rank < job.gpus.size(); ++rank) rank_of[job.gpus[rank]] = rank;
+    }
+    return [this, rank_of](const EdgeRecord& record) {
+      observer_.on_flow({setup_.jobs[record.job.value].name, rank_of[record.edge.source],
+                         rank_of[record.edge.destination], record.edge.bytes, record.start, record.finish,
+                         record.links});
+    };
+  }
+
+  EngineRun run_engine(bool packets, const Network& network, const EngineOptions& options,
+                       PacketReport& report) const {
+    if (!packets) return run_flow_engine(setup_.jobs, network, options);
+    // New routes may need more lanes than the first.
+    const std::uint32_t lanes = spec_.routing.name == "dfsssp" && !setup_.faults.empty()
+                                    ? spec_.routing.manager.virtual_lanes
+                                    : setup_.routes.lanes;
+    report.flow_control = flow_control_names()[static_cast<std::size_t>(spec_.packet.flow_control)];
+    report.congestion_control = setup_.transport.is_tcp()       ? "reno"
+                                : spec_.packet.dcqcn != nullptr ? spec_.packet.dcqcn->name
+                                                                : "none";
+    return run_packet_engine(setup_.jobs, network, options, {lanes, expected_hops_}, report);
+  }
+
+  // Only the `observed` engine's flows and links reach the observer.
+  void run_on(bool packets, bool observed, Result& result) {
+    const std::vector<JobEnd> ends = run_together(packets, observed, result);
+    std::vector<JobEnd> healthy;
+    PacketReport unused;
+    if (!setup_.faults.empty())
+      healthy =
+          run_engine(packets, setup_.healthy_network(), {.hooks = {progress("without faults"), {}}}, unused)
+              .ends;
+    for (std::size_t i = 0; i < setup_.jobs.size(); ++i) {
+      const PlacedJob& job = setup_.jobs[i];
+      if (uncontended_.size() == i) {
+        uncontended_.push_back(run_flow_engine({&job, 1}, setup_.healthy_network(),
+                                               {.hooks = {progress("uncontended"), {}}}, Limits::host_links)
+                                   .ends[0]
+                                   .finish);
+      }
+      result.jobs.push_back(summarize_job(setup_.scenario.jobs[i], job, ends[i], uncontended_[i],
+                                          setup_.fabric(), setup_.scenario.fabric.host));
+      if (!healthy.empty()) result.jobs.back().healthy_time = healthy[i].finish - job.start;
+    }
+  }
+
+  std::vector<JobEnd> run_together(bool packets, bool observed, Result& result) {
+    const Fabric& fabric = setup_.fabric();
+    LinkLoads loads(setup_.jobs, fabric);
+    FaultTimeline timeline = setup_.timeline();
+    EngineOptions options{&loads, &timeline, {progress(packets ? "packets" : "simulating"), {}}};
+    if (observed && observer_.on_flow) options.hooks.on_edge = flow_reporter();
+    PacketReport report;
+    EngineRun run = run_engine(packets, setup_.network_at_start(), options, report);
+    result.run.engine_s = run.seconds;
+    result.run.events = run.events;
+    result.run.flows = run.flows;
+
+    const Time span = std::ranges::max(run.ends, {}, &JobEnd::finish).finish -
+                      std::ranges::min_element(setup_.jobs, {}, &PlacedJob::start)->start;
+    result.congestion = summarize_congestion(fabric, setup_.jobs, loads, span);
+    if (packets) result.congestion->packets = std::move(report);
+    if (const Transport& transport = setup_.transport; transport.is_tcp() && span > Time{}) {
+      // Each packet crosses two hosts' links, and costs a core's time at each.
+      result.congestion->tcp_cores_per_host =
+          result.congestion->tiers[0].bytes / transport.full_packet().real() *
+          (transport.cpu_time(transport.payload) / span) / size32(fabric.hosts());
+    }
+    if (observed && observer_.on_link) {
+      for (const LinkId link : fabric.links()) observer_.on_link(load_of(link, fabric, loads, span));
+    }
+    return std::move(run.ends);
+  }
+
+  Setup& setup_;
+  const Observer& observer_;
+  const NetworkSpec& spec_;
+  std::vector<Time> uncontended_;
+  double expected_hops_ = 1;
+};
+
+}  // namespace
+
+void run_jobs(Setup& setup, const Observer& observer, Result& result) {
+  JobRuns(setup, observer).run(result);
+}
+
+}  // namespace closim

@@ -1,0 +1,56 @@
+#include "sim/packet/calendar.hpp"
+
+#include <utility>
+
+namespace closim {
+
+void Calendar::extend(Writer& writer, Batch& batch, PartitionId to, Window window) {
+  if (batch.first == nullptr) {
+    writer.opened.push_back(&batch);
+  } else if (batch.window != window) {
+    writer.closed.push_back(std::exchange(batch, {}));
+  }
+  if (writer.spare.empty())
+    writer.spare.push_back(writer.owned.emplace_back(std::make_unique<Block>()).get());
+  Block* const block = writer.spare.back();
+  writer.spare.pop_back();
+  block->next = batch.first;
+  block->size = 0;
+  batch = {block, batch.last != nullptr ? batch.last : block, window, batch.blocks + 1, to};
+}
+
+void Calendar::recycle(PartitionId partition, Block* blocks) {
+  for (; blocks != nullptr; blocks = blocks->next) writers_[partition].spare.push_back(blocks);
+}
+
+void Calendar::file(const Batch& batch) {
+  Page& page = pages_[batch.window];
+  batch.last->next = std::exchange(page.blocks.at(batch.to.value), batch.first);
+  page.partitions.add(batch.to);
+  page.block_count += batch.blocks;
+}
+
+void Calendar::collect(PartitionSet from) {
+  from.for_each([this](PartitionId id) {
+    Writer& writer = writers_[id];
+    std::size_t used = 0;
+    for (Batch* const batch : writer.opened) writer.closed.push_back(std::exchange(*batch, {}));
+    for (const Batch& batch : writer.closed) {
+      file(batch);
+      used += batch.blocks;
+    }
+    writer.opened.clear();
+    writer.closed.clear();
+    // Some partitions receive more blocks than they send, so spares go to those that will need them.
+    for (; writer.spare.size() > used; writer.spare.pop_back()) surplus_.push_back(writer.spare.back());
+    for (; writer.spare.size() < used && !surplus_.empty(); surplus_.pop_back())
+      writer.spare.push_back(surplus_.back());
+  });
+}
+
+Calendar::Page Calendar::take(Window window) {
+  auto node = pages_.extract(window);
+  return node.empty() ? Page{} : node.mapped();
+}
+
+}  // namespace closim

@@ -1,0 +1,75 @@
+// Holds events until their window. They stay in the blocks that they were written to, and only the blocks
+// change hands.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "sim/packet/packet.hpp"
+
+namespace closim {
+
+using Window = std::int64_t;
+
+class Calendar {
+ public:
+  struct Block {
+    Block* next = nullptr;
+    std::uint32_t size = 0;
+    std::array<Event, 32> events;
+  };
+  struct Page {
+    std::array<Block*, PartitionSet::capacity> blocks = {};
+    PartitionSet partitions;
+    std::size_t block_count = 0;
+  };
+  static constexpr Window no_window = std::numeric_limits<Window>::max();
+
+  explicit Calendar(std::uint32_t partitions) : writers_(partitions) {}
+
+  // Threads may post from, and recycle to, different partitions at once.
+  void post(PartitionId from, Window window, const Event& event) {
+    Writer& writer = writers_[from];
+    const PartitionId to = event.place.partition();
+    Batch& batch = writer.open[to.value][static_cast<std::size_t>(window) % open_windows];
+    if (batch.first == nullptr || batch.window != window || batch.first->size == batch.first->events.size())
+      extend(writer, batch, to, window);
+    batch.first->events[batch.first->size++] = event;
+  }
+  void recycle(PartitionId partition, Block* blocks);
+
+  // Between windows, on one thread.
+  void collect(PartitionSet from);
+  [[nodiscard]] Window next_window() const { return pages_.empty() ? no_window : pages_.begin()->first; }
+  Page take(Window window);
+
+ private:
+  static constexpr std::size_t open_windows = 16;
+
+  struct Batch {
+    Block* first = nullptr;
+    Block* last = nullptr;
+    Window window = 0;
+    std::uint32_t blocks = 0;
+    PartitionId to;
+  };
+  struct alignas(64) Writer {
+    std::array<std::array<Batch, open_windows>, PartitionSet::capacity> open;
+    std::vector<Batch*> opened;
+    std::vector<Batch> closed;
+    std::vector<Block*> spare;
+    std::vector<std::unique_ptr<Block>> owned;
+  };
+
+  static void extend(Writer& writer, Batch& batch, PartitionId to, Window window);
+  void file(const Batch& batch);
+
+  IdVector<PartitionId, Writer> writers_;
+  std::map<Window, Page> pages_;
+  std::vector<Block*> surplus_;
+};
+
+}  // namespace closim

@@ -1,0 +1,123 @@
+#include "sim/packet/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "topology/routing/dependencies.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::int64_t most_intervals = 100;
+constexpr std::size_t trees_listed = 5;
+constexpr std::size_t victims_listed = 5;
+
+using Stalls = std::map<LinkId, Stall>;
+
+void find_victims(const Stalls& stalls, const Nics& nics, std::span<const PlacedJob> jobs,
+                  CongestionTree& tree) {
+  std::vector<LinkId> path;
+  nics.for_each_connection([&](const QueuePair& pair) {
+    path.clear();
+    nics.edges().append_path(pair.edge, pair.stripe, path);
+    const bool stopped = std::ranges::any_of(path, [&](LinkId link) {
+      const auto stall = stalls.find(link);
+      return stall != stalls.end() && stall->second.first < pair.last_active &&
+             stall->second.last > pair.first_active;
+    });
+    if (!stopped || std::ranges::find(path, tree.root) != path.end() || ++tree.victim_count > victims_listed)
+      return;
+    const PlacedJob& job = *std::ranges::find(jobs, pair.job, &PlacedJob::id);
+    tree.victims.push_back({job.name, job.rank_of(pair.edge.source), job.rank_of(pair.edge.destination)});
+  });
+}
+
+}  // namespace
+
+void note_queue_depths(Shard& shard, Time at, PacketReport& report) {
+  while (at.value / report.interval.value >= most_intervals) {
+    report.interval = report.interval * 2;
+    for (PacketReport::Tier& tier : report.tiers) {
+      std::vector<std::int64_t> merged(divide_up<std::size_t>(tier.deepest.size(), 2));
+      for (std::size_t i = 0; i < tier.deepest.size(); ++i)
+        merged[i / 2] = std::max(merged[i / 2], tier.deepest[i]);
+      tier.deepest = std::move(merged);
+    }
+  }
+  const auto index = static_cast<std::size_t>(at.value / report.interval.value);
+  for (std::size_t tier = 0; tier < report.tiers.size(); ++tier) {
+    std::vector<std::int64_t>& deepest = report.tiers[tier].deepest;
+    deepest.resize(index + 1);
+    deepest[index] = std::max(deepest[index], std::exchange(shard.deepest[tier], 0));
+  }
+}
+
+void add_completion_times(std::vector<float> seconds, PacketReport& report) {
+  if (seconds.empty()) return;
+  std::ranges::sort(seconds);
+  const auto count = static_cast<double>(seconds.size());
+  report.completion_times.push_back({"mean", std::accumulate(seconds.begin(), seconds.end(), 0.0) / count});
+  for (const auto& [name, share] :
+       {std::pair("min", 0.0), {"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"max", 1.0}}) {
+    report.completion_times.push_back(
+        {name, seconds[static_cast<std::size_t>(std::max(std::ceil(share * count), 1.0)) - 1]});
+  }
+}
+
+void add_congestion_trees(std::span<const Shard> shards, const Nics& nics, std::span<const PlacedJob> jobs,
+                          PacketReport& report) {
+  const Fabric& fabric = nics.edges().router().fabric();
+  std::unordered_map<std::uint32_t, Time> by_root;
+  for (const Shard& shard : shards) {
+    for (const auto& [key, stall] : shard.stalls) {
+      by_root[static_cast<std::uint32_t>(key >> 32U)] += stall.total;
+      report.tiers[static_cast<std::size_t>(fabric.type(LinkId{static_cast<std::uint32_t>(key)}).tier)]
+          .stopped += stall.total;
+    }
+  }
+  std::vector<std::pair<Time, std::uint32_t>> roots;
+  roots.reserve(by_root.size());
+  for (const auto& [root, total] : by_root) roots.emplace_back(total, root);
+  std::ranges::sort(roots, std::greater<>());
+  roots.resize(std::min(roots.size(), trees_listed));
+  for (const auto& [total, root] : roots) {
+    Stalls stalls;
+    for (const Shard& shard : shards) {
+      for (const auto& [key, stall] : shard.stalls) {
+        if (key >> 32U == root) stalls[LinkId{static_cast<std::uint32_t>(key)}] = stall;
+      }
+    }
+    const LinkId link{root};
+    report.trees.push_back(
+        {link, fabric.name(fabric.from(link)), fabric.name(fabric.to(link)), stalls.size(), total});
+    find_victims(stalls, nics, jobs, report.trees.back());
+  }
+}
+
+std::string describe_stopped_cycle(const Fabric& fabric, const Ports& ports,
+                                   const IdVector<PartitionId, Shard>& shards) {
+  Dependencies waits(fabric);
+  for (LinkId link = fabric.host_links().last; link < fabric.links().last; ++link) {
+    const Shard& shard = shards[ports.near_end(link).partition()];
+    for (std::uint32_t index = 0; index < ports.lane_count(); ++index) {
+      const Lane& lane = ports.lane(link, index);
+      for (QueuedId id = lane.first; id.valid() && lane.stopped_at != Time::never();
+           id = shard.queued[id].next) {
+        if (shard.queued[id].ingress >= fabric.host_links().last) waits.mark(shard.queued[id].ingress, link);
+      }
+    }
+  }
+  std::string text;
+  for (const LinkId link : waits.next_cycle()) {
+    text += fmt::format("\n  link {}: {} port {} > {}", link.value, fabric.name(fabric.from(link)),
+                        fabric.port(link), fabric.name(fabric.to(link)));
+  }
+  if (text.empty()) return text;
+  return "the fabric is deadlocked. Each of these links is stopped until the next one moves:" + text +
+         "\nRouting updn with one root, or dfsssp, has no such cycle";
+}
+
+}  // namespace closim

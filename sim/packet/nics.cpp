@@ -1,0 +1,257 @@
+#include "sim/packet/nics.hpp"
+
+#include <algorithm>
+
+namespace closim {
+namespace {
+
+constexpr Time rdma_timeout = Time::nanoseconds(1'000'000);
+constexpr Time tcp_timeout = Time::nanoseconds(200'000'000);  // Linux's least
+constexpr std::uint32_t most_doublings = 4;
+constexpr std::uint32_t most_timeouts = 64;
+
+LinkId sending_link(const QueuePair& pair) { return up_link(cable_of(pair.route.source)); }
+
+}  // namespace
+
+Nics::Nics(const Network& network, Ports& ports, std::uint32_t partitions, bool may_lose)
+    : fabric_(network.router->fabric()),
+      spec_(network.spec.packet),
+      transport_(network.transport),
+      ports_(ports),
+      may_lose_(may_lose),
+      edges_(std::in_place, *network.router, network.spec, network.seed),
+      nics_(fabric_.endpoints().size()),
+      homes_(partitions) {}
+
+void Nics::find_route(Home& home, QueuePair& pair) const {
+  std::vector<LinkId> path;
+  const bool routed = edges_->append_path(pair.edge, pair.stripe, path, &pair.route);
+  pair.timeouts = 0;
+  if (!routed) {
+    if (home.hopeless == nullptr && !pair.sender.idle()) home.hopeless = &pair;
+    pair.timeouts = most_timeouts;
+  } else {
+    pair.lane = static_cast<std::uint8_t>(edges_->router().lane(pair.route.source, pair.route.destination));
+    pair.lane_back = static_cast<std::uint8_t>(edges_->router().lane(
+        pair.route.destination.endpoint, {pair.route.source, pair.route.destination.queue_pair}));
+  }
+  Time one_way;
+  for (const LinkId link : path) one_way += fabric_.delay(link);
+  pair.timeout = spec_.timeout.value_or((transport_.is_tcp() ? tcp_timeout : rdma_timeout) + one_way * 8);
+}
+
+void Nics::change_network(const Network& network) {
+  edges_.emplace(*network.router, network.spec, network.seed);
+  for (Home& home : homes_) {
+    home.hopeless = nullptr;
+    for (QueuePair& pair : home.pairs) find_route(home, pair);
+  }
+}
+
+QueuePair& Nics::connection(const Shard& shard, const Edge& edge, std::uint32_t stripe, JobId job) {
+  Home& home = homes_[shard.id];
+  QueuePair*& found =
+      home.index[{edge.source, edge.destination, edge.channel, 2 * stripe + (edge.on_rail ? 1 : 0)}];
+  if (found != nullptr) return *found;
+  QueuePair& pair = *(found = &home.pairs.emplace_back());
+  pair.edge = edge;
+  pair.stripe = stripe;
+  pair.job = job;
+  find_route(home, pair);
+  const std::int64_t window = transport_.window ? transport_.window->value / transport_.payload.value : ~0U;
+  pair.sender.limit_window(static_cast<std::uint32_t>(std::clamp<std::int64_t>(window, 1, ~0U)),
+                           transport_.is_tcp());
+  if (spec_.dcqcn != nullptr)
+    pair.dcqcn = std::make_unique<Dcqcn>(*spec_.dcqcn, fabric_.type(sending_link(pair)).speed);
+  return pair;
+}
+
+void Nics::post(Shard& shard, QueuePair& pair, Bytes bytes, EdgeRunId owner, EdgeRunId feeds,
+                std::uint8_t traffic_class) {
+  const bool was_idle = pair.sender.idle();
+  const std::uint32_t end = pair.sender.post(bytes, transport_.payload, owner, feeds, traffic_class);
+  if (pair.timeouts >= most_timeouts && homes_[shard.id].hopeless == nullptr)
+    homes_[shard.id].hopeless = &pair;
+  pair.first_active = std::min(pair.first_active, shard.now);
+  if (was_idle) restart_timer(shard, pair);
+  Time& next_message = nics_[pair.route.source].next_message;
+  const Time ready = std::max(shard.now + transport_.message_cost, next_message);
+  next_message = ready + spec_.message_gap;
+  if (spec_.verb == Verb::read) {
+    const LinkId far_link = up_link(cable_of(pair.route.destination.endpoint));
+    shard.send(std::max(ready, shard.window_end()), far_link, ports_.near_end(far_link),
+               EventKind::read_wanted,
+               {.queue_pair = &pair,
+                .sequence = end,
+                .destination = {},
+                .bytes = static_cast<std::uint32_t>((transport_.overhead + transport_.request_header).value),
+                .kind = PacketKind::read_request,
+                .traffic_class = static_cast<std::uint8_t>(traffic_class & traffic_class_mask)});
+  } else {
+    shard.set_timer(ready, sending_link(pair), EventKind::message_ready, &pair, end);
+  }
+}
+
+void Nics::handle(Shard& shard, const Event& event) {
+  QueuePair* const pair = event.packet.queue_pair;
+  switch (event.kind) {
+    case EventKind::arrival:
+      // Wrong tables may deliver it to the wrong host.
+      if (event.packet.destination != endpoint_of(event.link)) return void(++shard.counters.drops);
+      if (event.packet.kind == PacketKind::read_request)
+        return make_ready(shard, *pair, event.packet.sequence);
+      return event.packet.kind == PacketKind::data ? receive_data(shard, event.packet)
+                                                   : receive_ack(shard, event.packet);
+    case EventKind::message_ready: return make_ready(shard, *pair, event.packet.tag);
+    case EventKind::read_wanted: return send_back(shard, *pair, event.packet);
+    case EventKind::timeout: return check_timeout(shard, *pair);
+    case EventKind::pace: pair->scheduled = false; return schedule(shard, *pair);
+    case EventKind::port_free: ports_[event.link].will_wake = false; break;
+    default: ports_.obey(shard, event);
+  }
+  serve(shard, event.link);
+}
+
+void Nics::make_ready(Shard& shard, QueuePair& pair, std::uint32_t end) {
+  pair.sender.release(end);
+  schedule(shard, pair);
+}
+
+void Nics::join_round(QueuePair& pair) {
+  Nic& nic = nics_[pair.route.source];
+  pair.scheduled = true;
+  pair.next_in_turn = nullptr;
+  (nic.first != nullptr ? nic.last->next_in_turn : nic.first) = &pair;
+  nic.last = &pair;
+}
+
+void Nics::schedule(Shard& shard, QueuePair& pair) {
+  if (pair.scheduled || !pair.sender.has_packet()) return;
+  join_round(pair);
+  serve(shard, sending_link(pair));
+}
+
+// Acknowledgments go before data.
+void Nics::serve(Shard& shard, LinkId link) {
+  const Port& port = ports_[link];
+  const auto has_work = [&] { return port.queued_bytes > 0 || nics_[endpoint_of(link)].first != nullptr; };
+  if (port.will_wake || !has_work()) return;
+  if (port.busy_until <= shard.now) {
+    if (port.queued_bytes == 0) {
+      if (!send_data(shard, link)) return;
+    } else {
+      if (!ports_.may_send(shard, link, shard.queued[ports_.lane(link, 0).first].packet.lane)) return;
+      ports_.transmit(shard, link, ports_.dequeue(shard, link, 0).packet);
+    }
+  }
+  if (has_work()) ports_.wake_when_free(shard, link);
+}
+
+bool Nics::send_data(Shard& shard, LinkId link) {
+  for (Nic& nic = nics_[endpoint_of(link)]; nic.first != nullptr;) {
+    QueuePair& pair = *nic.first;
+    const bool moved = sending_link(pair) != link;
+    if (!moved && !ports_.may_send(shard, link, pair.lane)) return false;
+    nic.first = pair.next_in_turn;
+    pair.scheduled = pair.sender.has_packet();
+    if (!pair.scheduled) continue;
+    if (moved || pair.not_before > shard.now) {
+      shard.set_timer(std::max(pair.not_before, shard.now), link, EventKind::pace, &pair);
+      continue;
+    }
+    ports_.transmit(shard, link, next_packet(shard, pair));
+    pair.scheduled = false;
+    if (pair.sender.has_packet()) join_round(pair);
+    return true;
+  }
+  return false;
+}
+
+Packet Nics::next_packet(Shard& shard, QueuePair& pair) const {
+  const auto [sequence, repeated] = pair.sender.take_packet();
+  const Sender::Message& message = pair.sender.message_of(sequence);
+  const bool last = sequence + 1 == message.end;
+  const Bytes payload = last ? Bytes{message.last_payload} : transport_.payload;
+  const Bytes extra =
+      spec_.verb == Verb::write && sequence == message.first ? transport_.request_header : Bytes{};
+  const auto bytes = static_cast<std::uint32_t>((payload + transport_.overhead + extra).value);
+  shard.counters.retransmissions += repeated ? 1 : 0;
+  if (pair.dcqcn) pair.not_before = shard.now + pair.dcqcn->spend(shard.now, bytes);
+  if (transport_.is_tcp()) pair.not_before = shard.now + transport_.cpu_time(payload);
+  return {
+      .queue_pair = &pair,
+      .sequence = sequence,
+      .tag = last ? message.feeds.value : EdgeRunId::none,
+      .flow = pair.route.flow,
+      .destination = pair.route.destination.endpoint,
+      .bytes = bytes,
+      .lid_offset = static_cast<std::uint8_t>(pair.route.destination.queue_pair),
+      .lane = pair.lane,
+      .traffic_class = static_cast<std::uint8_t>(message.traffic_class & traffic_class_mask),
+      .wants_ack = last || repeated || pair.sender.window_is_full() || (sequence + 1) % spec_.ack_every == 0};
+}
+
+void Nics::send_back(Shard& shard, QueuePair& pair, Packet packet) {
+  const LinkId link = up_link(cable_of(pair.route.destination.endpoint));
+  packet.flow = ~pair.route.flow;
+  packet.destination = pair.route.source;
+  packet.lid_offset = static_cast<std::uint8_t>(pair.route.destination.queue_pair);
+  packet.lane = pair.lane_back;
+  ports_.enqueue(shard, link, 0, packet, {});
+  serve(shard, link);
+}
+
+void Nics::receive_data(Shard& shard, const Packet& packet) {
+  QueuePair& pair = *packet.queue_pair;
+  const bool selective = spec_.recovery == Recovery::selective;
+  const Receiver::Reply reply = pair.receiver.receive(packet, selective, homes_[shard.id].news.fed);
+  if (reply == Receiver::Reply::none) return;
+  const Packet answer{.queue_pair = &pair,
+                      .sequence = pair.receiver.expected(),
+                      .tag = selective ? packet.sequence : 0,
+                      .destination = pair.route.source,
+                      .bytes = static_cast<std::uint32_t>(transport_.ack.value),
+                      .kind = reply == Receiver::Reply::ack ? PacketKind::ack : PacketKind::nak,
+                      .traffic_class = packet.traffic_class,
+                      .marked = packet.marked};
+  if (spec_.verb != Verb::read || answer.kind == PacketKind::nak || answer.marked)
+    return send_back(shard, pair, answer);
+  // The reader asked for the data, and knows that it has come. Nothing goes back over the wire.
+  shard.send(shard.window_end(), reverse(sending_link(pair)), ports_.near_end(sending_link(pair)),
+             EventKind::arrival, answer);
+}
+
+void Nics::receive_ack(Shard& shard, const Packet& packet) {
+  QueuePair& pair = *packet.queue_pair;
+  if (packet.marked && pair.dcqcn) pair.dcqcn->notify(shard.now);
+  if (pair.sender.acknowledge(packet.sequence, packet.tag, !edges_->router().sprays())) {
+    pair.timeouts = 0;
+    pair.last_active = shard.now;
+    restart_timer(shard, pair);
+  }
+  if (packet.kind == PacketKind::nak) pair.sender.go_back();
+  while (const auto owner = pair.sender.pop_finished()) homes_[shard.id].news.finished.push_back(*owner);
+  schedule(shard, pair);
+}
+
+// One event stands for the timer. When it comes, it moves on to the deadline if that has been put off.
+void Nics::restart_timer(Shard& shard, QueuePair& pair) const {
+  if (!may_lose_) return;
+  pair.deadline = shard.now + pair.timeout * (1 << std::min(pair.timeouts, most_doublings));
+  if (!std::exchange(pair.timer_set, true))
+    shard.set_timer(pair.deadline, sending_link(pair), EventKind::timeout, &pair);
+}
+
+void Nics::check_timeout(Shard& shard, QueuePair& pair) {
+  pair.timer_set = !pair.sender.idle() && pair.deadline > shard.now;
+  if (pair.timer_set) shard.set_timer(pair.deadline, sending_link(pair), EventKind::timeout, &pair);
+  if (pair.timer_set || pair.sender.idle()) return;
+  Home& home = homes_[shard.id];
+  if (++pair.timeouts >= most_timeouts && home.hopeless == nullptr) home.hopeless = &pair;
+  pair.sender.time_out();
+  restart_timer(shard, pair);
+  schedule(shard, pair);
+}
+
+}  // namespace closim

@@ -1,0 +1,81 @@
+// The hosts' ports: they cut messages into packets, take their queue pairs in turn, acknowledge and repeat.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "sim/packet/ports.hpp"
+#include "sim/packet/queue_pair.hpp"
+
+namespace closim {
+
+class Nics {
+ public:
+  // What the transfers must hear of, after each event.
+  struct News {
+    std::vector<EdgeRunId> finished;  // once for each message that is acknowledged
+    std::vector<EdgeRunId> fed;       // once for each message that has come in for it
+  };
+
+  // `may_lose` turns timeouts on. Without them, a deadlock shows as a run with no event left.
+  Nics(const Network& network, Ports& ports, std::uint32_t partitions, bool may_lose);
+
+  QueuePair& connection(const Shard& shard, const Edge& edge, std::uint32_t stripe, JobId job);
+  void post(Shard& shard, QueuePair& pair, Bytes bytes, EdgeRunId owner, EdgeRunId feeds,
+            std::uint8_t traffic_class);
+  void handle(Shard& shard, const Event& event);
+  News& news(PartitionId partition) { return homes_[partition].news; }
+
+  // Between windows.
+  void change_network(const Network& network);
+  [[nodiscard]] const EdgeRouter& edges() const { return *edges_; }
+  // One that has no route, or has timed out too often since the network last changed.
+  [[nodiscard]] const QueuePair* hopeless(PartitionId partition) const { return homes_[partition].hopeless; }
+  template <class Visit>
+  void for_each_connection(const Visit& visit) const {
+    for (const Home& home : homes_) {
+      for (const QueuePair& pair : home.pairs) visit(pair);
+    }
+  }
+
+ private:
+  struct alignas(32) Nic {
+    QueuePair* first = nullptr;  // of those that take turns
+    QueuePair* last = nullptr;
+    Time next_message;
+  };
+  struct alignas(64) Home {
+    std::deque<QueuePair> pairs;
+    std::map<std::tuple<GpuId, GpuId, std::uint16_t, std::uint32_t>, QueuePair*> index;
+    News news;
+    const QueuePair* hopeless = nullptr;
+  };
+
+  void find_route(Home& home, QueuePair& pair) const;
+  void make_ready(Shard& shard, QueuePair& pair, std::uint32_t end);
+  void schedule(Shard& shard, QueuePair& pair);
+  void join_round(QueuePair& pair);
+  void serve(Shard& shard, LinkId link);
+  bool send_data(Shard& shard, LinkId link);
+  Packet next_packet(Shard& shard, QueuePair& pair) const;
+  void send_back(Shard& shard, QueuePair& pair, Packet packet);
+  void receive_data(Shard& shard, const Packet& packet);
+  void receive_ack(Shard& shard, const Packet& packet);
+  void restart_timer(Shard& shard, QueuePair& pair) const;
+  void check_timeout(Shard& shard, QueuePair& pair);
+
+  const Fabric& fabric_;
+  const PacketSpec& spec_;
+  Transport transport_;
+  Ports& ports_;
+  bool may_lose_;
+  std::optional<EdgeRouter> edges_;
+  IdVector<EndpointId, Nic> nics_;
+  IdVector<PartitionId, Home> homes_;
+};
+
+}  // namespace closim

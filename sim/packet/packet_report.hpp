@@ -1,0 +1,54 @@
+// What only the packet engine can tell.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/units.hpp"
+#include "topology/fabric.hpp"
+
+namespace closim {
+
+// A link whose queue stopped others, directly or through further ones.
+struct CongestionTree {
+  struct Victim {
+    std::string job;
+    std::uint32_t source;
+    std::uint32_t destination;
+  };
+
+  LinkId root;
+  std::string from;
+  std::string to;
+  std::uint64_t links_stopped = 0;
+  Time stopped;                      // summed over those links
+  std::uint64_t victim_count = 0;    // queue pairs that cross a stopped link and not the root
+  std::vector<Victim> victims = {};  // the first few
+};
+
+struct PacketReport {
+  struct Tier {
+    Time stopped;                       // by pauses or for want of credit, summed over its links
+    std::vector<std::int64_t> deepest;  // queue in each interval, in bytes
+  };
+  struct Percentile {
+    std::string name;
+    double seconds;
+  };
+
+  std::string flow_control;
+  std::string congestion_control;
+  std::uint64_t packet_hops = 0;
+  std::uint64_t drops = 0;
+  std::uint64_t pause_frames = 0;
+  std::uint64_t ecn_marks = 0;
+  std::uint64_t retransmissions = 0;
+  Time window;
+  Time interval;
+  std::vector<Tier> tiers;
+  std::vector<Percentile> completion_times;
+  std::vector<CongestionTree> trees;  // those that stopped links the longest
+};
+
+}  // namespace closim

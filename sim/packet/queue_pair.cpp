@@ -1,0 +1,115 @@
+#include "sim/packet/queue_pair.hpp"
+
+#include <algorithm>
+
+#include "base/diagnostics.hpp"
+
+namespace closim {
+namespace {
+
+// RFC 6928.
+constexpr double initial_window = 10;
+
+}  // namespace
+
+std::uint32_t Sender::post(Bytes bytes, Bytes payload, EdgeRunId owner, EdgeRunId feeds,
+                           std::uint8_t traffic_class) {
+  const std::int64_t packets = std::max<std::int64_t>(divide_up(bytes.value, payload.value), 1);
+  if (packets >= ~0U - posted_)
+    throw StuckError("one queue pair would send over 4 billion packets; use the flow engine");
+  const std::uint32_t first = std::exchange(posted_, posted_ + static_cast<std::uint32_t>(packets));
+  messages_.push_back({first, posted_, static_cast<std::uint32_t>((bytes - payload * (packets - 1)).value),
+                       owner, feeds, traffic_class});
+  return posted_;
+}
+
+void Sender::limit_window(std::uint32_t packets, bool congestion_window) {
+  limit_ = packets;
+  has_congestion_window_ = congestion_window;
+  if (congestion_window) congestion_window_ = initial_window;
+}
+
+bool Sender::has_packet() {
+  resend_next_ = std::max(resend_next_, acked_);
+  while (resend_next_ < resend_end_ && arrived_early_.contains(resend_next_)) ++resend_next_;
+  if (resend_next_ < resend_end_) return resend_next_ - acked_ < window();
+  return next_ < released_ && !window_is_full();
+}
+
+std::pair<std::uint32_t, bool> Sender::take_packet() {
+  return resend_next_ < resend_end_ ? std::pair(resend_next_++, true) : std::pair(next_++, false);
+}
+
+const Sender::Message& Sender::message_of(std::uint32_t sequence) const {
+  return *std::ranges::upper_bound(messages_.begin() + static_cast<std::ptrdiff_t>(first_open_),
+                                   messages_.end(), sequence, {}, &Message::end);
+}
+
+// Reno: the window halves once for each round of losses.
+void Sender::note_loss() {
+  if (!has_congestion_window_ || acked_ < recovered_at_) return;
+  recovered_at_ = next_;
+  congestion_window_ = slow_start_end_ = std::max(window() / 2.0, 2.0);
+}
+
+bool Sender::acknowledge(std::uint32_t expected, std::uint32_t answered, bool gap_is_loss) {
+  const std::uint32_t fresh = expected > acked_ ? expected - acked_ : 0;
+  acked_ += fresh;
+  if (!arrived_early_.empty())
+    arrived_early_.erase(arrived_early_.begin(), arrived_early_.lower_bound(acked_));
+  if (has_congestion_window_ && acked_ >= recovered_at_ && congestion_window_ < limit_) {
+    congestion_window_ += congestion_window_ < slow_start_end_ ? std::min<double>(fresh, congestion_window_)
+                                                               : fresh / congestion_window_;
+  }
+  if (answered <= acked_) return fresh > 0;
+  if (gap_is_loss && answered > resend_end_) {
+    resend_end_ = answered;
+    note_loss();
+  }
+  return arrived_early_.insert(answered).second || fresh > 0;
+}
+
+void Sender::go_back() {
+  resend_next_ = acked_;
+  resend_end_ = next_;
+  note_loss();
+}
+
+void Sender::time_out() {
+  // A read request may have been lost too.
+  released_ = posted_;
+  go_back();
+  if (!has_congestion_window_) return;
+  congestion_window_ = 1;
+  recovered_at_ = acked_;
+}
+
+std::optional<EdgeRunId> Sender::pop_finished() {
+  if (first_open_ == messages_.size() || messages_[first_open_].end > acked_) return std::nullopt;
+  const EdgeRunId owner = messages_[first_open_++].owner;
+  if (2 * first_open_ >= messages_.size()) {
+    messages_.erase(messages_.begin(),
+                    messages_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_open_, 0)));
+  }
+  return owner;
+}
+
+Receiver::Reply Receiver::receive(const Packet& packet, bool keeps_early, std::vector<EdgeRunId>& fed) {
+  if (packet.sequence < expected_) return Reply::ack;
+  if (packet.sequence > expected_) {
+    if (!keeps_early) return std::exchange(complained_, true) ? Reply::none : Reply::nak;
+    early_.emplace(packet.sequence, packet.tag);
+    return Reply::ack;
+  }
+  complained_ = false;
+  const bool fills_gap = !early_.empty();
+  for (EdgeRunId feeds{packet.tag};; early_.erase(early_.begin())) {
+    ++expected_;
+    if (feeds.valid()) fed.push_back(feeds);
+    if (early_.empty() || early_.begin()->first != expected_) break;
+    feeds = early_.begin()->second;
+  }
+  return packet.wants_ack || packet.marked || fills_gap ? Reply::ack : Reply::none;
+}
+
+}  // namespace closim

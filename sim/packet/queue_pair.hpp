@@ -1,0 +1,115 @@
+// A reliable connection between two ports, which lasts for the whole run. A TCP socket is one too.
+// Its sending half belongs to the source's partition, and its receiving half to the destination's.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "sim/edge_router.hpp"
+#include "sim/engine.hpp"
+#include "sim/packet/dcqcn.hpp"
+#include "sim/packet/packet.hpp"
+
+namespace closim {
+
+using EdgeRunId = Id<struct EdgeRunTag>;
+
+// Which packets to send, and which to send again.
+class Sender {
+ public:
+  struct Message {
+    std::uint32_t first;  // sequence numbers
+    std::uint32_t end;
+    std::uint32_t last_payload;
+    EdgeRunId owner;
+    EdgeRunId feeds;  // in the receiver's partition
+    std::uint8_t traffic_class;
+  };
+
+  // Returns the end of its sequence numbers. It waits until release() is given that.
+  std::uint32_t post(Bytes bytes, Bytes payload, EdgeRunId owner, EdgeRunId feeds,
+                     std::uint8_t traffic_class);
+  void release(std::uint32_t end) { released_ = std::max(released_, end); }
+  void limit_window(std::uint32_t packets, bool congestion_window);
+
+  [[nodiscard]] bool has_packet();
+  // The next sequence number, and whether it has been sent before.
+  std::pair<std::uint32_t, bool> take_packet();
+  [[nodiscard]] const Message& message_of(std::uint32_t sequence) const;
+  // Whether no further packet may follow until an acknowledgment comes.
+  [[nodiscard]] bool window_is_full() const { return next_ - acked_ >= window(); }
+
+  // `answered` arrived, and so did all before `expected`. Returns whether that is news. A `gap` means loss.
+  bool acknowledge(std::uint32_t expected, std::uint32_t answered, bool gap_is_loss);
+  void go_back();
+  void time_out();
+  // The next message that is wholly acknowledged, once.
+  std::optional<EdgeRunId> pop_finished();
+  [[nodiscard]] bool idle() const { return acked_ == posted_; }
+
+ private:
+  [[nodiscard]] std::uint32_t window() const {
+    return std::min(limit_, static_cast<std::uint32_t>(congestion_window_));
+  }
+  void note_loss();
+
+  std::uint32_t posted_ = 0;
+  std::uint32_t released_ = 0;
+  std::uint32_t next_ = 0;
+  std::uint32_t acked_ = 0;
+  std::uint32_t resend_next_ = 0;
+  std::uint32_t resend_end_ = 0;
+  std::uint32_t limit_ = ~0U;
+  std::uint32_t recovered_at_ = 0;  // losses before this are part of the last one
+  bool has_congestion_window_ = false;
+  double congestion_window_ = ~0U;
+  double slow_start_end_ = ~0U;
+  std::vector<Message> messages_;
+  std::size_t first_open_ = 0;
+  std::set<std::uint32_t> arrived_early_;
+};
+
+// Puts packets back in order.
+class Receiver {
+ public:
+  enum class Reply : std::uint8_t { none, ack, nak };
+
+  // Appends the edges that the messages which are now whole feed.
+  Reply receive(const Packet& packet, bool keeps_early, std::vector<EdgeRunId>& fed);
+  [[nodiscard]] std::uint32_t expected() const { return expected_; }
+
+ private:
+  std::uint32_t expected_ = 0;
+  bool complained_ = false;
+  std::map<std::uint32_t, EdgeRunId> early_;
+};
+
+struct QueuePair {
+  // Set when it is made, or between windows.
+  Edge edge;
+  std::uint32_t stripe = 0;
+  JobId job;
+  EdgeRouter::Route route;
+  std::uint8_t lane = 0;
+  std::uint8_t lane_back = 0;
+  Time timeout;
+
+  alignas(64) Sender sender;
+  QueuePair* next_in_turn = nullptr;
+  bool scheduled = false;  // is in its port's round, or waits to be paced
+  bool timer_set = false;
+  std::uint32_t timeouts = 0;  // in a row
+  Time not_before;
+  Time deadline;
+  Time first_active = Time::never();
+  Time last_active;
+  std::unique_ptr<Dcqcn> dcqcn;
+
+  alignas(64) Receiver receiver;
+};
+
+}  // namespace closim

@@ -1,0 +1,124 @@
+// One partition's view of a window: its clock, its events in order, its queued packets and its counters.
+//
+// A window is no longer than any cable's delay, so nothing that a group does in it can reach another group.
+// Each group runs through the whole window alone, while its state is in the cache.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "base/pool.hpp"
+#include "sim/packet/calendar.hpp"
+
+namespace closim {
+
+using QueuedId = Id<struct QueuedTag>;
+
+struct PacketCounters {
+  std::uint64_t events = 0;
+  std::uint64_t packet_hops = 0;
+  std::uint64_t drops = 0;
+  std::uint64_t pause_frames = 0;
+  std::uint64_t ecn_marks = 0;
+  std::uint64_t retransmissions = 0;
+
+  void add(const PacketCounters& other) {
+    *this = {events + other.events,       packet_hops + other.packet_hops,
+             drops + other.drops,         pause_frames + other.pause_frames,
+             ecn_marks + other.ecn_marks, retransmissions + other.retransmissions};
+  }
+};
+
+// The time that one link was stopped on account of one root.
+struct Stall {
+  Time total;
+  Time first = Time::never();
+  Time last;
+};
+
+class alignas(64) Shard {
+ public:
+  struct Queued {
+    Packet packet;
+    LinkId ingress;
+    QueuedId next;
+  };
+  // Ordered by time, then link, then kind.
+  struct Due {
+    std::uint64_t key;
+    const Event* event;
+  };
+
+  Shard(PartitionId partition, Calendar& calendar, Time window_length, std::uint32_t groups,
+        std::uint32_t tiers)
+      : id(partition), deepest(tiers), calendar_(calendar), length_(window_length), group_ends_(groups + 1) {}
+
+  // Sorts the window's events, and returns the groups that have any.
+  std::span<const std::uint32_t> open(Window window, const Calendar::Block* blocks);
+  void enter(std::uint32_t group);
+  // Of the group that was entered.
+  [[nodiscard]] Time next_time() const {
+    const std::uint64_t key = std::min(next_key(), timers_.empty() ? no_key : timers_.front().key);
+    return key == no_key ? Time::never() : start_ + Time{static_cast<std::int64_t>(key >> time_shift)};
+  }
+  // Sets the clock too. The event is good until the next call.
+  const Event& pop();
+
+  // For another group, so never within this window.
+  void send(Time at, LinkId link, Place place, EventKind kind, const Packet& packet) {
+    const std::int64_t since = (at - start_).value;
+    calendar_.post(id, window_ + since / length_.value,
+                   {static_cast<std::uint32_t>(since % length_.value), link, place, kind, packet});
+  }
+  // For the group that is running.
+  void set_timer(Time at, LinkId link, EventKind kind, QueuePair* queue_pair = nullptr,
+                 std::uint32_t tag = 0);
+
+  [[nodiscard]] Time window_end() const { return start_ + length_; }
+  [[nodiscard]] Time window_length() const { return length_; }
+
+  PartitionId id;
+  Time now;
+  Pool<QueuedId, Queued> queued;
+  PacketCounters counters;
+  std::vector<std::int64_t> deepest;                // queue at each tier, since the engine last looked
+  std::unordered_map<std::uint64_t, Stall> stalls;  // by root and link
+
+ private:
+  struct Timer {
+    std::uint64_t key;
+    QueuePair* queue_pair;
+    std::uint32_t tag;
+  };
+  static constexpr std::uint64_t no_key = ~std::uint64_t{0};
+  static constexpr unsigned link_shift = 4;
+  static constexpr unsigned time_shift = 34;
+
+  static std::uint64_t key_of(std::uint64_t offset, LinkId link, EventKind kind) {
+    return offset << time_shift | std::uint64_t{link.value} << link_shift | static_cast<std::uint64_t>(kind);
+  }
+  [[nodiscard]] std::uint64_t next_key() const { return next_ < last_ ? ordered_[next_].key : no_key; }
+
+  Calendar& calendar_;
+  Time length_;
+  Window window_ = 0;
+  Time start_;
+  std::uint32_t group_ = 0;
+  std::vector<Due> due_;  // group by group
+  std::vector<std::uint32_t> group_ends_;
+  std::vector<std::uint32_t> busy_groups_;
+  std::vector<Due> ordered_;  // the running group's
+  std::vector<std::uint32_t> slice_ends_;
+  std::size_t next_ = 0;
+  std::size_t last_ = 0;
+  std::vector<Timer> timers_;  // a heap
+  Event fired_ = {};
+};
+
+// A window's offsets must fit the key.
+constexpr Time longest_window = Time::nanoseconds(1'000'000);
+
+}  // namespace closim

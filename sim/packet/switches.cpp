@@ -1,0 +1,173 @@
+#include "sim/packet/switches.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+
+namespace closim {
+namespace {
+
+// A port that was stopped this recently still passes on the blame that it was given.
+constexpr Time blame_memory = Time::nanoseconds(20'000);
+// Credits go back in batches of this share of the buffer.
+constexpr std::int64_t credit_batches = 8;
+
+}  // namespace
+
+Switches::Switches(const Network& network, Ports& ports, std::uint32_t partitions)
+    : fabric_(network.router->fabric()),
+      spec_(network.spec.packet),
+      router_(network.router.get()),
+      ports_(ports),
+      full_packet_(network.transport.full_packet().value),
+      seed_(stream_seed(network.seed, Stream::marking)),
+      buffers_(static_cast<std::size_t>(
+          std::ranges::count(fabric_.nodes(), NodeKind::network_switch, &Node::kind))),
+      scratch_(partitions) {}
+
+void Switches::handle(Shard& shard, const Event& event) {
+  if (event.kind == EventKind::arrival) return arrive(shard, event.link, event.packet);
+  if (event.kind == EventKind::port_free) {
+    ports_[event.link].will_wake = false;
+  } else {
+    ports_.obey(shard, event);
+  }
+  serve(shard, event.link);
+}
+
+LinkId Switches::choose(const Shard& shard, NodeId at, const Packet& packet) {
+  const Destination destination{packet.destination, packet.lid_offset};
+  if (!router_->sprays()) return router_->choose(at, destination, packet.flow);
+  const std::uint64_t draw = hash(packet.flow, std::uint64_t{packet.sequence} << 32U | packet.tag);
+  if (router_->traits().spreading == Spreading::sprayed) return router_->choose(at, destination, draw);
+  std::vector<LinkId>& choices = scratch_[shard.id].choices;
+  choices.clear();
+  router_->append_choices(at, destination, choices);
+  LinkId best;
+  double soonest = 0;
+  for (std::uint32_t i = 0, place = pick(hash(draw, at.value), size32(choices)); i < choices.size(); ++i) {
+    const LinkId link = choices[(place + i) % choices.size()];
+    const Port& port = ports_[link];
+    const double done = (std::max(port.busy_until, shard.now) - shard.now).real() +
+                        static_cast<double>(port.queued_bytes + packet.bytes) * port.picoseconds_per_byte;
+    if (port.picoseconds_per_byte == 0 || (best.valid() && done >= soonest)) continue;
+    best = link;
+    soonest = done;
+  }
+  return best;
+}
+
+void Switches::arrive(Shard& shard, LinkId ingress, const Packet& packet) {
+  const LinkId egress = choose(shard, ports_[reverse(ingress)].node, packet);
+  const bool at_once = egress.valid() && ports_[egress].queued_bytes == 0 &&
+                       ports_[egress].busy_until <= shard.now && ports_.may_send(shard, egress, packet.lane);
+  if (!at_once && egress.valid() && admit(shard, ingress, egress, packet)) {
+    ports_.enqueue(shard, egress, packet.lane, packet, ingress);
+    return serve(shard, egress);
+  }
+  if (at_once) {
+    ports_.transmit(shard, egress, packet);
+  } else {
+    ++shard.counters.drops;
+  }
+  if (spec_.flow_control == FlowControl::credits)
+    return_credit(shard, ingress, egress.valid() ? egress : ingress, packet);
+}
+
+std::int64_t Switches::threshold(NodeId at) const {
+  return static_cast<std::int64_t>(spec_.alpha * static_cast<double>(spec_.buffer.value - buffers_[at].used));
+}
+
+LinkId Switches::root_of(const Shard& shard, LinkId egress, std::uint32_t lane) const {
+  const Lane& state = ports_.lane(egress, lane);
+  const bool held_back = state.stopped_at != Time::never() ||
+                         (state.restarted_at > Time{} && shard.now - state.restarted_at < blame_memory);
+  return held_back && state.root.valid() ? state.root : egress;
+}
+
+bool Switches::admit(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet) {
+  const NodeId at = ports_[egress].node;
+  Lane& books = ports_.lane(reverse(ingress), packet.lane);
+  if (spec_.flow_control == FlowControl::none) {
+    const std::int64_t limit = spec_.queue_limit ? spec_.queue_limit->value : threshold(at);
+    if (ports_[egress].queued_bytes + packet.bytes > limit) return false;
+  } else if (books.pausing) {
+    if (books.held + packet.bytes > books.allowance) return false;
+  } else if (spec_.flow_control == FlowControl::pfc &&
+             books.held + packet.bytes > (spec_.pause_above ? spec_.pause_above->value : threshold(at))) {
+    books.pausing = true;
+    books.allowance = books.held + packet.bytes + books.capacity;
+    ++shard.counters.pause_frames;
+    ports_.signal(shard, ingress, EventKind::pause,
+                  {.tag = root_of(shard, egress, packet.lane).value, .destination = {}});
+  }
+  books.held += packet.bytes;
+  buffers_[at].used += packet.bytes;
+  return true;
+}
+
+void Switches::release(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet) {
+  const NodeId at = ports_[egress].node;
+  Lane& books = ports_.lane(reverse(ingress), packet.lane);
+  books.held -= packet.bytes;
+  buffers_[at].used -= packet.bytes;
+  if (spec_.flow_control == FlowControl::credits) return return_credit(shard, ingress, egress, packet);
+  if (!books.pausing) return;
+  const std::int64_t resume_below =
+      spec_.resume_below ? spec_.resume_below->value
+                         : (spec_.pause_above ? spec_.pause_above->value : threshold(at)) - 2 * full_packet_;
+  if (books.held > 0 && books.held >= resume_below) return;
+  books.pausing = false;
+  ports_.signal(shard, ingress, EventKind::resume,
+                {.tag = root_of(shard, egress, packet.lane).value, .destination = {}});
+}
+
+void Switches::return_credit(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet) {
+  constexpr std::int64_t largest_batch = 1 << 20;
+  std::int64_t& freed = ports_.lane(reverse(ingress), packet.lane).allowance;
+  freed += packet.bytes;
+  if (freed < largest_batch && freed * credit_batches < ports_.lane(reverse(ingress), packet.lane).capacity)
+    return;
+  const LinkId root = egress == ingress ? ingress : root_of(shard, egress, packet.lane);
+  ports_.signal(shard, ingress, EventKind::credit,
+                {.tag = root.value,
+                 .destination = {},
+                 .bytes = static_cast<std::uint32_t>(std::exchange(freed, 0)),
+                 .lane = packet.lane});
+}
+
+void Switches::mark(Shard& shard, LinkId link, Packet& packet) const {
+  const auto queue = static_cast<double>(ports_[link].queued_bytes);
+  const double gbps = fabric_.type(link).speed.gbps();
+  const double from = spec_.ecn_min ? spec_.ecn_min->real() : spec_.dcqcn->mark_from_bytes.at(gbps);
+  const double all = spec_.ecn_max ? spec_.ecn_max->real() : spec_.dcqcn->mark_all_bytes.at(gbps);
+  if (queue <= from || packet.kind != PacketKind::data) return;
+  const double probability = queue > all ? 1
+                                         : spec_.ecn_probability.value_or(spec_.dcqcn->mark_probability) *
+                                               (queue - from) / (all - from);
+  if (Random(hash(hash(seed_, link.value), static_cast<std::uint64_t>(shard.now.value))).uniform() >=
+      probability)
+    return;
+  packet.marked = true;
+  ++shard.counters.ecn_marks;
+}
+
+// Lanes take turns.
+void Switches::serve(Shard& shard, LinkId link) {
+  Port& port = ports_[link];
+  if (port.queued_bytes == 0 || port.will_wake) return;
+  if (port.busy_until > shard.now) return ports_.wake_when_free(shard, link);
+  for (std::uint32_t tried = 0; tried < ports_.lane_count(); ++tried) {
+    const std::uint32_t lane = port.next_lane;
+    port.next_lane = static_cast<std::uint8_t>(lane + 1 == ports_.lane_count() ? 0 : lane + 1);
+    if (!ports_.lane(link, lane).first.valid() || !ports_.may_send(shard, link, lane)) continue;
+    Shard::Queued queued = ports_.dequeue(shard, link, lane);
+    if (spec_.dcqcn != nullptr) mark(shard, link, queued.packet);
+    ports_.transmit(shard, link, queued.packet);
+    release(shard, queued.ingress, link, queued.packet);
+    if (port.queued_bytes > 0) ports_.wake_when_free(shard, link);
+    return;
+  }
+}
+
+}  // namespace closim

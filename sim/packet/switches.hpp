@@ -1,0 +1,45 @@
+// Switches: output queues in a shared buffer, with credits, PFC or tail drop, and ECN.
+#pragma once
+
+#include <vector>
+
+#include "sim/packet/ports.hpp"
+
+namespace closim {
+
+class Switches {
+ public:
+  Switches(const Network& network, Ports& ports, std::uint32_t partitions);
+
+  void set_router(const Router& router) { router_ = &router; }
+  void handle(Shard& shard, const Event& event);
+
+ private:
+  struct alignas(64) Buffer {
+    std::int64_t used = 0;  // of the shared part
+  };
+  struct alignas(64) Scratch {
+    std::vector<LinkId> choices;
+  };
+
+  void arrive(Shard& shard, LinkId ingress, const Packet& packet);
+  LinkId choose(const Shard& shard, NodeId at, const Packet& packet);
+  bool admit(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet);
+  void release(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet);
+  void return_credit(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet);
+  void serve(Shard& shard, LinkId link);
+  void mark(Shard& shard, LinkId link, Packet& packet) const;
+  [[nodiscard]] std::int64_t threshold(NodeId at) const;
+  [[nodiscard]] LinkId root_of(const Shard& shard, LinkId egress, std::uint32_t lane) const;
+
+  const Fabric& fabric_;
+  const PacketSpec& spec_;
+  const Router* router_;
+  Ports& ports_;
+  std::int64_t full_packet_;
+  std::uint64_t seed_;
+  IdVector<NodeId, Buffer> buffers_;
+  IdVector<PartitionId, Scratch> scratch_;
+};
+
+}  // namespace closim

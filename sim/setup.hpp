@@ -1,0 +1,39 @@
+// A scenario made concrete: its fabric, faults, routes and placed jobs.
+#pragma once
+
+#include <vector>
+
+#include "sim/executor/placed_job.hpp"
+#include "sim/fault_timeline.hpp"
+#include "sim/scenario.hpp"
+
+namespace closim {
+
+// Its parts refer to each other, so it stays where it is made.
+struct Setup {
+  explicit Setup(const Scenario& given);
+  Setup(const Setup&) = delete;
+  Setup& operator=(const Setup&) = delete;
+
+  void place_jobs();
+  void find_routes();
+
+  [[nodiscard]] const Fabric& fabric() const { return topology.fabric; }
+  [[nodiscard]] Network network(const Routes& with, Health health) const {
+    return {scenario.network, transport, scenario.seed, with.router, std::move(health)};
+  }
+  [[nodiscard]] Network network_at_start() const { return network(routes, faults.health_at(Time{})); }
+  [[nodiscard]] Network healthy_network() const { return network(healthy_routes, {}); }
+  FaultTimeline timeline() { return {topology, scenario.network, faults, routes, warnings}; }
+
+  const Scenario& scenario;
+  Warnings warnings;
+  Transport transport;
+  Topology topology;
+  Faults faults;
+  Routes routes;  // at time 0
+  Routes healthy_routes;
+  std::vector<PlacedJob> jobs;
+};
+
+}  // namespace closim

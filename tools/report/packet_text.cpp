@@ -1,0 +1,83 @@
+#include "tools/report/packet_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "tools/report/table.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::size_t trees_shown = 3;
+
+std::string sparkline(const std::vector<std::int64_t>& values) {
+  constexpr std::size_t width = 25;
+  constexpr std::array<std::string_view, 9> bars = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  const std::int64_t top = std::max<std::int64_t>(std::ranges::max(values), 1);
+  const auto step = divide_up(values.size(), width);
+  std::string line;
+  for (std::size_t first = 0; first < values.size(); first += step) {
+    const std::int64_t value =
+        std::ranges::max(std::span(values).subspan(first, std::min(step, values.size() - first)));
+    line += bars.at(static_cast<std::size_t>(divide_up(value * 8, top)));
+  }
+  return line;
+}
+
+std::string tree_text(const CongestionTree& tree) {
+  std::vector<std::string> victims;
+  victims.reserve(tree.victims.size());
+  for (const CongestionTree::Victim& victim : tree.victims)
+    victims.push_back(fmt::format("{} {}>{}", victim.job, victim.source, victim.destination));
+  return wrap(fmt::format("The queue of {} > {} stopped {} for {} in all, with {}{}{}", tree.from, tree.to,
+                          format_count(tree.links_stopped, "link"), format_time(tree.stopped),
+                          format_count(tree.victim_count, "victim"), victims.empty() ? "" : ", such as ",
+                          fmt::join(victims, ", ")));
+}
+
+}  // namespace
+
+std::string packet_text(const Congestion& congestion) {
+  const PacketReport& report = *congestion.packets;
+  std::string text =
+      fmt::format("Packets: flow control {}, congestion control {}\n  {}, {}, {}, {}\n", report.flow_control,
+                  report.congestion_control, format_count(report.pause_frames, "pause frame"),
+                  format_count(report.ecn_marks, "ECN mark"), format_count(report.drops, "drop"),
+                  format_count(report.retransmissions, "retransmission"));
+  std::vector<std::string> times;
+  times.reserve(report.completion_times.size());
+  for (const auto& [name, seconds] : report.completion_times)
+    times.push_back(name + ' ' + format_time(Time::from_seconds(seconds)));
+  if (!times.empty()) text += wrap(fmt::format("Flow times: {}", fmt::join(times, ", ")));
+  Table table("lrrrrl");
+  table.add({"Links", "Bytes", "Highest load", "Stopped", "Deepest queue", "Over the run"});
+  for (std::size_t index = report.tiers.size(); index-- > 0;) {
+    const TierLoad& load = congestion.tiers[index];
+    const PacketReport::Tier& tier = report.tiers[index];
+    table.add({load.name, format_bytes(load.bytes), format_percent(load.max_utilization),
+               format_time(tier.stopped), format_bytes(static_cast<double>(std::ranges::max(tier.deepest))),
+               sparkline(tier.deepest)});
+  }
+  text += table.text() + '\n';
+  if (report.trees.empty()) return text;
+  text += "Congestion trees: a victim is a flow that was stopped by a queue that it never crosses\n";
+  for (std::size_t i = 0; i < std::min(report.trees.size(), trees_shown); ++i)
+    text += tree_text(report.trees[i]);
+  return text + '\n';
+}
+
+std::string comparison_text(const Result& flow, const Result& packet) {
+  Table table("lrrr");
+  table.add({"Job", "Flow engine", "Packet engine", "Difference"});
+  for (std::size_t i = 0; i < flow.jobs.size(); ++i) {
+    const Time ours = flow.jobs[i].time;
+    const Time theirs = packet.jobs[i].time;
+    table.add({flow.jobs[i].name, format_time(ours), format_time(theirs),
+               ours > Time{} ? fmt::format("{:+.1f}%", 100 * (theirs / ours - 1)) : ""});
+  }
+  return "The two engines\n" + table.text() + '\n';
+}
+
+}  // namespace closim
