@@ -5,6 +5,7 @@
 namespace closim {
 
 void Calendar::extend(Writer& writer, Batch& batch, PartitionId to, Window window) {
+  if (batch.first != nullptr) batch.first->size = batch.size;
   if (batch.first == nullptr) {
     writer.opened.push_back(&batch);
   } else if (batch.window != window) {
@@ -15,8 +16,9 @@ void Calendar::extend(Writer& writer, Batch& batch, PartitionId to, Window windo
   Block* const block = writer.spare.back();
   writer.spare.pop_back();
   block->next = batch.first;
-  block->size = 0;
-  batch = {block, batch.last != nullptr ? batch.last : block, window, batch.blocks + 1, to};
+  if (!writer.spare.empty()) __builtin_prefetch(writer.spare.back(), 1);
+  batch = {block, batch.last != nullptr ? batch.last : block, window,
+           0,     static_cast<std::uint8_t>(to.value),        batch.blocks + 1};
 }
 
 void Calendar::recycle(PartitionId partition, Block* blocks) {
@@ -25,8 +27,9 @@ void Calendar::recycle(PartitionId partition, Block* blocks) {
 
 void Calendar::file(const Batch& batch) {
   Page& page = pages_[batch.window];
-  batch.last->next = std::exchange(page.blocks.at(batch.to.value), batch.first);
-  page.partitions.add(batch.to);
+  batch.first->size = batch.size;
+  batch.last->next = std::exchange(page.blocks.at(batch.to), batch.first);
+  page.partitions.add(PartitionId{batch.to});
   page.block_count += batch.blocks;
 }
 

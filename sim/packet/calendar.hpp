@@ -16,10 +16,11 @@ using Window = std::int64_t;
 
 class Calendar {
  public:
+  static constexpr std::uint32_t block_size = 32;
   struct Block {
     Block* next = nullptr;
     std::uint32_t size = 0;
-    std::array<Event, 32> events;
+    std::array<Event, block_size> events;
   };
   struct Page {
     std::array<Block*, PartitionSet::capacity> blocks = {};
@@ -35,9 +36,12 @@ class Calendar {
     Writer& writer = writers_[from];
     const PartitionId to = event.place.partition();
     Batch& batch = writer.open[to.value][static_cast<std::size_t>(window) % open_windows];
-    if (batch.first == nullptr || batch.window != window || batch.first->size == batch.first->events.size())
+    if (batch.first == nullptr || batch.window != window || batch.size == block_size)
       extend(writer, batch, to, window);
-    batch.first->events[batch.first->size++] = event;
+    Event* const place = &batch.first->events[batch.size++];
+    *place = event;
+    // The next event's memory is seldom in the cache.
+    __builtin_prefetch(&place->packet + 3, 1);
   }
   void recycle(PartitionId partition, Block* blocks);
 
@@ -53,8 +57,9 @@ class Calendar {
     Block* first = nullptr;
     Block* last = nullptr;
     Window window = 0;
+    std::uint16_t size = 0;  // of the first block, which is not told until it is closed
+    std::uint8_t to = 0;
     std::uint32_t blocks = 0;
-    PartitionId to;
   };
   struct alignas(64) Writer {
     std::array<std::array<Batch, open_windows>, PartitionSet::capacity> open;

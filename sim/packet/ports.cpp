@@ -115,7 +115,10 @@ Shard::Queued Ports::dequeue(Shard& shard, LinkId link, std::uint32_t index) {
   Lane& queue = lane(link, index);
   const Shard::Queued queued = shard.queued[queue.first];
   shard.queued.release(std::exchange(queue.first, queued.next));
-  if (queued.next.valid()) __builtin_prefetch(&shard.queued[queued.next]);
+  if (queued.next.valid()) {
+    __builtin_prefetch(&shard.queued[queued.next]);
+    __builtin_prefetch(&shard.queued[queued.next].next);
+  }
   ports_[link].queued_bytes -= queued.packet.bytes;
   return queued;
 }

@@ -11,8 +11,12 @@ constexpr std::size_t prefetch_distance = 8;
 template <class Visit>
 void for_each_event(const Calendar::Block* blocks, const Visit& visit) {
   for (; blocks != nullptr; blocks = blocks->next) {
-    __builtin_prefetch(blocks->next);
-    for (std::uint32_t i = 0; i < blocks->size; ++i) visit(blocks->events[i]);
+    const Calendar::Block& coming = blocks->next != nullptr ? *blocks->next : *blocks;
+    __builtin_prefetch(&coming);
+    for (std::uint32_t i = 0; i < blocks->size; ++i) {
+      __builtin_prefetch(&coming.events[i]);
+      visit(blocks->events[i]);
+    }
   }
 }
 

@@ -70,8 +70,11 @@ class alignas(64) Shard {
   // For another group, so never within this window.
   void send(Time at, LinkId link, Place place, EventKind kind, const Packet& packet) {
     const std::int64_t since = (at - start_).value;
-    calendar_.post(id, window_ + since / length_.value,
-                   {static_cast<std::uint32_t>(since % length_.value), link, place, kind, packet});
+    // Dividing is slow, and most events are only a window or two away.
+    const std::int64_t ahead =
+        since < 3 * length_.value ? 1 + (since >= 2 * length_.value ? 1 : 0) : since / length_.value;
+    calendar_.post(id, window_ + ahead,
+                   {static_cast<std::uint32_t>(since - ahead * length_.value), link, place, kind, packet});
   }
   // For the group that is running.
   void set_timer(Time at, LinkId link, EventKind kind, QueuePair* queue_pair = nullptr,

@@ -138,7 +138,7 @@ TEST_CASE("case 22: every example runs as an ordinary user, from a folder that i
     // The benchmark runs the large ones whole.
     const Scenario scenario = read_scenario(open_example(example));
     if (const auto* const training = std::get_if<TrainingSpec>(&scenario.jobs.at(0).work);
-        training != nullptr && training->dp > 2) {
+        training != nullptr && training->ranks > 1000) {
       command.insert(command.end(),
                      {"--set", "jobs.0.training.dp=2", "--set", "jobs.0.training.global_batch=32"});
     }

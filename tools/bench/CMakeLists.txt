@@ -12,9 +12,10 @@ add_executable(simgrid_peer simgrid_peer.cpp)
 closim_compile_options(simgrid_peer)
 target_link_libraries(simgrid_peer PRIVATE closim_base "${SIMGRID_LIBRARY}")
 
-add_executable(closim_bench bench.cpp routing_suite.cpp scale_suite.cpp simgrid_suite.cpp)
+add_executable(closim_bench bench.cpp packet_suite.cpp routing_suite.cpp scale_suite.cpp simgrid_suite.cpp)
 closim_compile_options(closim_bench)
 target_link_libraries(closim_bench PRIVATE closim_process)
 target_compile_definitions(closim_bench PRIVATE
-  CLOSIM_PROGRAM="$<TARGET_FILE:closim>" SIMGRID_PEER="$<TARGET_FILE:simgrid_peer>")
+  CLOSIM_PROGRAM="$<TARGET_FILE:closim>" SIMGRID_PEER="$<TARGET_FILE:simgrid_peer>"
+  PERM_1024="${PROJECT_SOURCE_DIR}/tests/data/htsim/perm_1024.cm")
 add_dependencies(closim_bench closim simgrid_peer)

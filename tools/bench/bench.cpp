@@ -1,4 +1,5 @@
-// closim_bench [SUITE...]: measures speed and memory beside peers, and exits 1 if a target is missed.
+// closim_bench [--htsim PATH] [SUITE...]: measures speed and memory beside peers, and exits 1 if a target is
+// missed.
 #include "tools/bench/bench.hpp"
 
 #include <fmt/format.h>
@@ -14,12 +15,20 @@ struct Suite {
   std::string_view name;
   void (*run)(Bench&);
 };
-constexpr std::array<Suite, 4> suites = {
-    {{"simgrid", simgrid_suite}, {"scale", scale_suite}, {"opensm", opensm_suite}, {"faults", faults_suite}}};
+constexpr std::array<Suite, 5> suites = {{{"simgrid", simgrid_suite},
+                                          {"scale", scale_suite},
+                                          {"opensm", opensm_suite},
+                                          {"faults", faults_suite},
+                                          {"packet", packet_suite}}};
 
 int run_suites(Names wanted) {
-  if (wanted.empty()) wanted = names_of(suites);
   Bench bench;
+  if (const auto flag = std::ranges::find(wanted, "--htsim"); flag != wanted.end()) {
+    if (flag + 1 == wanted.end()) throw std::runtime_error("--htsim needs the path of htsim_roce");
+    bench.htsim = flag[1];
+    wanted.erase(flag, flag + 2);
+  }
+  if (wanted.empty()) wanted = names_of(suites);
   for (const std::string_view name : wanted) {
     const auto index = find_name(name, names_of(suites));
     if (!index)

@@ -25,6 +25,8 @@ class Bench {
   }
   [[nodiscard]] int misses() const { return misses_; }
 
+  std::string htsim;  // the path of a user's htsim_roce, if there is one
+
  private:
   void check(std::string_view what, double value, std::string_view relation, double target, bool met);
 
@@ -35,5 +37,6 @@ void simgrid_suite(Bench& bench);
 void scale_suite(Bench& bench);
 void opensm_suite(Bench& bench);
 void faults_suite(Bench& bench);
+void packet_suite(Bench& bench);
 
 }  // namespace closim

@@ -102,10 +102,10 @@ class Steering {
     }
   }
 
-  void operator()(SwitchId target, std::uint32_t /*lid_offset*/, std::vector<Slot>& slots) {
+  void operator()(SwitchId target, std::uint32_t lid_offset, std::vector<Slot>& slots) {
     const std::vector<Stop>& stops = ways_.to(target);
     const std::uint32_t depth = tree_.ranks[target];
-    if (rank_ > depth || target == at_) return;
+    if (lid_offset == switch_lid || rank_ > depth || target == at_) return;
     for (std::size_t first = 0; first < stops.size(); first += depth)
       slots.push_back(wish({&stops[first], depth}));
   }
@@ -159,14 +159,7 @@ EngineResult route_ftree(const EngineInput& input) {
   const ValleyFreeCosts costs(subnet, tree.ranks, everyone);
 
   const auto candidates = [&](SwitchId at, SwitchId target, std::vector<Slot>& slots) {
-    // A switch with no route of its own may borrow that of a neighbor of equal rank.
-    const bool reaches = costs.reaches(at, target);
-    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
-      if (reaches ? costs.leads(at, trunk.peer, target)
-                  : tree.ranks[trunk.peer] == tree.ranks[at] && costs.reaches(trunk.peer, target)) {
-        slots.push_back(trunk.slot);
-      }
-    }
+    costs.append_next(at, target, slots);
   };
   const auto route = [&](std::uint32_t tie_order) {
     const Ways ways(input, tree, tie_order);

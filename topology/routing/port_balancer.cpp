@@ -30,10 +30,11 @@ class SwitchBalancer {
       return;
     }
     if (!find_candidates(target, offset)) return;
-    if (!wishes_ && offset == 0) return deal_in_rounds(adapters);
+    Sweep sweep{uses_[least_used()], 0};
     for (std::size_t i = 0; i < adapters.size(); ++i) {
       Slot slot = granted_wish(i, target);
-      if (slot == no_slot) slot = offset == 0 ? least_used() : least_used_elsewhere(adapters[i].lid, offset);
+      if (slot == no_slot)
+        slot = offset == 0 ? next_least_used(sweep) : least_used_elsewhere(adapters[i].lid, offset);
       ++uses_[slot];
       tables_.set(at_, adapters[i].lid + offset, slot);
     }
@@ -41,16 +42,21 @@ class SwitchBalancer {
 
   // A switch's own LID reads the counters but never raises them.
   void route_switch(SwitchId target) {
-    if (target == at_ || !find_candidates(target, 0)) return;
-    const Slot wish = granted_wish(subnet_.switches[target].adapters.size(), target);
+    if (target == at_ || !find_candidates(target, switch_lid)) return;
+    const Slot wish = granted_wish(0, target);
     tables_.set(at_, subnet_.switches[target].lid, wish == no_slot ? least_used() : wish);
   }
 
  private:
+  struct Sweep {
+    std::uint32_t round;
+    std::size_t place;
+  };
+
   bool find_candidates(SwitchId target, std::uint32_t offset) {
     slots_.clear();
     candidates_(at_, target, slots_);
-    if (wishes_) {
+    if (wishes_ && !slots_.empty()) {
       for (const Slot slot : slots_) candidate_for_[slot] = target;
       wished_.clear();
       wishes_(target, offset, wished_);
@@ -65,20 +71,17 @@ class SwitchBalancer {
   }
 
   [[nodiscard]] Slot least_used() const {
-    return *std::ranges::min_element(slots_, {}, [this](Slot slot) { return uses_[slot]; });
+    std::uint64_t least = ~std::uint64_t{0};
+    for (const Slot slot : slots_) least = std::min(least, std::uint64_t{uses_[slot]} << 16U | slot);
+    return static_cast<Slot>(least);
   }
 
   // Taking the least used port each time is the same as sweeping the ports in rounds: round r takes those
   // used r times. So a choice costs one step of the sweep, not a search of every port.
-  void deal_in_rounds(const std::vector<Subnet::Adapter>& adapters) {
-    std::uint32_t round = uses_[least_used()];
-    for (std::size_t next = 0; next < adapters.size(); ++round) {
-      for (const Slot slot : slots_) {
-        if (uses_[slot] != round) continue;
-        ++uses_[slot];
-        tables_.set(at_, adapters[next].lid, slot);
-        if (++next == adapters.size()) break;
-      }
+  Slot next_least_used(Sweep& sweep) const {
+    for (;; ++sweep.place) {
+      if (sweep.place == slots_.size()) sweep = {sweep.round + 1, 0};
+      if (uses_[slots_[sweep.place]] == sweep.round) return slots_[sweep.place++];
     }
   }
 
@@ -132,9 +135,9 @@ WishesOf keep_entries(const Subnet& subnet, const ForwardingTables* previous) {
   if (previous == nullptr) return {};
   return [&subnet, previous](SwitchId at) {
     return [&subnet, previous, at](SwitchId target, std::uint32_t offset, std::vector<Slot>& slots) {
+      if (offset == switch_lid) return slots.push_back(previous->get(at, subnet.switches[target].lid));
       for (const Subnet::Adapter& adapter : subnet.switches[target].adapters)
         slots.push_back(previous->get(at, adapter.lid + offset));
-      slots.push_back(previous->get(at, subnet.switches[target].lid));
     };
   };
 }

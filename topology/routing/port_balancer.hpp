@@ -10,8 +10,9 @@ namespace closim {
 
 // Appends the slots of `at` that may be used toward `target`, in port order. Called from many threads.
 using Candidates = std::function<void(SwitchId at, SwitchId target, std::vector<Slot>& slots)>;
-// Appends the slot that a switch would like for each adapter of `target`, at one of their LIDs, and then for
-// `target` itself. Any may be no_slot.
+// Appends the slot that a switch would like for each adapter of `target`, at one of their LIDs, or with the
+// offset `switch_lid` for `target` itself. Any may be no_slot or left out.
+constexpr std::uint32_t switch_lid = ~0U;
 using Wishes = std::function<void(SwitchId target, std::uint32_t lid_offset, std::vector<Slot>& slots)>;
 using WishesOf = std::function<Wishes(SwitchId at)>;
 

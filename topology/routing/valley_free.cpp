@@ -4,6 +4,18 @@
 #include <utility>
 
 namespace closim {
+namespace {
+
+// Whole rows at a time, in a form that the compiler vectorizes. The highest cost stays as it is.
+void shorten(std::span<std::uint8_t> own, std::span<const std::uint8_t> neighbor, std::uint8_t mark) {
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const auto next = static_cast<std::uint8_t>(neighbor[i] | mark);
+    const auto through = static_cast<std::uint8_t>(next + (next != 0xFF ? 1 : 0));
+    own[i] = through < own[i] ? through : own[i];
+  }
+}
+
+}  // namespace
 
 ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<const SwitchId> targets)
     : ranks_(std::move(ranks)),
@@ -15,7 +27,7 @@ ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<co
   }
   std::vector<SwitchId> order;
   for (const SwitchId id : ranks_.ids()) order.push_back(id);
-  // Whole rows at a time, which the compiler vectorizes. A route down always costs less than one that climbs.
+  // A route down always costs less than one that climbs.
   const auto extend = [&](bool upward) {
     const std::uint8_t mark = upward ? climbs : 0;
     for (const SwitchId at : order) {
@@ -23,11 +35,7 @@ ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<co
       for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
         const bool follows = upward ? ranks_[trunk.peer] < ranks_[at] : ranks_[trunk.peer] > ranks_[at];
         if (!follows || std::exchange(last, trunk.peer) == trunk.peer) continue;
-        std::ranges::transform(
-            costs_[at], costs_[trunk.peer], costs_[at].begin(), [mark](std::uint8_t own, std::uint8_t next) {
-              return std::min(
-                  own, static_cast<std::uint8_t>(std::min<std::uint8_t>(next | mark, unreachable - 1) + 1));
-            });
+        shorten(costs_[at], costs_[trunk.peer], mark);
       }
     }
   };
@@ -35,6 +43,35 @@ ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<co
   extend(false);
   std::ranges::reverse(order);
   extend(true);
+  for (const SwitchId at : ranks_.ids()) {
+    Exits& exits = exits_.emplace_back();
+    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
+      const std::uint32_t rank = ranks_[trunk.peer];
+      (rank == ranks_[at]  ? exits.level
+       : rank < ranks_[at] ? exits.up
+                           : exits.down)
+          .push_back({costs_[trunk.peer].data(), trunk.slot});
+    }
+  }
+}
+
+void ValleyFreeCosts::append_next(SwitchId at, SwitchId target, std::vector<Slot>& slots) const {
+  const std::uint32_t column = column_[target];
+  const std::uint8_t own = costs_[at][column];
+  const auto take = [&](const std::vector<Exit>& exits, const auto& accepts) {
+    const std::size_t before = slots.size();
+    slots.resize(before + exits.size());
+    Slot* next = slots.data() + before;
+    for (const Exit& exit : exits) {
+      *next = exit.slot;
+      next += accepts(exit.costs[column]) ? 1 : 0;
+    }
+    slots.resize(static_cast<std::size_t>(next - slots.data()));
+  };
+  if (own == unreachable)
+    return take(exits_[at].level, [](std::uint8_t cost) { return cost != unreachable; });
+  if (own < climbs) return take(exits_[at].down, [own](std::uint8_t cost) { return cost + 1 == own; });
+  take(exits_[at].up, [own](std::uint8_t cost) { return (cost | climbs) + 1 == own; });
 }
 
 }  // namespace closim

@@ -1,0 +1,76 @@
+// The packet engine beside htsim, and how its cost grows.
+#include <fmt/core.h>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "tools/bench/bench.hpp"
+#include "tools/report/table.hpp"
+
+namespace closim {
+namespace {
+
+std::vector<std::string> permutation(int hosts, int ports, const std::string& traffic, int threads) {
+  return {"run",       "peers/htsim-roce",
+          "--set",     fmt::format("fabric.gpus={}", hosts),
+          "--set",     fmt::format("fabric.switch.ports={}", ports),
+          "--set",     "jobs.0.traffic." + traffic,
+          "--threads", std::to_string(threads)};
+}
+
+double process_seconds(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), CLOSIM_PROGRAM);
+  double best = INFINITY;
+  for (int run = 0; run < 3; ++run) {
+    const Outcome outcome = run_program(arguments);
+    if (outcome.status != 0) throw std::runtime_error(outcome.err);
+    best = std::min(best, outcome.seconds);
+  }
+  return best;
+}
+
+void compare_with_htsim(Bench& bench) {
+  const double serial = process_seconds(permutation(1024, 16, "file=" PERM_1024, 1));
+  const double parallel = process_seconds(permutation(1024, 16, "file=" PERM_1024, 2));
+  fmt::print("  perm_1024 takes closim {:.3g} s on one thread, and {:.3g} s on two\n", serial, parallel);
+  bench.at_least("speedup on two threads", serial / parallel, 1.6);
+  if (bench.htsim.empty())
+    return fmt::print("  To compare with htsim, give --htsim and the path of its htsim_roce.\n");
+  const ScratchFolder folder;
+  std::vector<std::string> command = {"env", "--chdir=" + folder.path(),
+                                      std::filesystem::absolute(bench.htsim).string(), "-tm", PERM_1024};
+  for (const std::string_view word :
+       split("-nodes 1024 -linkspeed 400000 -strat ecmp_host -seed 13 -end 320 -tiers 3 -hop_latency 1 "
+             "-switch_latency 0 -paths 1 -mtu 4000 -q 5000 -pfc_thresholds 60 80",
+             ' ')) {
+    command.emplace_back(word);
+  }
+  const Outcome peer = run_program(command);
+  if (peer.status != 0) throw std::runtime_error("htsim failed: " + peer.err);
+  fmt::print("  It takes htsim {:.3g} s\n", peer.seconds);
+  bench.at_least("speedup over htsim", peer.seconds / serial, 15);
+}
+
+}  // namespace
+
+void packet_suite(Bench& bench) {
+  compare_with_htsim(bench);
+  Table table("rrrrr");
+  table.add({"Hosts", "Threads", "Packet hops", "Each", "Peak memory"});
+  const auto measure = [&](int hosts, int ports, int threads, int runs) {
+    const nlohmann::json run =
+        Bench::fastest(runs, "engine_s", permutation(hosts, ports, "size=2MB", threads))["run"];
+    const double each = run["engine_s"].get<double>() / run["packet_hops"].get<double>();
+    table.add({format_count(static_cast<std::uint64_t>(hosts)), std::to_string(threads),
+               format_count(run["packet_hops"]), fmt::format("{:.0f} ns", each * 1e9),
+               format_bytes(run["peak_rss_bytes"])});
+    return std::pair(each, run["peak_rss_bytes"].get<double>());
+  };
+  const double small = measure(1024, 16, 1, 3).first;
+  const double large = measure(65536, 64, 1, 1).first;
+  const double memory = measure(131072, 128, 2, 1).second;
+  fmt::print("{}", table.text());
+  bench.at_most("cost of a hop at 65,536 hosts over 1,024", large / small, 2);
+  bench.at_most("131,072 hosts, GiB", memory / (1U << 30U), 4);
+}
+
+}  // namespace closim
