@@ -127,7 +127,10 @@ void Ports::obey(Shard& shard, const Event& event) {
   Lane& state = lane(event.link, event.packet.lane);
   state.root = LinkId{event.packet.tag};
   state.credit += event.packet.bytes;
-  ports_[event.link].paused = event.kind == EventKind::pause;
+  if (event.kind != EventKind::credit) {
+    state.paused = event.kind == EventKind::pause;
+    state.paused ? ++ports_[event.link].paused_lanes : --ports_[event.link].paused_lanes;
+  }
   if (event.kind == EventKind::pause || state.stopped_at == Time::never()) return;
   Stall& stall = shard.stalls[std::uint64_t{state.root.value} << 32U | event.link.value];
   stall = {stall.total + (shard.now - state.stopped_at), std::min(stall.first, state.stopped_at), shard.now};

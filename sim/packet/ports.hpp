@@ -23,7 +23,7 @@ struct alignas(64) Port {
   std::uint8_t tier = 0;
   std::uint8_t next_lane = 0;
   bool will_wake = false;  // a port_free event is on its way
-  bool paused = false;
+  std::uint8_t paused_lanes = 0;
   bool cuts_through = false;
   bool takes_credits = false;
 };
@@ -36,6 +36,7 @@ struct alignas(64) Lane {
   Time stopped_at = Time::never();  // by a pause, or for want of credit
   Time restarted_at;
   LinkId root;  // of the congestion that stopped it last
+  bool paused = false;
 
   bool pausing = false;
   std::int64_t capacity = 0;  // its credits, or its headroom
@@ -68,9 +69,9 @@ class Ports {
   // Whether flow control lets the lane send. If not, its stall has begun.
   bool may_send(const Shard& shard, LinkId link, std::uint32_t index) {
     const Port& port = ports_[link];
-    if (!port.paused && !port.takes_credits) return true;
+    if (port.paused_lanes == 0 && !port.takes_credits) return true;
     Lane& state = lane(link, index);
-    if ((!port.paused && state.credit > 0) || port.picoseconds_per_byte == 0) return true;
+    if ((!state.paused && state.credit > 0) || port.picoseconds_per_byte == 0) return true;
     state.stopped_at = std::min(state.stopped_at, shard.now);
     return false;
   }

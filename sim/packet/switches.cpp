@@ -99,7 +99,7 @@ bool Switches::admit(Shard& shard, LinkId ingress, LinkId egress, const Packet& 
     books.allowance = books.held + packet.bytes + books.capacity;
     ++shard.counters.pause_frames;
     ports_.signal(shard, ingress, EventKind::pause,
-                  {.tag = root_of(shard, egress, packet.lane).value, .destination = {}});
+                  {.tag = root_of(shard, egress, packet.lane).value, .destination = {}, .lane = packet.lane});
   }
   books.held += packet.bytes;
   buffers_[at].used += packet.bytes;
@@ -119,7 +119,7 @@ void Switches::release(Shard& shard, LinkId ingress, LinkId egress, const Packet
   if (books.held > 0 && books.held >= resume_below) return;
   books.pausing = false;
   ports_.signal(shard, ingress, EventKind::resume,
-                {.tag = root_of(shard, egress, packet.lane).value, .destination = {}});
+                {.tag = root_of(shard, egress, packet.lane).value, .destination = {}, .lane = packet.lane});
 }
 
 void Switches::return_credit(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet) {

@@ -158,7 +158,9 @@ TEST_CASE("case 19: a credit loop deadlocks and is printed, and updn or dfsssp a
   CHECK(run(yaml,
             {"network.routing=updn", "network.subnet_manager.roots=" + folder.write("roots", ring.guid(0))})
             .run.flows == 5);
-  CHECK(run(yaml, {"network.routing=dfsssp"}).run.flows == 5);
+  CHECK(run(yaml, {"network.routing=dfsssp", "network.packet.flow_control=" + control,
+                   "network.packet.pause_above=30kB"})
+            .run.flows == 5);
 }
 
 TEST_CASE("case 9: packet results do not depend on the number of threads") {

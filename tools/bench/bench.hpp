@@ -38,5 +38,6 @@ void scale_suite(Bench& bench);
 void opensm_suite(Bench& bench);
 void faults_suite(Bench& bench);
 void packet_suite(Bench& bench);
+void engines_suite(Bench& bench);
 
 }  // namespace closim

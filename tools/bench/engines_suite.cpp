@@ -1,0 +1,59 @@
+// The two engines on the same jobs, under each routing. Prints the table of docs/validation.md.
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+#include "tools/bench/bench.hpp"
+#include "topology/routing/routing.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> jobs = {{
+    {"All-reduce", "collective: {op: allreduce, size: 256MB}"},
+    {"All-reduce, scattered", "collective: {op: allreduce, size: 256MB}, placement: random"},
+    {"All-to-all", "collective: {op: alltoall, size: 64MB}"},
+    {"Training step, scattered",
+     "training: {model: {layers: 4, hidden: 2048, heads: 16, vocab: 1000}, pp: 4, sequence: 2048}, "
+     "placement: random"},
+}};
+
+std::string scenario(std::string_view routing, std::string_view job) {
+  return fmt::format(
+      "fabric: {{hosts: 32, host: {{gpus: 1, nics: 1, nic_speed: 400G}}, switch: {{base: {}, ports: 8, "
+      "port_speed: 400G}}}}\n"
+      "network: {{routing: {}}}\njobs: [{{{}}}]\n",
+      uses_subnet_manager(routing) || routing == "adaptive" ? "qm9700" : "sn5600", routing, job);
+}
+
+}  // namespace
+
+void engines_suite(Bench& bench) {
+  double worst_uncongested = 0;
+  double worst_unwarned = 0;
+  fmt::print("| Routing |");
+  for (const auto& [name, job] : jobs) fmt::print(" {} |", name);
+  fmt::print("\n|---|---|---|---|---|\n");
+  for (const std::string_view routing : routing_names()) {
+    if (routing == "file") continue;
+    fmt::print("| `{}` |", routing);
+    for (const auto& [name, job] : jobs) {
+      const nlohmann::json flow = Bench::fastest(1, "wall_s", {"run", "-"}, scenario(routing, job));
+      const nlohmann::json packet =
+          Bench::fastest(1, "wall_s", {"run", "-", "--engine", "packet"}, scenario(routing, job));
+      const double difference =
+          packet["jobs"][0]["time_s"].get<double>() / flow["jobs"][0]["time_s"].get<double>() - 1;
+      const bool warned = flow["warnings"].dump().find("--engine both") != std::string::npos;
+      const bool congested = flow["jobs"][0]["slowdown"] > 1.001;
+      fmt::print(" {:+.1f}%{} |", 100 * difference, warned ? " (warned)" : congested ? " (contended)" : "");
+      if (!congested) worst_uncongested = std::max(worst_uncongested, std::abs(difference));
+      if (!warned) worst_unwarned = std::max(worst_unwarned, std::abs(difference));
+    }
+    fmt::print("\n");
+  }
+  bench.at_most("largest difference when uncongested, percent", 100 * worst_uncongested, 3);
+  bench.at_most("largest difference with no warning, percent", 100 * worst_unwarned, 10);
+}
+
+}  // namespace closim
