@@ -1,4 +1,6 @@
-# One training job, to compare TCP with RDMA. Run it as it is for RoCE with jumbo frames, and then with:
+# One training job, to compare TCP with RDMA.
+#
+# Run it as it is for RoCE with jumbo frames, and then with:
 #
 #   1 Gb/s Ethernet   --set network.transport=tcp --set network.mtu=1500 --set fabric.host.nic_speed=1G
 #   TCP, MTU 1500     --set network.transport=tcp --set network.mtu=1500

@@ -16,8 +16,9 @@ namespace {
 // Of the packet engine on one core, roughly.
 constexpr double hops_per_second = 5e6;
 constexpr double long_run_seconds = 600;
-// From this slowdown on, collisions make the two engines differ by over a tenth. See docs/validation.md.
+// From this slowdown on, collisions can make the two engines differ by over a tenth. See docs/validation.md.
 constexpr double colliding_slowdown = 1.1;
+constexpr double full_utilization = 0.8;
 
 class JobRuns {
  public:
@@ -71,7 +72,16 @@ class JobRuns {
   void warn_of_collisions(const Result& result) {
     const bool slowed = std::ranges::any_of(
         result.jobs, [](const JobResult& job) { return job.slowdown() > colliding_slowdown; });
-    if (!slowed || spec_.transport == TransportKind::ideal || spec_.transport == TransportKind::tcp) return;
+    if (spec_.transport == TransportKind::ideal || spec_.transport == TransportKind::tcp) return;
+    const std::vector<TierLoad>& tiers = result.congestion->tiers;
+    const auto is_full = [](const TierLoad& tier) { return tier.max_utilization > full_utilization; };
+    if (!slowed && setup_.routes.router->sprays() && std::any_of(tiers.begin() + 1, tiers.end(), is_full)) {
+      setup_.warnings.emplace_back(
+          "Packets are spread over links that are nearly full. The flow engine spreads them perfectly, while "
+          "real ones queue, "
+          "so it can be over 10% optimistic here. Check a smaller case with --engine both.");
+    }
+    if (!slowed) return;
     setup_.warnings.emplace_back(
         "Flows contend inside a lossless fabric, where pauses also stop flows that share no bottleneck. The "
         "flow engine leaves that "

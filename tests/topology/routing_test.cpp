@@ -95,6 +95,8 @@ TEST_CASE("loaded tables may loop, have holes or name a missing port") {
   CHECK_THAT(grade(yaml, tables("Unicast lids guid 0x" + ring.guid(0) + "\n0x0006 9\n")).warnings.at(0),
              has("tables:2 names port 9"));
   CHECK_THROWS_WITH(grade(yaml, tables("Unicast lids guid 0x1\n0x0006\n")), has("tables:2:"));
+  CHECK_THROWS_WITH(grade(yaml, tables("Unicast lids guid 0x1\n1 lids dumped\nUnic?st\n0x0006 1\n")),
+                    has("tables:4:"));
   CHECK(grade(yaml).routing.used == "minhop");
 }
 

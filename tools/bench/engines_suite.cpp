@@ -10,10 +10,11 @@
 namespace closim {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> jobs = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> jobs = {{
     {"All-reduce", "collective: {op: allreduce, size: 256MB}"},
     {"All-reduce, scattered", "collective: {op: allreduce, size: 256MB}, placement: random"},
     {"All-to-all", "collective: {op: alltoall, size: 64MB}"},
+    {"Permutation", "traffic: {pattern: permutation, size: 64MB}"},
     {"Training step, scattered",
      "training: {model: {layers: 4, hidden: 2048, heads: 16, vocab: 1000}, pp: 4, sequence: 2048}, "
      "placement: random"},
@@ -34,7 +35,7 @@ void engines_suite(Bench& bench) {
   double worst_unwarned = 0;
   fmt::print("| Routing |");
   for (const auto& [name, job] : jobs) fmt::print(" {} |", name);
-  fmt::print("\n|---|---|---|---|---|\n");
+  fmt::print("\n|---|---|---|---|---|---|\n");
   for (const std::string_view routing : routing_names()) {
     if (routing == "file") continue;
     fmt::print("| `{}` |", routing);
@@ -45,7 +46,7 @@ void engines_suite(Bench& bench) {
       const double difference =
           packet["jobs"][0]["time_s"].get<double>() / flow["jobs"][0]["time_s"].get<double>() - 1;
       const bool warned = flow["warnings"].dump().find("--engine both") != std::string::npos;
-      const bool congested = flow["jobs"][0]["slowdown"] > 1.001;
+      const bool congested = warned || flow["jobs"][0]["slowdown"] > 1.001;
       fmt::print(" {:+.1f}%{} |", 100 * difference, warned ? " (warned)" : congested ? " (contended)" : "");
       if (!congested) worst_uncongested = std::max(worst_uncongested, std::abs(difference));
       if (!warned) worst_unwarned = std::max(worst_unwarned, std::abs(difference));

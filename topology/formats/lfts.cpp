@@ -11,9 +11,8 @@ namespace {
 constexpr std::uint64_t no_port = 255;
 
 // 0x0001 005 # Channel Adapter portguid 0x0002c9040092e5dd: 'host00000 mlx5_0'
-void read_entry(LineScanner& in, TableFile& file) {
-  if (file.tables.empty())
-    in.fail("this entry comes before any 'Unicast lids' heading; dump the tables again, whole");
+void read_entry(LineScanner& in, TableFile& file, bool in_table) {
+  if (!in_table) in.fail("this entry has no 'Unicast lids' heading above it; dump the tables again, whole");
   const auto lid = in.take_number(16);
   const auto port = in.take_number();
   if (!lid || !port || *lid > lids_per_subnet || *port > 0xFFFF) {
@@ -45,17 +44,20 @@ std::vector<std::string> describe_lids(const Fabric& fabric, const Subnet& subne
 TableFile read_lfts(std::string_view text, const std::string& source) {
   TableFile file{source, {}};
   bool unicast = true;
+  bool in_table = false;
   for (LineScanner in(text, source); in.next_line();) {
-    if (in.take("Unicast lids")) {
+    if (in.skip_past("Unicast lids")) {
       const auto guid = in.skip_past("guid 0x") ? in.take_number(16) : std::nullopt;
       if (!guid)
         in.fail("this heading names no switch; write it like 'Unicast lids guid 0x0002c903007ed4d4'");
       file.tables.push_back({*guid, {}});
-      unicast = true;
+      unicast = in_table = true;
     } else if (in.take("Multicast mlids")) {
       unicast = false;
     } else if (unicast && in.rest().starts_with("0x")) {
-      read_entry(in, file);
+      read_entry(in, file, in_table);
+    } else if (in.skip_past("lids dumped")) {
+      in_table = false;
     }
   }
   if (file.tables.empty()) {
