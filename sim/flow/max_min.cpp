@@ -44,7 +44,7 @@ void MaxMin::add_caps(Home& home) {
 void MaxMin::remove(Variable& variable) {
   if (variable.cap != unlimited) {
     homes_[PartitionId{variable.home}].spare_caps.push_back(variable.uses.back().link);
-    links_[variable.uses.back().link] = {};
+    run_errand({&variable, size32(variable.uses) - 1, false});
     variable.uses.pop_back();
   }
   homes_[PartitionId{variable.home}].uses -= variable.uses.size();

@@ -36,6 +36,7 @@ class Trial {
       for (const std::uint32_t link : links) {
         variable.uses.emplace_back(LinkId{link}, weighted_ ? (1 + random_.below(8)) / 4.0 : 1);
       }
+      if (random_.below(5) == 0) variable.cap = (1 + random_.below(4)) / 4.0;
       const PartitionId home{random_.below(partitions_)};
       solver_.add(variable, home);
       touched.add(home);
@@ -51,12 +52,18 @@ class Trial {
 
   [[nodiscard]] bool matches_reference() const {
     std::vector<WeightedPath> paths;
+    std::vector<double> capacities = capacities_;
     for (const Variable& variable : variables_) {
       paths.emplace_back();
-      for (const Use& use : variable.uses) paths.back().emplace_back(use.link.value, use.weight);
+      for (const Use& use : variable.uses) {
+        if (use.link.value < capacities_.size()) paths.back().emplace_back(use.link.value, use.weight);
+      }
+      if (variable.cap == unlimited) continue;
+      paths.back().emplace_back(capacities.size(), 1);
+      capacities.push_back(variable.cap);
     }
     return std::ranges::equal(
-        variables_, reference_rates(capacities_, paths),
+        variables_, reference_rates(capacities, paths),
         [](const Variable& variable, double rate) { return std::abs(variable.rate / rate - 1) < 1e-8; });
   }
 

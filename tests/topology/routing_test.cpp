@@ -48,7 +48,7 @@ TEST_CASE("under ftree and spray, the worst shift load is the oversubscription")
 
 TEST_CASE("ECMP's expected edge-forwarding index is a leaf's pairs over its uplinks") {
   const RouteGrade got = grade(fat_tree(128, 8), {"network.routing=ecmp"}).routes->grade;
-  CHECK(got.edge_forwarding_index == 4 * 124 / 4);
+  CHECK(got.edge_forwarding_index == 4.0 * 124 / 4);
   CHECK((got.max_hops == 6 && got.unrouted_pairs == 0));
 }
 

@@ -25,10 +25,10 @@ std::pair<Dump::Node&, bool> DumpBuilder::node(const std::string& key) {
   return {dump_.nodes[entry->second], is_new};
 }
 
-void DumpBuilder::list_cable(const End& near, Listing listing) {
+void DumpBuilder::list_cable(const End& near, const Listing& listing) {
   const int line = listing.line;
   if (near == listing.far) fail(line, describe(near) + " leads to itself");
-  const auto [entry, is_new] = listings_.try_emplace(near, std::move(listing));
+  const auto [entry, is_new] = listings_.try_emplace(near, listing);
   if (!is_new)
     fail(line, fmt::format("{} was already listed on line {}", describe(near), entry->second.line));
   in_file_order_.push_back(&*entry);

@@ -61,7 +61,7 @@ class DumpBuilder {
 
   // Returns the node with this key, and whether it is new.
   std::pair<Dump::Node&, bool> node(const std::string& key);
-  void list_cable(const End& near, Listing listing);
+  void list_cable(const End& near, const Listing& listing);
   Dump finish() &&;
 
  private:

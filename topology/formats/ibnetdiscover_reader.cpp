@@ -121,7 +121,7 @@ class Reader {
     if (in_.skip_past("#") && in_.take("lid")) listing.lid = valid_lid(in_.take_number().value_or(0));
     description();
     while (!in_.rest().empty() && !listing.speed) listing.speed = parse_link_speed(in_.take_word());
-    builder_.list_cable({current_, port}, std::move(listing));
+    builder_.list_cable({current_, port}, listing);
   }
 
   // CA 182 1 0x001175000077d284 4x QDR - SW 18 18 0x00066a00ec002dd9 ( 'node179 HCA-1' - 'L112' )
