@@ -8,18 +8,21 @@ add_custom_command(
 
 closim_layer(base
   "${embedded}"
+  byte_stream.cpp
   catalog.cpp
   csv.cpp
-  decompress.cpp
   diagnostics.cpp
   document.cpp
   format.cpp
   input_file.cpp
+  json_file.cpp
   line_scanner.cpp
   output_file.cpp
   overrides.cpp
   parallel.cpp
   parse_units.cpp
   section.cpp
-  text.cpp)
-target_link_libraries(closim_base PUBLIC fmt::fmt Boost::headers PRIVATE yaml-cpp TBB::tbb ZLIB::ZLIB LibLZMA::LibLZMA)
+  text.cpp
+  unpacker.cpp)
+target_link_libraries(closim_base PUBLIC fmt::fmt Boost::headers nlohmann_json::nlohmann_json
+  PRIVATE yaml-cpp TBB::tbb ZLIB::ZLIB LibLZMA::LibLZMA)

@@ -1,37 +1,11 @@
 #include "base/input_file.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
 #include <boost/locale/encoding_utf.hpp>
-#include <cerrno>
-#include <fstream>
-#include <iostream>
-#include <system_error>
-
-#include "base/decompress.hpp"
-#include "base/format.hpp"
-#include "base/text.hpp"
 
 namespace closim {
 namespace {
 
-constexpr std::size_t largest_file = 2'000'000'000;
-
-std::string to_utf8(std::string bytes) {
-  const bool little_endian = bytes.starts_with("\xFF\xFE");
-  if (little_endian || bytes.starts_with("\xFE\xFF")) {
-    std::u16string units;
-    for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-      const auto low = static_cast<unsigned char>(bytes[little_endian ? i : i + 1]);
-      const auto high = static_cast<unsigned char>(bytes[little_endian ? i + 1 : i]);
-      units.push_back(static_cast<char16_t>(high * 256 + low));
-    }
-    return boost::locale::conv::utf_to_utf<char>(units);
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return bytes;
-}
+constexpr std::uint64_t largest_file = 2'000'000'000;
 
 void unify_line_ends(std::string& text) {
   std::size_t kept = 0;
@@ -47,32 +21,49 @@ void unify_line_ends(std::string& text) {
 
 }  // namespace
 
+void TextStream::decode(std::string_view block) {
+  if (!encoding_) {
+    encoding_ = block.starts_with("\xFF\xFE")   ? Encoding::utf16_little
+                : block.starts_with("\xFE\xFF") ? Encoding::utf16_big
+                                                : Encoding::utf8;
+    block.remove_prefix(encoding_ != Encoding::utf8 ? 2 : block.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  }
+  if (encoding_ == Encoding::utf8) return void(unfinished_ += block);
+  undecoded_ += block;
+  const std::size_t low = encoding_ == Encoding::utf16_little ? 0 : 1;
+  std::u16string units;
+  for (std::size_t i = 0; i + 1 < undecoded_.size(); i += 2) {
+    units.push_back(static_cast<char16_t>(static_cast<unsigned char>(undecoded_[i + 1 - low]) * 256 +
+                                          static_cast<unsigned char>(undecoded_[i + low])));
+  }
+  // The first half of a surrogate pair waits for the second.
+  if (!units.empty() && units.back() >= 0xD800 && units.back() < 0xDC00) units.pop_back();
+  undecoded_.erase(0, 2 * units.size());
+  unfinished_ += boost::locale::conv::utf_to_utf<char>(units);
+}
+
+std::string_view TextStream::next_lines() {
+  std::size_t length = 0;
+  for (bool ended = false; length == 0 && !ended;) {
+    const std::size_t searched = unfinished_.size();
+    const std::string_view block = bytes_.next_block();
+    decode(block);
+    if (unfinished_.find('\0', searched) != std::string::npos)
+      bytes_.fail("it is not text; save it as UTF-8");
+    ended = block.empty();
+    const std::size_t last_end = std::string_view(unfinished_).substr(searched).rfind('\n');
+    length = ended ? unfinished_.size() : last_end == std::string::npos ? 0 : searched + last_end + 1;
+  }
+  lines_.assign(unfinished_, 0, length);
+  unfinished_.erase(0, length);
+  unify_line_ends(lines_);
+  return lines_;
+}
+
 std::string read_text_file(const std::filesystem::path& path, const Location& named_at) {
-  const auto refuse = [&](std::string_view problem) {
-    return InputError(named_at, fmt::format("cannot read '{}': {}", path.string(), problem));
-  };
-  std::ifstream file;
-  if (path != "-") file.open(path, std::ios::binary);
-  std::istream& stream = path == "-" ? std::cin : file;
-  std::string bytes;
-  std::array<char, 1U << 16U> block{};
-  while (stream) {
-    stream.read(block.data(), block.size());
-    bytes.append(block.data(), static_cast<std::size_t>(stream.gcount()));
-    if (bytes.size() > largest_file)
-      throw refuse(fmt::format("it is over {}; split it", format_bytes(largest_file)));
-  }
-  if (!stream.eof()) throw refuse(lowercase(std::generic_category().message(errno)) + "; check the path");
-  if (is_compressed(bytes)) {
-    std::optional<std::string> plain = decompress(bytes, largest_file);
-    if (!plain) throw refuse("its compressed data is damaged or cut short; copy the file again");
-    if (plain->size() > largest_file)
-      throw refuse(fmt::format("it unpacks to over {}; split it", format_bytes(largest_file)));
-    bytes = std::move(*plain);
-  }
-  std::string text = to_utf8(std::move(bytes));
-  if (text.find('\0') != std::string::npos) throw refuse("it is not text; save it as UTF-8");
-  unify_line_ends(text);
+  TextStream stream(path, named_at, largest_file);
+  std::string text;
+  for (std::string_view lines; !(lines = stream.next_lines()).empty();) text += lines;
   return text;
 }
 

@@ -3,9 +3,17 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/input_file.hpp"
+
 namespace closim {
 
+LineScanner::LineScanner(TextStream& stream) : stream_(&stream), source_(stream.path().string()) {}
+
 bool LineScanner::next_line() {
+  if (text_.empty() && stream_ != nullptr) {
+    text_ = stream_->next_lines();
+    line_ = rest_ = {};
+  }
   if (text_.empty()) return false;
   line_ = text_.substr(0, text_.find('\n'));
   text_.remove_prefix(std::min(line_.size() + 1, text_.size()));

@@ -10,11 +10,16 @@
 
 namespace closim {
 
+class TextStream;
+
 // Every take skips the blanks before what it takes, and takes nothing if it fails.
 class LineScanner {
  public:
   // `text` must outlive the scanner.
   LineScanner(std::string_view text, std::string source) : text_(text), source_(std::move(source)) {}
+
+  // What it gives out then lasts only until the next line.
+  explicit LineScanner(TextStream& stream);
 
   bool next_line();
   [[nodiscard]] std::string_view rest() const { return rest_; }
@@ -34,6 +39,7 @@ class LineScanner {
  private:
   void skip_blanks();
 
+  TextStream* stream_ = nullptr;
   std::string_view text_;
   std::string source_;
   std::string_view line_;

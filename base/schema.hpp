@@ -43,8 +43,9 @@ struct Key {
 struct Schema {
   std::string_view name;
   std::vector<Key> keys;
-  std::string_view shorthand = {};  // the key that a bare name stands for, as `base` in `host: dgx-h100`
-  std::string_view catalog = {};    // the catalog file that `base` is looked up in
+  std::string_view shorthand = {};    // the key that a bare name stands for, as `base` in `host: dgx-h100`
+  std::string_view file_suffix = {};  // a bare name that ends so stands for the key `file`
+  std::string_view catalog = {};      // the catalog file that `base` is looked up in
 };
 
 inline Key choice_key(std::string_view name, std::string_view fallback, std::string_view help,

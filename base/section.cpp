@@ -27,7 +27,9 @@ void Section::expand_shorthand() {
     name.kind = Value::Kind::text;
     name.text = mapping_->text;
     name.where = mapping_->where;
-    mapping_->put(schema_->shorthand, name);
+    const bool is_file =
+        !schema_->file_suffix.empty() && lowercase(name.text).ends_with(schema_->file_suffix);
+    mapping_->put(is_file ? "file" : schema_->shorthand, name);
   }
   mapping_->text.clear();
 }
@@ -187,6 +189,16 @@ std::string Section::text(std::string_view key) {
     fail(key, fmt::format("'{}' holds a control character; write it as plain text on one line", key));
   }
   return text;
+}
+
+std::string Section::joined_text(std::string_view key, char separator) {
+  if (Value& list = value(key); list.kind == Value::Kind::list) {
+    for (const Value& item : list.children)
+      list.text += (list.text.empty() ? "" : std::string(1, separator)) + item.text;
+    list.children.clear();
+    list.kind = Value::Kind::text;
+  }
+  return text(key);
 }
 
 std::filesystem::path Section::path(std::string_view key) {

@@ -36,6 +36,8 @@ class Section {
   std::vector<double> ratios(std::string_view key);
   bool flag(std::string_view key);
   std::string text(std::string_view key);
+  // A text, or a list of them that then becomes one.
+  std::string joined_text(std::string_view key, char separator);
   std::filesystem::path path(std::string_view key);
   Bytes size(std::string_view key);
   BitRate rate(std::string_view key);

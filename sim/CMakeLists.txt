@@ -1,8 +1,10 @@
 closim_layer(sim
+  branches.cpp
   edge_router.cpp
   executor/deadlock.cpp
   executor/executor.cpp
   executor/gatherings.cpp
+  executor/mailbox.cpp
   fault_timeline.cpp
   flow/filling.cpp
   flow/flow.cpp
@@ -36,7 +38,11 @@ closim_layer(sim
   scenario.cpp
   setup.cpp
   simulation.cpp
+  study/fit.cpp
+  study/job_timer.cpp
+  study/nccl_log.cpp
+  study/size_sweep.cpp
   transport.cpp)
-target_link_libraries(closim_sim PUBLIC closim_workloads Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(closim_sim PUBLIC closim_workloads Boost::headers PRIVATE Eigen3::Eigen)
 set_source_files_properties(results/result_json.cpp PROPERTIES
   COMPILE_DEFINITIONS CLOSIM_VERSION="${PROJECT_VERSION}")

@@ -33,8 +33,8 @@ EdgeRouter::Route EdgeRouter::route_for(const Edge& edge, std::uint32_t stripe, 
   const EndpointId matching =
       own.first + (destination.value - fabric_.hosts()[to.host].endpoints.first.value);
   if (matching != route.source && matching < own.last &&
-      (pxn_ || edge.on_rail ? fabric_.leaf_of(matching) != fabric_.leaf_of(route.source)
-                            : fabric_.plane_of(matching) != fabric_.plane_of(route.source))) {
+      (edge.on_rail || (pxn_ ? fabric_.leaf_of(matching) != fabric_.leaf_of(route.source)
+                             : fabric_.plane_of(matching) != fabric_.plane_of(route.source)))) {
     route.source = matching;
   }
   // A real fabric's hosts may be wired unalike.

@@ -24,7 +24,7 @@ struct Label {
 class TransferSink {
  public:
   // Starts all the transfers now. When the last has arrived, the engine gives the executor the ticket back.
-  virtual void start(PartitionId home, Ticket ticket, Label label, const TransferList& transfers) = 0;
+  virtual void start(PartitionId home, Ticket ticket, Label label, const Phase& phase) = 0;
 
  protected:
   ~TransferSink() = default;

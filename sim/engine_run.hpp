@@ -14,6 +14,7 @@ struct EngineOptions {
   LinkLoads* loads = nullptr;         // to count into
   FaultTimeline* timeline = nullptr;  // if the network changes during the run
   EngineHooks hooks = {};
+  std::uint32_t watched_teams = 0;  // of each job, for its timeline
 
   [[nodiscard]] Time next_change() const {
     return timeline != nullptr ? timeline->next_change() : Time::never();

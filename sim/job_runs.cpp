@@ -109,23 +109,20 @@ class JobRuns {
   EngineRun run_engine(bool packets, const Network& network, const EngineOptions& options,
                        PacketReport& report) const {
     if (!packets) return run_flow_engine(setup_.jobs, network, options);
-    // New routes may need more lanes than the first.
-    const std::uint32_t lanes = spec_.routing.name == "dfsssp" && !setup_.faults.empty()
-                                    ? spec_.routing.manager.virtual_lanes
-                                    : setup_.routes.lanes;
     report.flow_control = flow_control_names()[static_cast<std::size_t>(spec_.packet.flow_control)];
     report.congestion_control = setup_.transport.is_tcp()       ? "reno"
                                 : spec_.packet.dcqcn != nullptr ? spec_.packet.dcqcn->name
                                                                 : "none";
-    return run_packet_engine(setup_.jobs, network, options, {lanes, expected_hops_}, report);
+    return run_packet_engine(setup_.jobs, network, options, {setup_.lanes(), expected_hops_}, report);
   }
 
   // Only the `observed` engine's flows and links reach the observer.
   void run_on(bool packets, bool observed, Result& result) {
-    const std::vector<JobEnd> ends = run_together(packets, observed, result);
+    std::vector<std::optional<JobTraffic>> traffic;
+    const std::vector<JobEnd> ends = run_together(packets, observed, result, traffic);
     std::vector<JobEnd> healthy;
     PacketReport unused;
-    if (!setup_.faults.empty())
+    if (!setup_.faults.empty() && (packets || observed))
       healthy =
           run_engine(packets, setup_.healthy_network(), {.hooks = {progress("without faults"), {}}}, unused)
               .ends;
@@ -139,16 +136,19 @@ class JobRuns {
       }
       result.jobs.push_back(summarize_job(setup_.scenario.jobs[i], job, ends[i], uncontended_[i],
                                           setup_.fabric(), setup_.scenario.fabric.host));
+      result.jobs.back().traffic = traffic[i];
       if (!healthy.empty()) result.jobs.back().healthy_time = healthy[i].finish - job.start;
     }
   }
 
-  std::vector<JobEnd> run_together(bool packets, bool observed, Result& result) {
+  std::vector<JobEnd> run_together(bool packets, bool observed, Result& result,
+                                   std::vector<std::optional<JobTraffic>>& traffic) {
     const Fabric& fabric = setup_.fabric();
     LinkLoads loads(setup_.jobs, fabric);
     FaultTimeline timeline = setup_.timeline();
     EngineOptions options{&loads, &timeline, {progress(packets ? "packets" : "simulating"), {}}};
     if (observed && observer_.on_flow) options.hooks.on_edge = flow_reporter();
+    if (observed) options.watched_teams = observer_.timeline_ranks;
     PacketReport report;
     EngineRun run = run_engine(packets, setup_.network_at_start(), options, report);
     result.run.engine_s = run.seconds;
@@ -158,6 +158,8 @@ class JobRuns {
     const Time span = std::ranges::max(run.ends, {}, &JobEnd::finish).finish -
                       std::ranges::min_element(setup_.jobs, {}, &PlacedJob::start)->start;
     result.congestion = summarize_congestion(fabric, setup_.jobs, loads, span);
+    for (const PlacedJob& job : setup_.jobs)
+      traffic.push_back(traffic_of(job.id, run.ends[job.id.value].finish - job.start, fabric, loads));
     if (packets) result.congestion->packets = std::move(report);
     if (const Transport& transport = setup_.transport; transport.is_tcp() && span > Time{}) {
       // Each packet crosses two hosts' links, and costs a core's time at each.

@@ -1,5 +1,7 @@
 #include "sim/link_loads.hpp"
 
+#include <algorithm>
+
 namespace closim {
 namespace {
 
@@ -30,6 +32,15 @@ TrafficClasses::TrafficClasses(std::span<const PlacedJob> jobs) {
       class_of_[job.id].at(purpose) = static_cast<std::uint8_t>(labels_.size() - 1);
     }
   }
+}
+
+std::vector<std::uint32_t> TrafficClasses::of(JobId job) const {
+  std::vector<std::uint32_t> classes;
+  if (std::ranges::max(class_of_[job]) == most_classes) return classes;
+  for (std::uint32_t index = 0; index < count(); ++index) {
+    if (labels_[index].job == job) classes.push_back(index);
+  }
+  return classes;
 }
 
 }  // namespace closim

@@ -19,6 +19,8 @@ class TrafficClasses {
   [[nodiscard]] std::uint32_t of(Label label) const {
     return class_of_[label.job][static_cast<std::size_t>(label.purpose)];
   }
+  // None unless the job has all its classes to itself.
+  [[nodiscard]] std::vector<std::uint32_t> of(JobId job) const;
   // Its job is invalid for the class that the later jobs share.
   [[nodiscard]] Label label(std::uint32_t index) const { return labels_[index]; }
 

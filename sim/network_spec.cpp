@@ -67,6 +67,7 @@ const Schema& network_schema() {
            1, 128},
           {"pxn", Type::flag, "true",
            "Traffic between rails first hops over NVLink to the destination's rail."},
+          {"sharp", Type::flag, "false", "Whether collectives on auto may reduce in the switches (SHARP)."},
           {"hash_polarization", Type::flag, "false",
            "Whether all switches hash alike under ecmp, so that one tier's choice decides the next one's."},
           {"reroute_delay", Type::time, "",
@@ -112,6 +113,7 @@ NetworkSpec read_network(Section network, Protocol protocol) {
   spec.payload = read_payload(network, spec);
   spec.queue_pairs = network.count("queue_pairs");
   spec.pxn = network.flag("pxn");
+  spec.sharp = network.flag("sharp");
   if (network.has("window")) spec.window = network.size("window");
   if (network.has("packet_header")) spec.header = Bytes{network.count("packet_header")};
   if (network.has("message_cost")) spec.message_cost = network.time("message_cost");

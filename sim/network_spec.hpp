@@ -29,6 +29,7 @@ struct NetworkSpec {
   Bytes payload;  // of a full packet
   std::uint32_t queue_pairs = 1;
   bool pxn = true;
+  bool sharp = false;
   std::optional<Bytes> header;
   std::optional<Time> message_cost;
   std::optional<Bytes> window;

@@ -108,8 +108,7 @@ Scenario read_scenario(ScenarioSource source) {
   scenario.inputs = scenario.network.routing.manager.files;
   scenario.inputs.insert(scenario.inputs.end(), {source.file, scenario.fabric.file});
   for (const JobSpec& job : scenario.jobs) {
-    const auto* const traffic = std::get_if<TrafficSpec>(&job.work);
-    if (traffic != nullptr) scenario.inputs.push_back(traffic->file);
+    std::ranges::copy(job.files(), std::back_inserter(scenario.inputs));
   }
   std::erase(scenario.inputs, std::filesystem::path());
   return scenario;

@@ -2,7 +2,26 @@
 
 #include "base/hash.hpp"
 
+#include <fmt/core.h>
+
+#include "workloads/collectives/algorithms.hpp"
+
 namespace closim {
+namespace {
+
+void refuse_work_in_switches(const Workload& workload, const Location& where) {
+  for (const Program& program : workload.programs) {
+    for (const OpId id : program.ids()) {
+      const Op& op = program.op(id);
+      if (op.kind != OpKind::collective || !algorithms()[op.collective.algorithm].in_switches) continue;
+      throw InputError(where, fmt::format("{} needs switches that copy or reduce packets, which the packet "
+                                          "engine lacks; use the flow engine, or another algorithm",
+                                          algorithms()[op.collective.algorithm].name));
+    }
+  }
+}
+
+}  // namespace
 
 Setup::Setup(const Scenario& given)
     : scenario(given),
@@ -11,15 +30,29 @@ Setup::Setup(const Scenario& given)
       topology(build_topology(given.fabric, warnings)),
       faults(given.faults, topology.fabric, given.seed, warnings) {}
 
+MessageCosts Setup::message_costs() const {
+  if (!transport.wire_delays) return {};
+  const LinkId first = up_link(CableId{0});
+  return {transport.scale_up,
+          transport.payload / transport.full_packet(),
+          transport.message_cost,
+          fabric().delay(first) + fabric().delay(reverse(first)),
+          false,
+          scenario.network.sharp};
+}
+
 void Setup::place_jobs() {
+  jobs.clear();
   Placer placer(fabric());
   for (const JobSpec& spec : scenario.jobs) {
     const JobId id{size32(jobs)};
     std::vector<GpuId> gpus =
         placer.place(spec.ranks(), spec.placement, stream_seed(scenario.seed, Stream::placement, id.value));
     Workload workload =
-        build_workload(spec, {fabric(), scenario.fabric.host, gpus, transport.scale_up,
+        build_workload(spec, {fabric(), scenario.fabric.host, gpus, message_costs(),
                               stream_seed(scenario.seed, Stream::traffic, id.value), warnings});
+    if (scenario.engine != EngineKind::flow)
+      refuse_work_in_switches(workload, scenario.document.find("engine")->where);
     jobs.push_back({id, spec.name, spec.start, std::move(gpus), std::move(workload)});
   }
 }

@@ -17,6 +17,7 @@ struct Setup {
 
   void place_jobs();
   void find_routes();
+  [[nodiscard]] MessageCosts message_costs() const;
 
   [[nodiscard]] const Fabric& fabric() const { return topology.fabric; }
   [[nodiscard]] Network network(const Routes& with, Health health) const {
@@ -24,6 +25,11 @@ struct Setup {
   }
   [[nodiscard]] Network network_at_start() const { return network(routes, faults.health_at(Time{})); }
   [[nodiscard]] Network healthy_network() const { return network(healthy_routes, {}); }
+  // New routes may need more virtual lanes than the first.
+  [[nodiscard]] std::uint32_t lanes() const {
+    const RoutingSpec& routing = scenario.network.routing;
+    return routing.name == "dfsssp" && !faults.empty() ? routing.manager.virtual_lanes : routes.lanes;
+  }
   FaultTimeline timeline() { return {topology, scenario.network, faults, routes, warnings}; }
 
   const Scenario& scenario;

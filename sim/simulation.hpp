@@ -29,6 +29,8 @@ struct Observer {
   std::function<void(const LinkLoad&)> on_link;
   // What the user should know before a run goes on. It is among the result's warnings too.
   std::function<void(const std::string&)> on_notice = {};
+  // How many ranks of each job the result gives a timeline of.
+  std::uint32_t timeline_ranks = 0;
 };
 
 // Finds the input errors that show only once the fabric is built and the jobs are placed.

@@ -8,8 +8,9 @@ target_include_directories(closim_tests PRIVATE .)
 target_compile_options(closim_tests PRIVATE -O0)
 set_source_files_properties(support/reference_solver.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(closim_tests PRIVATE
+  REFERENCE_DATA="${PROJECT_SOURCE_DIR}/../shared/reference"
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" CLOSIM_PROGRAM="$<TARGET_FILE:closim>")
-target_link_libraries(closim_tests PRIVATE closim_process rapidcheck
+target_link_libraries(closim_tests PRIVATE closim_process closim_validation rapidcheck
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 add_dependencies(closim_tests closim)
 

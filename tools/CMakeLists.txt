@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 closim_layer(tools
   cli/catalog_command.cpp
   cli/check_command.cpp
+  cli/collective_command.cpp
   cli/console.cpp
   cli/export_command.cpp
   cli/routes_command.cpp
@@ -14,8 +15,10 @@ closim_layer(tools
   report/packet_text.cpp
   report/progress_bar.cpp
   report/schema_documents.cpp
+  report/size_table.cpp
   report/table.cpp
-  report/terminal.cpp)
+  report/terminal.cpp
+  report/timeline.cpp)
 target_link_libraries(closim_tools PUBLIC closim_sim PRIVATE spdlog::spdlog Threads::Threads)
 
 add_executable(closim cli/main.cpp)
@@ -26,4 +29,5 @@ install(TARGETS closim)
 
 if(CLOSIM_BENCH OR CLOSIM_TESTS)
   add_subdirectory(bench)
+  add_subdirectory(validate)
 endif()

@@ -39,6 +39,7 @@ closim_layer(topology
   routing/shift_load.cpp
   routing/sssp.cpp
   routing/subnet.cpp
+  routing/switch_tree.cpp
   routing/table_router.cpp
   routing/tie_orders.cpp
   routing/updn.cpp

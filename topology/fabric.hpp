@@ -119,6 +119,7 @@ class Fabric {
   [[nodiscard]] IdRange<LinkId> links() const { return {LinkId{0}, LinkId{2 * size32(parts_.cables)}}; }
   // The links that belong to a host: its NIC ports' and its GPUs' NVLink.
   [[nodiscard]] IdRange<LinkId> host_links() const { return {LinkId{0}, first_switch_link_}; }
+  [[nodiscard]] bool is_host_link(LinkId link) const { return link < first_switch_link_; }
   [[nodiscard]] bool is_nvlink(LinkId link) const {
     return link >= first_nvlink_ && link < first_switch_link_;
   }

@@ -2,40 +2,89 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 namespace closim {
 namespace {
 
-const Schema& gpu_schema() {
-  static const Schema schema{
+Schema make_gpu_schema() {
+  Schema schema{
       .name = "gpu",
       .keys =
           {
               {"base", Type::text, "h100", "The catalog GPU that gives the keys left out."},
               {"bf16_tflops", Type::number, "", "Peak dense BF16 rate, in TFLOP/s.", 0.001},
               {"fp8_tflops", Type::number, "", "Peak dense FP8 rate, in TFLOP/s; 0 if there is none."},
+              {"memory", Type::size, "", "Size of the GPU's memory."},
               {"memory_bandwidth", Type::rate, "", "Bandwidth of the GPU's memory."},
               {"nvlink_speed", Type::rate, "", "NVLink line rate of one GPU, each way."},
-              {"nvlink_efficiency", Type::number, "", "Share of that rate that NCCL reaches.", 0.01, 1},
-              {"matmul_efficiency", Type::number, "", "Share of peak that matrix products sustain.", 0.01, 1},
-              {"attention_efficiency", Type::number, "", "Share of peak that flash attention sustains.", 0.01,
-               1},
           },
       .shorthand = "base",
       .catalog = "gpus"};
+  for (const auto& parameters : {collective_parameters(), compute_parameters()}) {
+    for (const GpuParameter& parameter : parameters)
+      schema.keys.push_back(
+          {parameter.name, Type::number, "", parameter.help, parameter.least, parameter.most});
+  }
+  return schema;
+}
+
+const Schema& gpu_schema() {
+  static const Schema schema = make_gpu_schema();
   return schema;
 }
 
 GpuSpec read_gpu(Section gpu) {
-  return {.bf16_flops = gpu.number("bf16_tflops") * 1e12,
-          .fp8_flops = gpu.number("fp8_tflops") * 1e12,
-          .memory_bandwidth = gpu.rate("memory_bandwidth"),
-          .nvlink_speed = gpu.rate("nvlink_speed"),
-          .nvlink_efficiency = gpu.number("nvlink_efficiency"),
-          .matmul_efficiency = gpu.number("matmul_efficiency"),
-          .attention_efficiency = gpu.number("attention_efficiency")};
+  GpuSpec spec{.bf16_flops = gpu.number("bf16_tflops") * 1e12,
+               .fp8_flops = gpu.number("fp8_tflops") * 1e12,
+               .memory_bandwidth = gpu.rate("memory_bandwidth"),
+               .nvlink_speed = gpu.rate("nvlink_speed"),
+               .memory = gpu.size("memory")};
+  for (const auto& parameters : {collective_parameters(), compute_parameters()}) {
+    for (const GpuParameter& parameter : parameters) spec.*parameter.member = gpu.number(parameter.name);
+  }
+  return spec;
 }
 
 }  // namespace
+
+std::span<const GpuParameter> collective_parameters() {
+  static constexpr std::array<GpuParameter, 8> table = {{
+      {"nvlink_efficiency", &GpuSpec::nvlink_efficiency, 0.01, 1,
+       "Share of NVLink's line rate that a ring reaches."},
+      {"tree_efficiency", &GpuSpec::tree_efficiency, 0.01, 1,
+       "Share of a ring's NVLink rate that a tree reaches."},
+      {"nic_efficiency", &GpuSpec::nic_efficiency, 0.01, 1,
+       "Share of a NIC's goodput that rings and trees reach."},
+      {"p2p_efficiency", &GpuSpec::p2p_efficiency, 0.01, 1,
+       "Share of that goodput, and of a ring's NVLink rate, that sends and all-to-alls reach."},
+      {"relay_efficiency", &GpuSpec::relay_efficiency, 0.01, 1,
+       "Share of its NVLink rate that a ring keeps when it also feeds NICs."},
+      {"nvls_speedup", &GpuSpec::nvls_speedup, 0, 2,
+       "Bus bandwidth with NVLink SHARP over a ring's; 0 if the GPU lacks it."},
+      {"latency_scale", &GpuSpec::latency_scale, 0, 100, "Multiplies the latencies of NCCL's tuning model."},
+      {"relay_latency_scale", &GpuSpec::relay_latency_scale, 0, 100,
+       "The same for the NVLink hops of a ring that also feeds NICs."},
+  }};
+  return table;
+}
+
+std::span<const GpuParameter> compute_parameters() {
+  static constexpr std::array<GpuParameter, 6> table = {{
+      {"matmul_efficiency", &GpuSpec::matmul_efficiency, 0.01, 1,
+       "Share of the BF16 peak that matrix products sustain."},
+      {"fp8_efficiency", &GpuSpec::fp8_efficiency, 0.01, 1, "The same for FP8."},
+      {"attention_efficiency", &GpuSpec::attention_efficiency, 0.01, 1,
+       "Share of the BF16 peak that flash attention sustains."},
+      {"memory_efficiency", &GpuSpec::memory_efficiency, 0.01, 1,
+       "Share of the memory's bandwidth that the other kernels sustain."},
+      {"tensor_overlap", &GpuSpec::tensor_overlap, 0, 1,
+       "Share of tensor-parallel time that hides behind matrix products."},
+      {"layer_overhead_us", &GpuSpec::layer_overhead_us, 0, 1e5,
+       "Fixed time of one layer's forward pass, in microseconds."},
+  }};
+  return table;
+}
 
 const Schema& host_schema() {
   static const Schema schema{

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "base/section.hpp"
 #include "base/units.hpp"
@@ -13,10 +14,37 @@ struct GpuSpec {
   double fp8_flops = 0;  // 0 if the GPU has no FP8
   BitRate memory_bandwidth;
   BitRate nvlink_speed;
+  Bytes memory;
+
+  // The tables in hardware.cpp say what these mean.
   double nvlink_efficiency = 1;
+  double nic_efficiency = 1;
+  double p2p_efficiency = 1;
+  double relay_efficiency = 1;
+  double tree_efficiency = 1;
+  double nvls_speedup = 0;
+  double latency_scale = 1;
+  double relay_latency_scale = 1;
+
   double matmul_efficiency = 1;
+  double fp8_efficiency = 1;
   double attention_efficiency = 1;
+  double memory_efficiency = 1;
+  double tensor_overlap = 0;
+  double layer_overhead_us = 0;
 };
+
+// A figure of a GPU that comes from measurements, and that users may fit to their own.
+struct GpuParameter {
+  std::string_view name;
+  double GpuSpec::*member;
+  double least;
+  double most;
+  std::string_view help;
+};
+
+std::span<const GpuParameter> collective_parameters();
+std::span<const GpuParameter> compute_parameters();
 
 struct HostSpec {
   std::uint32_t gpus = 1;

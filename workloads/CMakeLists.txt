@@ -1,18 +1,40 @@
 closim_layer(workloads
   collectives/algorithms.cpp
+  collectives/collective.cpp
   collectives/collective_job.cpp
   collectives/direct.cpp
+  collectives/halving_doubling.cpp
+  collectives/hierarchical.cpp
+  collectives/islands.cpp
+  collectives/kernels.cpp
   collectives/ring.cpp
+  collectives/rooted.cpp
+  collectives/switched.cpp
+  collectives/token_routing.cpp
+  collectives/tree.cpp
+  collectives/tuner.cpp
   job.cpp
+  one_sided.cpp
   placement.cpp
   program.cpp
+  traces/aicb.cpp
+  traces/aicb_program.cpp
+  traces/chakra.cpp
+  traces/chakra_file.cpp
+  traces/chakra_sources.cpp
+  traces/goal.cpp
+  traces/trace_builder.cpp
+  traces/trace_job.cpp
   traffic.cpp
   traffic_cm.cpp
   traffic_csv.cpp
   training/cost_model.cpp
+  training/hugging_face.cpp
+  training/memory.cpp
   training/model.cpp
+  training/rank_layout.cpp
   training/schedule.cpp
   training/stage_program.cpp
   training/training_job.cpp
   training/training_spec.cpp)
-target_link_libraries(closim_workloads PUBLIC closim_topology)
+target_link_libraries(closim_workloads PUBLIC closim_topology PRIVATE protobuf::libprotobuf-lite)

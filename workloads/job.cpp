@@ -6,24 +6,29 @@
 #include <numeric>
 
 #include "base/format.hpp"
+#include "workloads/collectives/tuner.hpp"
 
 namespace closim {
 namespace {
 
 const Names& kinds() {
-  static const Names names = {"training", "collective", "traffic"};
+  static const Names names = {"training", "collective", "traffic", "one_sided", "trace"};
   return names;
 }
 
 bool leaves_size_open(Section& job) {
   const std::string_view kind = job.one_of(kinds());
   Section work = job.section(kind);
-  return work.is_open(kind == "training" ? "dp" : "ranks") && !work.has("file");
+  return work.is_open(kind == "training" ? "dp" : "ranks") && !work.has("file") &&
+         (kind != "trace" || trace_takes_any_size(work));
 }
 
 Work read_work(Section& job, const HostSpec& host, std::uint32_t offered, Warnings& warnings) {
   if (job.has("training")) return read_training(job.section("training"), host.gpu, offered);
-  if (job.has("collective")) return read_collective(job.section("collective"), offered);
+  if (job.has("collective"))
+    return read_collective(job.section("collective"), offered, host.gpus * host.per_domain);
+  if (job.has("one_sided")) return read_one_sided(job.section("one_sided"), offered);
+  if (job.has("trace")) return read_trace(job.section("trace"), offered, warnings);
   return read_traffic(job.section("traffic"), offered, warnings);
 }
 
@@ -31,6 +36,13 @@ Work read_work(Section& job, const HostSpec& host, std::uint32_t offered, Warnin
 
 std::uint32_t JobSpec::ranks() const {
   return std::visit([](const auto& spec) { return spec.ranks; }, work);
+}
+
+std::vector<std::filesystem::path> JobSpec::files() const {
+  if (const auto* const traffic = std::get_if<TrafficSpec>(&work)) return {traffic->file};
+  if (const auto* const training = std::get_if<TrainingSpec>(&work)) return {training->model.file};
+  if (const auto* const trace = std::get_if<TraceSpec>(&work)) return trace->trace->files;
+  return {};
 }
 
 std::string_view JobSpec::kind() const { return kinds()[work.index()]; }
@@ -44,7 +56,9 @@ const Schema& job_schema() {
           section_key("training", "", "Training steps of a transformer.", training_schema()),
           section_key("collective", "", "One collective operation.", collective_schema()),
           section_key("traffic", "", "Independent messages, from a pattern or a file.", traffic_schema()),
-          section_key("placement", "packed", "Where the ranks go: packed, random or a mapping.",
+          section_key("one_sided", "", "MPI gets or puts between neighbors.", one_sided_schema()),
+          section_key("trace", "", "A recorded run to replay.", trace_schema()),
+          section_key("placement", "packed", "Where the ranks go: packed, random, fragmented or a mapping.",
                       placement_schema()),
       }};
   return schema;
@@ -85,7 +99,9 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
 }
 
 Workload build_workload(const JobSpec& job, const JobContext& context) {
-  return std::visit([&](const auto& spec) { return build_workload(spec, context); }, job.work);
+  Workload workload = std::visit([&](const auto& spec) { return build_workload(spec, context); }, job.work);
+  tune(workload, context);
+  return workload;
 }
 
 }  // namespace closim

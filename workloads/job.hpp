@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "workloads/collectives/collective_job.hpp"
+#include "workloads/one_sided.hpp"
 #include "workloads/placement.hpp"
+#include "workloads/traces/trace_job.hpp"
 #include "workloads/traffic.hpp"
 #include "workloads/training/training_job.hpp"
 
 namespace closim {
 
-using Work = std::variant<TrainingSpec, CollectiveSpec, TrafficSpec>;
+using Work = std::variant<TrainingSpec, CollectiveSpec, TrafficSpec, OneSidedSpec, TraceSpec>;
 
 struct JobSpec {
   std::string name;
@@ -21,7 +23,8 @@ struct JobSpec {
   Work work;
 
   [[nodiscard]] std::uint32_t ranks() const;
-  [[nodiscard]] std::string_view kind() const;  // the key of its work
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;  // that it was read from
+  [[nodiscard]] std::string_view kind() const;                     // the key of its work
 };
 
 const Schema& job_schema();

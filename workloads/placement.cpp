@@ -14,8 +14,10 @@ const Schema& placement_schema() {
       .name = "placement",
       .keys =
           {
-              choice_key("strategy", "packed", "Fill hosts in order, or shuffle whole hosts.",
-                         {"packed", "random"}),
+              choice_key("strategy", "packed",
+                         "Fill hosts in order, shuffle whole hosts, or shuffle runs of hosts.",
+                         {"packed", "random", "fragmented"}),
+              {"fragment", Type::count, "8", "For fragmented: the neighboring hosts in each run.", 1},
               {"gpus_per_host", Type::count, "", "GPUs that the job takes on each host. The default is all.",
                1, 1024},
           },
@@ -27,6 +29,11 @@ PlacementSpec read_placement(Section placement, std::uint32_t host_gpus) {
   placement.fill("gpus_per_host", std::to_string(host_gpus));
   PlacementSpec spec{placement.choice<Strategy>("strategy"), placement.count("gpus_per_host"),
                      placement.where()};
+  if (spec.strategy == Strategy::fragmented) {
+    spec.fragment = placement.count("fragment");
+  } else if (placement.has("fragment")) {
+    placement.fail("fragment", "only strategy fragmented has fragments; use that, or remove the key");
+  }
   if (spec.gpus_per_host > host_gpus) {
     placement.fail("gpus_per_host", fmt::format("a host has only {}; ask for that many or fewer",
                                                 format_count(host_gpus, "GPU")));
@@ -37,7 +44,15 @@ PlacementSpec read_placement(Section placement, std::uint32_t host_gpus) {
 std::vector<GpuId> Placer::place(std::uint32_t ranks, const PlacementSpec& spec, std::uint64_t seed) {
   std::vector<std::uint32_t> order(fabric_.hosts().size());
   std::iota(order.begin(), order.end(), 0U);
-  if (spec.strategy == Strategy::random) order = Random(seed).permutation(size32(order));
+  if (spec.strategy != Strategy::packed) {
+    const std::uint32_t hosts = size32(order);
+    order.clear();
+    for (const std::uint32_t run : Random(seed).permutation(divide_up(hosts, spec.fragment))) {
+      for (std::uint32_t host = run * spec.fragment; host < std::min(hosts, (run + 1) * spec.fragment);
+           ++host)
+        order.push_back(host);
+    }
+  }
 
   // Hosts with room for a full share come first, so that an earlier job's leftovers do not split a
   // tensor-parallel group.

@@ -8,12 +8,13 @@
 
 namespace closim {
 
-enum class Strategy : std::uint8_t { packed, random };
+enum class Strategy : std::uint8_t { packed, random, fragmented };
 
 struct PlacementSpec {
   Strategy strategy = Strategy::packed;
   std::uint32_t gpus_per_host = 1;
   Location where;
+  std::uint32_t fragment = 1;  // hosts that stay together in a shuffle
 };
 
 const Schema& placement_schema();

@@ -1,5 +1,7 @@
 #include "workloads/program.hpp"
 
+#include <algorithm>
+
 namespace closim {
 
 OpId Program::add(const Op& op, std::span<const OpId> after) {
@@ -11,6 +13,25 @@ OpId Program::add(const Op& op, std::span<const OpId> after) {
   }
   if (entries_[id].dependencies == 0) roots_.push_back(id);
   return id;
+}
+
+void Workload::give_each_rank_a_program(std::uint32_t ranks) {
+  programs.resize(ranks);
+  for (std::uint32_t rank = 0; rank < ranks; ++rank) program_of.add(rank);
+}
+
+std::uint32_t Workload::add_group(std::vector<TeamId> members) {
+  auto grouping = std::ranges::find_if(groupings, [&](const Grouping& candidate) {
+    return std::ranges::all_of(members,
+                               [&](TeamId member) { return candidate.group_of[member] == TeamId::none; });
+  });
+  if (grouping == groupings.end()) {
+    grouping = groupings.emplace(grouping);
+    grouping->group_of.assign(program_of.size(), TeamId::none);
+  }
+  for (const TeamId member : members) grouping->group_of[member] = size32(grouping->members);
+  grouping->members.push_back(std::move(members));
+  return static_cast<std::uint32_t>(grouping - groupings.begin());
 }
 
 }  // namespace closim

@@ -4,12 +4,13 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/ids.hpp"
 #include "base/units.hpp"
-#include "workloads/collectives/algorithms.hpp"
+#include "workloads/collectives/collective.hpp"
 
 namespace closim {
 
@@ -21,20 +22,35 @@ enum class OpKind : std::uint8_t {
   send,     // starts at once, as a write to a buffer that is already posted, and ends on delivery
   receive,  // ends when the send with its peer and tag has been delivered
   put,      // a send that no one waits for
+  get,      // reads from the peer, which takes no part
   collective,
   signal,  // tells the peer at once, and not over the network
   await,   // ends with a signal that has its tag, from anyone
 };
 
 // Why ranks communicate. Reports split time and bytes by it.
-enum class Purpose : std::uint8_t { tensor, context, pipeline, data, collective, traffic };
-constexpr std::array<std::string_view, 6> purpose_names = {"tensor", "context",    "pipeline",
-                                                           "data",   "collective", "traffic"};
+enum class Purpose : std::uint8_t { tensor, context, pipeline, data, expert, collective, traffic };
+constexpr std::array<std::string_view, 7> purpose_names = {"tensor", "context",    "pipeline", "data",
+                                                           "expert", "collective", "traffic"};
+
+constexpr std::string_view name_of(Purpose purpose) {
+  return purpose_names.at(static_cast<std::size_t>(purpose));
+}
+
+// A receive may take a message from any team, or with any tag.
+constexpr std::int32_t any_peer = std::numeric_limits<std::int32_t>::min();
+constexpr std::uint32_t any_tag = ~0U;
+
+constexpr std::int32_t peer_offset(std::uint32_t from, std::uint32_t to) {
+  return static_cast<std::int32_t>(to) - static_cast<std::int32_t>(from);
+}
 
 struct Op {
   OpKind kind = OpKind::compute;
   Purpose purpose = Purpose::tensor;
+  std::uint16_t stream = 0;  // computes that share one above 0 take turns
   Collective collective = {};
+  std::uint32_t name = 0;      // among the workload's
   std::int32_t peer = 0;       // in teams, counted from the op's own
   std::uint32_t grouping = 0;  // of a collective: which way of grouping the teams it runs over
   std::uint32_t tag = 0;       // pairs a send with its receive, and a collective with its other members
@@ -51,6 +67,7 @@ class Program {
 
   [[nodiscard]] IdRange<OpId> ids() const { return entries_.ids(); }
   [[nodiscard]] const Op& op(OpId id) const { return entries_[id].op; }
+  Op& op(OpId id) { return entries_[id].op; }
   [[nodiscard]] std::uint32_t dependency_count(OpId id) const { return entries_[id].dependencies; }
   [[nodiscard]] std::span<const OpId> roots() const { return roots_; }
 
@@ -96,10 +113,20 @@ struct Grouping {
 // A team is `lanes` consecutive ranks that run one program in lockstep, as a tensor-parallel group does. Each
 // lane still has its own transfers: lane i sends to lane i of the peer team.
 struct Workload {
+  explicit Workload(CollectiveSetting shared = {}) : setting(std::move(shared)) {}
+
+  void give_each_rank_a_program(std::uint32_t ranks);
+  // Returns the grouping that now holds the group. Groups that overlap go into different ones.
+  std::uint32_t add_group(std::vector<TeamId> members);
+  [[nodiscard]] double slowdown(TeamId team) const { return slowdowns.empty() ? 1 : slowdowns[team]; }
+
   std::uint32_t lanes = 1;
   std::vector<Program> programs;
   IdVector<TeamId, std::uint32_t> program_of;
   std::vector<Grouping> groupings;
+  CollectiveSetting setting;
+  IdVector<TeamId, double> slowdowns;     // of each team's compute; empty if none straggles
+  std::vector<std::string> names = {""};  // of operations, for messages and timelines
 };
 
 }  // namespace closim

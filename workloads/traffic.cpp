@@ -116,11 +116,7 @@ std::vector<Message> generate(const TrafficSpec& spec, const JobContext& context
 Workload one_program_per_rank(const std::vector<Message>& messages, const std::vector<Trigger>& triggers,
                               std::uint32_t ranks) {
   Workload workload;
-  workload.programs.resize(ranks);
-  for (std::uint32_t rank = 0; rank < ranks; ++rank) workload.program_of.add(rank);
-  const auto peer = [](std::uint32_t from, std::uint32_t to) {
-    return static_cast<std::int32_t>(to) - static_cast<std::int32_t>(from);
-  };
+  workload.give_each_rank_a_program(ranks);
   // For each message, the last of its operations so far.
   std::vector<std::array<OpId, 1>> last(messages.size());
   for (const Trigger& trigger : triggers) {
@@ -133,12 +129,13 @@ Workload one_program_per_rank(const std::vector<Message>& messages, const std::v
   }
   for (std::size_t i = 0; i < messages.size(); ++i) {
     const Message& message = messages[i];
-    last[i] = {workload.programs[message.source].add({.kind = OpKind::put,
-                                                      .purpose = Purpose::traffic,
-                                                      .peer = peer(message.source, message.destination),
-                                                      .size = message.size,
-                                                      .not_before = message.start},
-                                                     last[i])};
+    last[i] = {
+        workload.programs[message.source].add({.kind = OpKind::put,
+                                               .purpose = Purpose::traffic,
+                                               .peer = peer_offset(message.source, message.destination),
+                                               .size = message.size,
+                                               .not_before = message.start},
+                                              last[i])};
   }
   for (const Trigger& trigger : triggers) {
     for (const std::uint32_t signaler : trigger.signalers) {
@@ -146,7 +143,7 @@ Workload one_program_per_rank(const std::vector<Message>& messages, const std::v
       for (const auto& [message, signals] : trigger.waiters) {
         workload.programs[rank].add({.kind = OpKind::signal,
                                      .purpose = Purpose::traffic,
-                                     .peer = peer(rank, messages[message].source),
+                                     .peer = peer_offset(rank, messages[message].source),
                                      .tag = message},
                                     last[signaler]);
       }

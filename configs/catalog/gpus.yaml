@@ -1,55 +1,98 @@
-# Peak rates are dense, for SXM parts. The efficiencies are shares of a peak that a whole training run sustains.
+# Peak rates are dense, for SXM parts. `tools/dev validate --fit` gives the fitted figures; see docs/validation.md.
 a100:
   bf16_tflops: 312
   fp8_tflops: 0
+  memory: 80GiB
   memory_bandwidth: 2TB/s
   nvlink_speed: 300GB/s
   nvlink_efficiency: 0.78
-  matmul_efficiency: 0.8
+  nic_efficiency: 0.966
+  p2p_efficiency: 0.92
+  relay_efficiency: 0.93
+  tree_efficiency: 0.75
+  nvls_speedup: 0
+  latency_scale: 1.167
+  relay_latency_scale: 3.854
+  matmul_efficiency: 0.764
+  fp8_efficiency: 0.8
   attention_efficiency: 0.6
-  source: Peaks and NVLink from stas00/ml-engineering@744d01e (ring all-reduce reached 234.9 GB/s). The matmul and attention efficiencies are estimates.
-h100:
+  memory_efficiency: 0.815
+  tensor_overlap: 0
+  layer_overhead_us: 268
+  source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e, where a ring reaches 234.9 GB/s. The figures for trees, sends, flash attention and mixed rings are estimates, and the rest are fitted.
+h100: &hopper
   bf16_tflops: 989
   fp8_tflops: 1979
+  memory: 80GiB
   memory_bandwidth: 3.35TB/s
   nvlink_speed: 450GB/s
   nvlink_efficiency: 0.82
-  matmul_efficiency: 0.67
-  attention_efficiency: 0.5
-  source: Peaks and NVLink from stas00/ml-engineering@744d01e; a ring reaches about 370 GB/s (NVIDIA/nccl-tests issue 212). The matmul and attention efficiencies are estimates.
+  nic_efficiency: 0.972
+  p2p_efficiency: 0.911
+  relay_efficiency: 0.965
+  tree_efficiency: 0.75
+  nvls_speedup: 1.285
+  latency_scale: 1.259
+  relay_latency_scale: 5.399
+  matmul_efficiency: 0.623
+  fp8_efficiency: 0.527
+  attention_efficiency: 0.676
+  memory_efficiency: 0.583
+  tensor_overlap: 0.6
+  layer_overhead_us: 115
+  source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e; a ring reaches about 370 GB/s (NVIDIA/nccl-tests issue 212). The figure for trees is an estimate, and the rest are fitted.
 h200:
   bf16_tflops: 989
   fp8_tflops: 1979
+  memory: 141GiB
   memory_bandwidth: 4.8TB/s
   nvlink_speed: 450GB/s
-  nvlink_efficiency: 0.82
-  matmul_efficiency: 0.67
-  attention_efficiency: 0.5
-  source: Peaks and NVLink from stas00/ml-engineering@744d01e (ring all-reduce reached 367.6 GB/s). The matmul and attention efficiencies are estimates.
-b200:
+  <<: *hopper
+  source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e. The rest is the H100's.
+h800:
+  bf16_tflops: 989
+  fp8_tflops: 1979
+  memory: 80GiB
+  memory_bandwidth: 3.35TB/s
+  nvlink_speed: 200GB/s
+  <<: *hopper
+  source: An H100 with slower NVLink, which reaches about 160 GB/s (deepseek-ai/DeepEP). The rest is the H100's.
+b200: &blackwell
   bf16_tflops: 2250
   fp8_tflops: 4500
+  memory: 180GiB
   memory_bandwidth: 8TB/s
   nvlink_speed: 900GB/s
   nvlink_efficiency: 0.76
+  nic_efficiency: 0.955
+  p2p_efficiency: 0.92
+  relay_efficiency: 0.93
+  tree_efficiency: 0.75
+  nvls_speedup: 1.213
+  latency_scale: 1.473
+  relay_latency_scale: 4.769
   matmul_efficiency: 0.65
+  fp8_efficiency: 0.58
   attention_efficiency: 0.45
-  source: Peaks and NVLink from stas00/ml-engineering@744d01e (ring all-reduce reached 682.2 GB/s). The matmul and attention efficiencies are estimates.
+  memory_efficiency: 0.8
+  tensor_overlap: 0.5
+  layer_overhead_us: 100
+  source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e, where a ring reaches 682.2 GB/s. The figures for trees, sends, mixed rings and compute are estimates, and the rest are fitted.
 b300:
   bf16_tflops: 2250
   fp8_tflops: 4500
+  memory: 270GiB
   memory_bandwidth: 8TB/s
   nvlink_speed: 900GB/s
-  nvlink_efficiency: 0.76
-  matmul_efficiency: 0.65
-  attention_efficiency: 0.45
-  source: Every figure is an estimate, taken to equal the B200's.
+  <<: *blackwell
+  source: Every figure is an estimate, and but for the memory equals the B200's.
 gb200:
   bf16_tflops: 2500
   fp8_tflops: 5000
+  memory: 186GiB
   memory_bandwidth: 8TB/s
   nvlink_speed: 900GB/s
-  nvlink_efficiency: 0.76
+  <<: *blackwell
   matmul_efficiency: 0.61
-  attention_efficiency: 0.45
-  source: Peaks and NVLink speed from stas00/ml-engineering@744d01e. The efficiencies are estimates.
+  fp8_efficiency: 0.55
+  source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e. The matrix efficiencies are estimates, and the rest is the B200's.

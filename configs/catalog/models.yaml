@@ -33,3 +33,33 @@ gpt3-175b:
   gated: false
   vocab: 51200
   source: The 175B model of Korthikanti et al. 2022, as in calculon-ai/calculon@caa4b11. The vocabulary is an estimate.
+mixtral-8x22b:
+  layers: 56
+  hidden: 6144
+  heads: 48
+  experts: 8
+  top_k: 2
+  kv_heads: 8
+  ffn: 16384
+  gated: true
+  vocab: 32768
+  source: The config.json of mistralai/Mixtral-8x22B. It gives Mistral's 141 billion parameters, 39 billion of them active.
+deepseek-v3:
+  layers: 61
+  hidden: 7168
+  heads: 128
+  experts: 256
+  top_k: 8
+  expert_ffn: 2048
+  shared_experts: 1
+  dense_layers: 3
+  expert_groups: 8
+  top_groups: 4
+  ffn: 18432
+  gated: true
+  vocab: 129280
+  head_width: 128
+  rope_width: 64
+  q_rank: 1536
+  kv_rank: 512
+  source: inference/configs/config_671B.json of deepseek-ai/DeepSeek-V3. The module that predicts further tokens is left out.

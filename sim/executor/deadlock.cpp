@@ -27,6 +27,26 @@ std::string name_ranks(std::vector<TeamId> teams, std::uint32_t lanes) {
   return fmt::format("{} {}", teams.size() * lanes == 1 ? "rank" : "ranks", fmt::join(runs, ", "));
 }
 
+// Where in its trace a team waits, if the operation has a name.
+std::string at(const Team& team, OpId op) {
+  const std::string& name = team.job->workload.names[team.program->op(op).name];
+  return name.empty() ? ""
+                      : fmt::format(" (rank {} is at {})", team.id.value * team.job->workload.lanes, name);
+}
+
+std::string describe(const Team& team, const Letter& receive) {
+  const std::uint32_t lanes = team.job->workload.lanes;
+  const std::string place = at(team, receive.receive);
+  // A trace's own tags are renumbered, so its node says more.
+  const std::string what =
+      receive.sender == Letter::signal
+          ? "a trigger"
+          : fmt::format("{} from {}", place.empty() ? fmt::format("message {}", receive.tag) : "a message",
+                        receive.sender == Letter::anyone ? "any rank" : name_ranks({receive.sender}, lanes));
+  return fmt::format("job {}: {} waiting for {}{}", quote(team.job->name), name_ranks({team.id}, lanes), what,
+                     place);
+}
+
 std::string describe(const Gathering& gathering) {
   std::vector<TeamId> present;
   present.reserve(gathering.arrived.size());
@@ -35,10 +55,10 @@ std::string describe(const Gathering& gathering) {
   std::vector<TeamId> absent = *gathering.members;
   std::erase_if(absent, [&](TeamId team) { return std::ranges::binary_search(present, team); });
   const std::uint32_t lanes = gathering.job().workload.lanes;
-  return fmt::format("job {}: {} in {}, waiting for {} to join", quote(gathering.job().name),
-                     name_ranks(present, lanes),
-                     collective_op_names()[static_cast<std::size_t>(gathering.operation().collective.op)],
-                     name_ranks(absent, lanes));
+  return fmt::format("job {}: {} in {}, waiting for {} to join{}", quote(gathering.job().name),
+                     name_ranks(present, lanes), name_of(gathering.operation().collective.op),
+                     name_ranks(absent, lanes),
+                     at(*gathering.arrived.front().first, gathering.arrived.front().second));
 }
 
 }  // namespace
@@ -65,18 +85,7 @@ std::string describe_deadlock(std::span<const Team> teams, const Gatherings& gat
   std::vector<std::string> waits;
   for (const Gathering* const gathering : gatherings.incomplete()) waits.push_back(describe(*gathering));
   for (const Team& team : teams) {
-    const std::uint32_t lanes = team.job->workload.lanes;
-    for (const Team::Letter& letter : team.mailbox) {
-      if (!letter.receive.valid()) continue;
-      if (!letter.sender.valid()) {
-        waits.push_back(fmt::format("job {}: {} waiting for a trigger", quote(team.job->name),
-                                    name_ranks({team.id}, lanes)));
-        continue;
-      }
-      waits.push_back(fmt::format("job {}: {} waiting for message {} from {}", quote(team.job->name),
-                                  name_ranks({team.id}, lanes), letter.tag,
-                                  name_ranks({letter.sender}, lanes)));
-    }
+    for (const Letter& receive : team.mailbox.waiting_receives()) waits.push_back(describe(team, receive));
   }
   if (waits.size() > most_listed) {
     waits[most_listed] = fmt::format("and {} more", format_count(waits.size() - most_listed));

@@ -19,12 +19,14 @@ namespace closim {
 struct JobEnd {
   Time finish;
   Trail trail;
+  std::vector<std::pair<TeamId, IdVector<OpId, Interval>>> watched = {};
 };
 
 class Executor {
  public:
   // `jobs` must outlive the executor.
-  Executor(std::span<const PlacedJob> jobs, const Fabric& fabric, const Partitions& partitions);
+  Executor(std::span<const PlacedJob> jobs, const Fabric& fabric, const Partitions& partitions,
+           std::uint32_t watched_teams);
 
   [[nodiscard]] Time next_time(PartitionId home) const { return homes_[home].timers.next(); }
   void complete(PartitionId home, Ticket ticket, Time now);
@@ -38,16 +40,23 @@ class Executor {
   [[nodiscard]] std::vector<JobEnd> job_ends() const;
 
  private:
+  using PlanId = Id<struct PlanTag>;
+  // A collective's lane that has phases still to start.
+  struct Plan {
+    TransferList list;
+    std::uint32_t next_phase;
+  };
   // What a ticket stands for: an operation that waits for its time or for the engine, or a collective's lane.
   struct Pending {
     Step step;
     Time since;
     GatheringId gathering;
     bool begun;
+    PlanId plan = {};
   };
   struct Delivery {
     Team* receiver;
-    Team::Letter letter;
+    Letter letter;
   };
   struct Launch {
     GatheringId gathering;
@@ -55,6 +64,7 @@ class Executor {
   };
   struct alignas(64) Home {
     Pool<Ticket, Pending> pending;
+    Pool<PlanId, Plan> plans;
     Agenda<Ticket> timers;
     // To do at this instant.
     std::vector<Step> ended;
@@ -71,12 +81,14 @@ class Executor {
   };
 
   static Ticket hold(Home& home, const Pending& pending);
+  static void compute(Home& home, Step step, Time now);
   void begin(Home& home, Step step, Time now, TransferSink& sink);
   void end(Home& home, const Step& step, Time now, TransferSink& sink);
-  static void send(Home& home, const Step& step, Time now, TransferSink& sink);
+  void send(Home& home, const Step& step, Time now, TransferSink& sink);
   static void deliver(Home& home, const Step& step, TeamId sender);
-  static void match(Home& home, Team& team, const Team::Letter& letter, Time now);
-  void launch(PartitionId id, Launch launch, TransferSink& sink);
+  static void match(Home& home, Team& team, const Letter& letter, Time now);
+  void launch(PartitionId id, Launch launch, Time now, TransferSink& sink);
+  void start_phase(PartitionId id, Pending lane, TransferSink& sink);
   void start_gathering(GatheringId id, PartitionSet& woken);
   void end_gathering(GatheringId id, Time now, PartitionSet& woken);
 

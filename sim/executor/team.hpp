@@ -1,13 +1,19 @@
 // How far one team has come through its program.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
+#include "sim/executor/mailbox.hpp"
 #include "sim/executor/placed_job.hpp"
-#include "sim/executor/trail.hpp"
+#include "sim/partitions.hpp"
 
 namespace closim {
+
+// When an operation began and ended.
+struct Interval {
+  Time begin;
+  Time end;
+};
 
 struct Team {
   // An operation that has some of its dependencies met.
@@ -16,22 +22,17 @@ struct Team {
     std::uint32_t missing;
     Time free;
   };
-  // A message that no one has asked for yet, or a receive that waits for its message.
-  struct Letter {
-    TeamId sender;  // invalid for a signal
-    std::uint32_t tag;
-    OpId receive;  // invalid for a message
-    Trail trail;
-  };
 
   const PlacedJob* job;
   const Program* program;
   TeamId id;
   PartitionId home;
   Time finish = {};
-  Trail trail = {};  // of all that has ended
-  std::vector<Join> joins = {};
-  std::vector<Letter> mailbox = {};
+  Trail trail = {};              // of all that has ended
+  std::vector<Join> joins = {};  // by falling op
+  Mailbox mailbox = {};
+  std::vector<Time> streams_busy_until = {};
+  IdVector<OpId, Interval> intervals = {};  // empty unless a timeline shows this team
 };
 
 // An operation of one team, and the trail that leads to it.

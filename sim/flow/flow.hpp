@@ -6,6 +6,7 @@
 
 #include "base/units.hpp"
 #include "sim/flow/sharing.hpp"
+#include "workloads/latency.hpp"
 
 namespace closim {
 
@@ -23,7 +24,7 @@ struct Flow : Variable {
   Time finish;
   double uncounted = 0;  // bytes that the links' counters have yet to get
   double line_rate = 0;  // the most that its hosts' links would allow it alone
-  Time latency;
+  Latency latency;
   FlowId id;
   RequestId request;
   std::uint32_t edges = 0;

@@ -28,7 +28,7 @@ class FlowEngine final : TransferSink {
         network_(std::in_place, network, limits),
         partitions_(network_->fabric(), gpus_per_partition),
         link_homes_(partitions_.of_links()),
-        executor_(jobs, network_->fabric(), partitions_),
+        executor_(jobs, network_->fabric(), partitions_, options.watched_teams),
         solver_(std::in_place, network_->capacities, link_homes_, partitions_.count()),
         meter_(*network_, link_homes_, partitions_.count(), options.loads, options.hooks),
         next_(partitions_.count()) {
@@ -66,11 +66,12 @@ class FlowEngine final : TransferSink {
     std::uint32_t flows_left;
     Time start;
     Time finish;
+    Pacing pacing;
   };
   // What it takes to route a flow again.
   struct Plan {
     std::vector<Edge> edges;
-    std::uint64_t steps;
+    Transfer transfer;
   };
   struct alignas(64) Home {
     explicit Home(const FlowNetwork& network) : mapper(network) {}
@@ -137,13 +138,13 @@ class FlowEngine final : TransferSink {
     } while (home.arriving.next() <= now_);
   }
 
-  void start(PartitionId id, Ticket ticket, Label label, const TransferList& list) override {
+  void start(PartitionId id, Ticket ticket, Label label, const Phase& phase) override {
     Home& home = homes_[id];
-    if (list.transfers.empty()) return home.arriving.add(now_, ticket);
+    if (phase.transfers.empty()) return home.arriving.add(now_, ticket);
     const RequestId request = home.requests.acquire();
-    home.requests[request] = {ticket, label, size32(list.transfers), now_, now_};
-    home.flows_started += list.transfers.size();
-    for (const Transfer& transfer : list.transfers) {
+    home.requests[request] = {ticket, label, size32(phase.transfers), now_, now_, phase.pacing};
+    home.flows_started += phase.transfers.size();
+    for (const Transfer& transfer : phase.transfers) {
       const FlowId flow_id = home.flows.acquire();
       Flow& flow = home.flows[flow_id];
       flow.id = flow_id;
@@ -151,23 +152,24 @@ class FlowEngine final : TransferSink {
       flow.edges = transfer.edge_count;
       flow.live = true;
       flow.remaining = unlimited;
-      route_flow(id, flow, list.edges_of(transfer), transfer.steps);
+      route_flow(id, flow, phase.edges_of(transfer), transfer);
     }
   }
 
   // A flow that has no way through stalls until the network changes.
-  void route_flow(PartitionId id, Flow& flow, std::span<const Edge> edges, std::uint64_t steps) {
+  void route_flow(PartitionId id, Flow& flow, std::span<const Edge> edges, const Transfer& transfer) {
     Home& home = homes_[id];
-    const FlowMapper::Demand demand = home.mapper.map(edges, flow.uses);
+    const FlowMapper::Demand demand =
+        home.mapper.map(edges, flow.uses, transfer, home.requests[flow.request].pacing);
     if (flow.remaining == unlimited && (keeps_edges_ || demand.blocked)) {
       home.plans.resize(home.flows.ids().size());
       home.plans[flow.id].edges.assign(edges.begin(), edges.end());
-      home.plans[flow.id].steps = steps;
+      home.plans[flow.id].transfer = transfer;
     }
     flow.uncounted = flow.remaining = std::min(flow.remaining, demand.bytes);
     flow.cap = demand.cap;
     flow.line_rate = std::min(demand.line_rate, demand.cap);
-    flow.latency = Time::rounded(demand.latency * static_cast<double>(steps));
+    flow.latency = demand.latency;
     flow.rate = flow.pace = 0;
     flow.held_by = {};
     flow.updated = now_;
@@ -191,7 +193,8 @@ class FlowEngine final : TransferSink {
       if (!flow.held_by.valid()) return;
       meter_.ran(flow, id, now_);
       flow.retime(now_);
-      meter_.count(flow, id, homes_[id].requests[flow.request].label, flow.uncounted - flow.remaining);
+      const Request& request = homes_[id].requests[flow.request];
+      meter_.count(flow, id, request.label, request.pacing, flow.uncounted - flow.remaining);
     });
     meter_.close();
     network_.emplace(options_.timeline->advance(network_->network), limits_);
@@ -201,7 +204,7 @@ class FlowEngine final : TransferSink {
       home.first_stalled = {};
     }
     for_each_live_flow([this](PartitionId id, Flow& flow) {
-      route_flow(id, flow, homes_[id].plans[flow.id].edges, homes_[id].plans[flow.id].steps);
+      route_flow(id, flow, homes_[id].plans[flow.id].edges, homes_[id].plans[flow.id].transfer);
     });
     settle_rates(partitions_.all());
     meter_.flush(partitions_.all());
@@ -222,15 +225,15 @@ class FlowEngine final : TransferSink {
     Home& home = homes_[id];
     Request& request = home.requests[flow.request];
     flow.live = false;
-    meter_.count(flow, id, request.label, flow.uncounted);
+    meter_.count(flow, id, request.label, request.pacing, flow.uncounted);
+    const Time arrival = now_ + flow.latency.after(now_ - request.start);
     if (options_.hooks.on_edge) {
-      for (const Edge& edge : home.plans[flow.id].edges) {
-        meter_.record(id, {request.label.job, edge, request.start, now_ + flow.latency, {}});
-      }
+      const Plan& plan = home.plans[flow.id];
+      meter_.record(id, plan.transfer.shape, plan.edges, {request.label.job, {}, request.start, arrival, {}});
     }
     home.removed.push_back(flow.id);
     ++home.flows_ended;
-    request.finish = std::max(request.finish, now_ + flow.latency);
+    request.finish = std::max(request.finish, arrival);
     if (--request.flows_left > 0) return;
     home.arriving.add(request.finish, request.ticket);
     home.requests.release(flow.request);

@@ -3,35 +3,53 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/branches.hpp"
+
 namespace closim {
 
-FlowMapper::Demand FlowMapper::map(std::span<const Edge> edges, std::vector<Use>& uses) {
+FlowMapper::Demand FlowMapper::map(std::span<const Edge> edges, std::vector<Use>& uses,
+                                   const Transfer& transfer, const Pacing& pacing) {
   Demand demand;
   unmerged_.clear();
-  for (const Edge& edge : edges) add_edge(edge, demand, unmerged_);
+  const bool in_switches = runs_in_switches(transfer.shape);
+  std::uint32_t crossing = 0;
+  Time delays;
+  for (const Edge& edge : edges) {
+    const bool crosses = network_.edges.crosses_fabric(edge);
+    if (crosses) ++crossing;
+    if (!crosses || !in_switches) delays += add_edge(edge, pacing, demand);
+  }
+  const Time delay =
+      in_switches ? add_branches(transfer.shape, edges, pacing, demand) : delays / std::max(crossing, 1U);
   if (edges.size() > 1 || network_.edges.stripes(edges[0]) > 1 || !network_.one_path()) merge(unmerged_);
   uses.assign(unmerged_.begin(), unmerged_.end());
   for (Use& use : uses) {
     use.weight /= demand.bytes;
-    if (use.link >= fabric_.host_links().last) continue;
+    if (!fabric_.is_host_link(use.link)) continue;
+    use.weight *= pacing.load_on(fabric_, use.link);
     demand.line_rate = std::min(demand.line_rate, network_.capacities[use.link] / use.weight);
   }
   if (demand.bytes > 0) demand.cap *= demand.bytes;
-  demand.latency /= static_cast<double>(edges.size());
+  const Transport& transport = network_.transport();
+  if (edges[0].source != edges[0].destination)
+    demand.latency =
+        latency_of(transfer, pacing, crossing, std::max(transport.message_cost, pacing.network_hop) + delay,
+                   transport.scale_up.latency);
   return demand;
 }
 
-inline void FlowMapper::add_use(LinkId pool, double bytes, Demand& demand, std::vector<Use>& uses) const {
+inline void FlowMapper::add_use(LinkId pool, double bytes, Demand& demand) {
   if (!network_.network.health.perfect() && network_.capacities[pool] == 0) demand.blocked = true;
-  if (bytes > 0) uses.emplace_back(pool, bytes);
+  if (bytes > 0) unmerged_.emplace_back(pool, bytes);
 }
 
 // Weights are in bytes until the largest edge is known.
-void FlowMapper::add_edge(const Edge& edge, Demand& demand, std::vector<Use>& uses) {
-  if (edge.source == edge.destination) return;
+Time FlowMapper::add_edge(const Edge& edge, const Pacing& pacing, Demand& demand) {
+  if (edge.source == edge.destination) return {};
   const Transport& transport = network_.transport();
   const bool crosses = network_.edges.crosses_fabric(edge);
-  const double wire = (crosses ? transport.wire_bytes(edge.bytes) : edge.bytes).real();
+  const Bytes bytes = pacing.expanded(edge.bytes);
+  const double wire = (crosses ? transport.wire_bytes(bytes) : bytes).real();
   const std::uint32_t stripes = network_.edges.stripes(edge);
   Time slowest;
   for (std::uint32_t stripe = 0; stripe < stripes; ++stripe) {
@@ -44,10 +62,10 @@ void FlowMapper::add_edge(const Edge& edge, Demand& demand, std::vector<Use>& us
     for (const LinkId link : path_) {
       const bool nvlink = fabric_.is_nvlink(link);
       if (transport.wire_delays && !nvlink) delay += fabric_.delay(link);
-      if (link < fabric_.host_links().last) {
-        add_use(link, (nvlink ? edge.bytes.real() : wire) / stripes, demand, uses);
+      if (fabric_.is_host_link(link)) {
+        add_use(link, (nvlink ? bytes.real() : wire) / stripes, demand);
       } else if (network_.pools && network_.one_path()) {
-        add_use(network_.pools->pool_of(link), wire / stripes, demand, uses);
+        add_use(network_.pools->pool_of(link), wire / stripes, demand);
       }
     }
     if (crosses && !network_.one_path()) {
@@ -55,15 +73,30 @@ void FlowMapper::add_edge(const Edge& edge, Demand& demand, std::vector<Use>& us
           *std::ranges::find_if(path_, [&](LinkId link) { return !fabric_.is_nvlink(link); });
       parts_.clear();
       network_.pools->spread(fabric_.to(first), endpoint_of(path_.back()), scratch_, parts_);
-      for (const LinkPools::Part& part : parts_)
-        add_use(part.pool, part.fraction * wire / stripes, demand, uses);
+      for (const LinkPools::Part& part : parts_) add_use(part.pool, part.fraction * wire / stripes, demand);
     }
     slowest = std::max(slowest, delay);
   }
   if (crosses && transport.window)
     demand.cap = std::min(demand.cap, stripes * transport.stream_rate(slowest * 2) / wire);
   demand.bytes = std::max(demand.bytes, wire);
-  demand.latency += (crosses ? transport.message_cost + slowest : transport.scale_up.latency).real();
+  return slowest;
+}
+
+Time FlowMapper::add_branches(Shape shape, std::span<const Edge> edges, const Pacing& pacing,
+                              Demand& demand) {
+  Time slowest;
+  for (const Branch& branch : find_branches(network_.edges, shape, edges)) {
+    const double wire = network_.transport().wire_bytes(pacing.expanded(edges[branch.edge].bytes)).real();
+    demand.bytes = std::max(demand.bytes, wire);
+    demand.blocked = demand.blocked || !branch.routed;
+    if (network_.transport().wire_delays) slowest = std::max(slowest, branch.delay);
+    for (const LinkId link : branch.links) {
+      if (fabric_.is_host_link(link) || network_.pools)
+        add_use(network_.pools ? network_.pools->pool_of(link) : link, wire / branch.stripes, demand);
+    }
+  }
+  return slowest;
 }
 
 // Adds up the uses of each link, through an open-addressed table of their places.

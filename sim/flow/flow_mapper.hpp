@@ -6,6 +6,7 @@
 
 #include "sim/flow/flow_network.hpp"
 #include "sim/flow/sharing.hpp"
+#include "workloads/latency.hpp"
 
 namespace closim {
 
@@ -13,8 +14,8 @@ namespace closim {
 class FlowMapper {
  public:
   struct Demand {
-    double bytes = 0;    // on the largest edge, headers included; the variable's rate is that edge's
-    double latency = 0;  // of the mean edge, in picoseconds
+    double bytes = 0;  // on the largest edge, headers included; the variable's rate is that edge's
+    Latency latency = {};
     double line_rate = unlimited;  // the most that its hosts' links allow
     double cap = unlimited;        // the most that windows and CPUs allow
     bool blocked = false;          // it has no route, or crosses a link that is down
@@ -23,11 +24,14 @@ class FlowMapper {
   explicit FlowMapper(const FlowNetwork& network) : network_(network), fabric_(network.fabric()) {}
 
   // Leaves `uses` empty if the transfer puts no bytes on any link.
-  Demand map(std::span<const Edge> edges, std::vector<Use>& uses);
+  Demand map(std::span<const Edge> edges, std::vector<Use>& uses, const Transfer& transfer = {},
+             const Pacing& pacing = {});
 
  private:
-  void add_edge(const Edge& edge, Demand& demand, std::vector<Use>& uses);
-  void add_use(LinkId pool, double bytes, Demand& demand, std::vector<Use>& uses) const;
+  // Each returns the delay of the slowest path.
+  Time add_edge(const Edge& edge, const Pacing& pacing, Demand& demand);
+  Time add_branches(Shape shape, std::span<const Edge> edges, const Pacing& pacing, Demand& demand);
+  void add_use(LinkId pool, double bytes, Demand& demand);
   void merge(std::vector<Use>& uses);
 
   const FlowNetwork& network_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/stopwatch.hpp"
+#include "sim/branches.hpp"
 
 namespace closim {
 
@@ -21,19 +22,32 @@ void FlowMeter::blame(const Flow& flow, PartitionId home, Time now) {
       (1 - flow.pace / flow.line_rate) * (now - flow.updated).seconds() * flow.edges;
 }
 
-void FlowMeter::count(const Flow& flow, PartitionId id, Label label, double bytes) {
+void FlowMeter::count(const Flow& flow, PartitionId id, Label label, const Pacing& pacing, double bytes) {
   Home& home = homes_[id];
   if (loads_ == nullptr) return;
   const std::uint32_t traffic_class = loads_->classes.of(label);
   for (const Use& use : flow.uses) {
     if (use.link.value >= link_homes_.size()) continue;  // its cap
     const std::size_t index = loads_->index(use.link, traffic_class);
+    const double carried = use.weight * bytes / pacing.load_on(network_.fabric(), use.link);
     if (link_homes_[use.link] == id) {
-      (*counters_)[index] += use.weight * bytes;
+      (*counters_)[index] += carried;
     } else {
-      home.owed.push_back({index, use.weight * bytes});
+      home.owed.push_back({index, carried});
     }
   }
+}
+
+void FlowMeter::record(PartitionId home, Shape shape, std::span<const Edge> edges, EdgeRecord common) {
+  auto& records = homes_[home].records;
+  const std::size_t first = records.size();
+  for (const Edge& edge : edges) {
+    common.edge = edge;
+    records.emplace_back(common, std::vector<LinkId>());
+  }
+  if (!runs_in_switches(shape)) return;
+  for (const Branch& branch : find_branches(network_.edges, shape, edges))
+    std::ranges::copy(branch.links, std::back_inserter(records[first + branch.edge].second));
 }
 
 void FlowMeter::pay(Home& home) {
@@ -48,8 +62,8 @@ double FlowMeter::flush(PartitionSet homes) {
     pay(home);
     if (home.records.empty()) return;
     const Stopwatch watch;
-    for (EdgeRecord& record : home.records) {
-      const std::vector<LinkId> links = network_.edges.listed_links(record.edge);
+    for (auto& [record, links] : home.records) {
+      if (links.empty()) links = network_.edges.listed_links(record.edge);
       record.links = links;
       hooks_.on_edge(record);
     }

@@ -23,8 +23,9 @@ class FlowMeter {
     if (loads_ != nullptr && flow.pace < flow.line_rate * (1 - 1e-9) && flow.held_by.valid())
       blame(flow, home, now);
   }
-  void count(const Flow& flow, PartitionId home, Label label, double bytes);
-  void record(PartitionId home, const EdgeRecord& record) { homes_[home].records.push_back(record); }
+  void count(const Flow& flow, PartitionId home, Label label, const Pacing& pacing, double bytes);
+  // `common` gives all but the edge and its links.
+  void record(PartitionId home, Shape shape, std::span<const Edge> edges, EdgeRecord common);
 
   // Between instants, on one thread. Returns the seconds spent on edge records.
   double flush(PartitionSet homes);
@@ -39,7 +40,7 @@ class FlowMeter {
   struct alignas(64) Home {
     std::vector<Owed> owed;  // to the links of other partitions
     std::vector<double> delay_s;
-    std::vector<EdgeRecord> records;
+    std::vector<std::pair<EdgeRecord, std::vector<LinkId>>> records;
   };
 
   void blame(const Flow& flow, PartitionId home, Time now);

@@ -67,16 +67,15 @@ QueuePair& Nics::connection(const Shard& shard, const Edge& edge, std::uint32_t 
   return pair;
 }
 
-void Nics::post(Shard& shard, QueuePair& pair, Bytes bytes, EdgeRunId owner, EdgeRunId feeds,
-                std::uint8_t traffic_class) {
+void Nics::post(Shard& shard, QueuePair& pair, Bytes bytes, Time least_cost, const Posting& posting) {
   const bool was_idle = pair.sender.idle();
-  const std::uint32_t end = pair.sender.post(bytes, transport_.payload, owner, feeds, traffic_class);
+  const std::uint32_t end = pair.sender.post(bytes, transport_.payload, posting);
   if (pair.timeouts >= most_timeouts && homes_[shard.id].hopeless == nullptr)
     homes_[shard.id].hopeless = &pair;
   pair.first_active = std::min(pair.first_active, shard.now);
   if (was_idle) restart_timer(shard, pair);
   Time& next_message = nics_[pair.route.source].next_message;
-  const Time ready = std::max(shard.now + transport_.message_cost, next_message);
+  const Time ready = std::max(shard.now + std::max(transport_.message_cost, least_cost), next_message);
   next_message = ready + spec_.message_gap;
   if (spec_.verb == Verb::read) {
     const LinkId far_link = up_link(cable_of(pair.route.destination.endpoint));
@@ -87,7 +86,7 @@ void Nics::post(Shard& shard, QueuePair& pair, Bytes bytes, EdgeRunId owner, Edg
                 .destination = {},
                 .bytes = static_cast<std::uint32_t>((transport_.overhead + transport_.request_header).value),
                 .kind = PacketKind::read_request,
-                .traffic_class = static_cast<std::uint8_t>(traffic_class & traffic_class_mask)});
+                .traffic_class = static_cast<std::uint8_t>(posting.traffic_class & traffic_class_mask)});
   } else {
     shard.set_timer(ready, sending_link(pair), EventKind::message_ready, &pair, end);
   }
@@ -160,7 +159,7 @@ bool Nics::send_data(Shard& shard, LinkId link) {
       shard.set_timer(std::max(pair.not_before, shard.now), link, EventKind::pace, &pair);
       continue;
     }
-    ports_.transmit(shard, link, next_packet(shard, pair));
+    send_packet(shard, link, pair);
     pair.scheduled = false;
     if (pair.sender.has_packet()) join_round(pair);
     return true;
@@ -168,7 +167,7 @@ bool Nics::send_data(Shard& shard, LinkId link) {
   return false;
 }
 
-Packet Nics::next_packet(Shard& shard, QueuePair& pair) const {
+void Nics::send_packet(Shard& shard, LinkId link, QueuePair& pair) {
   const auto [sequence, repeated] = pair.sender.take_packet();
   const Sender::Message& message = pair.sender.message_of(sequence);
   const bool last = sequence + 1 == message.end;
@@ -179,10 +178,10 @@ Packet Nics::next_packet(Shard& shard, QueuePair& pair) const {
   shard.counters.retransmissions += repeated ? 1 : 0;
   if (pair.dcqcn) pair.not_before = shard.now + pair.dcqcn->spend(shard.now, bytes);
   if (transport_.is_tcp()) pair.not_before = shard.now + transport_.cpu_time(payload);
-  return {
+  const Packet packet{
       .queue_pair = &pair,
       .sequence = sequence,
-      .tag = last ? message.feeds.value : EdgeRunId::none,
+      .tag = last ? message.feeds.value : InletId::none,
       .flow = pair.route.flow,
       .destination = pair.route.destination.endpoint,
       .bytes = bytes,
@@ -190,6 +189,10 @@ Packet Nics::next_packet(Shard& shard, QueuePair& pair) const {
       .lane = pair.lane,
       .traffic_class = static_cast<std::uint8_t>(message.traffic_class & traffic_class_mask),
       .wants_ack = last || repeated || pair.sender.window_is_full() || (sequence + 1) % spec_.ack_every == 0};
+  ports_.transmit(shard, link, packet);
+  if (message.nic_load > 1)
+    ports_[link].busy_until +=
+        Time::rounded((ports_[link].busy_until - shard.now).real() * (message.nic_load - 1));
 }
 
 void Nics::send_back(Shard& shard, QueuePair& pair, Packet packet) {

@@ -18,15 +18,14 @@ class Nics {
   // What the transfers must hear of, after each event.
   struct News {
     std::vector<EdgeRunId> finished;  // once for each message that is acknowledged
-    std::vector<EdgeRunId> fed;       // once for each message that has come in for it
+    std::vector<InletId> fed;         // once for each message that has come in for it
   };
 
   // `may_lose` turns timeouts on. Without them, a deadlock shows as a run with no event left.
   Nics(const Network& network, Ports& ports, std::uint32_t partitions, bool may_lose);
 
   QueuePair& connection(const Shard& shard, const Edge& edge, std::uint32_t stripe, JobId job);
-  void post(Shard& shard, QueuePair& pair, Bytes bytes, EdgeRunId owner, EdgeRunId feeds,
-            std::uint8_t traffic_class);
+  void post(Shard& shard, QueuePair& pair, Bytes bytes, Time least_cost, const Posting& posting);
   void handle(Shard& shard, const Event& event);
   News& news(PartitionId partition) { return homes_[partition].news; }
 
@@ -61,7 +60,7 @@ class Nics {
   void join_round(QueuePair& pair);
   void serve(Shard& shard, LinkId link);
   bool send_data(Shard& shard, LinkId link);
-  Packet next_packet(Shard& shard, QueuePair& pair) const;
+  void send_packet(Shard& shard, LinkId link, QueuePair& pair);
   void send_back(Shard& shard, QueuePair& pair, Packet packet);
   void receive_data(Shard& shard, const Packet& packet);
   void receive_ack(Shard& shard, const Packet& packet);

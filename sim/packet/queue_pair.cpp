@@ -12,14 +12,13 @@ constexpr double initial_window = 10;
 
 }  // namespace
 
-std::uint32_t Sender::post(Bytes bytes, Bytes payload, EdgeRunId owner, EdgeRunId feeds,
-                           std::uint8_t traffic_class) {
+std::uint32_t Sender::post(Bytes bytes, Bytes payload, const Posting& posting) {
   const std::int64_t packets = std::max<std::int64_t>(divide_up(bytes.value, payload.value), 1);
   if (packets >= ~0U - posted_)
     throw StuckError("one queue pair would send over 4 billion packets; use the flow engine");
   const std::uint32_t first = std::exchange(posted_, posted_ + static_cast<std::uint32_t>(packets));
-  messages_.push_back({first, posted_, static_cast<std::uint32_t>((bytes - payload * (packets - 1)).value),
-                       owner, feeds, traffic_class});
+  messages_.push_back(
+      {posting, first, posted_, static_cast<std::uint32_t>((bytes - payload * (packets - 1)).value)});
   return posted_;
 }
 
@@ -94,7 +93,7 @@ std::optional<EdgeRunId> Sender::pop_finished() {
   return owner;
 }
 
-Receiver::Reply Receiver::receive(const Packet& packet, bool keeps_early, std::vector<EdgeRunId>& fed) {
+Receiver::Reply Receiver::receive(const Packet& packet, bool keeps_early, std::vector<InletId>& fed) {
   if (packet.sequence < expected_) return Reply::ack;
   if (packet.sequence > expected_) {
     if (!keeps_early) return std::exchange(complained_, true) ? Reply::none : Reply::nak;
@@ -103,7 +102,7 @@ Receiver::Reply Receiver::receive(const Packet& packet, bool keeps_early, std::v
   }
   complained_ = false;
   const bool fills_gap = !early_.empty();
-  for (EdgeRunId feeds{packet.tag};; early_.erase(early_.begin())) {
+  for (InletId feeds{packet.tag};; early_.erase(early_.begin())) {
     ++expected_;
     if (feeds.valid()) fed.push_back(feeds);
     if (early_.empty() || early_.begin()->first != expected_) break;

@@ -17,22 +17,27 @@
 namespace closim {
 
 using EdgeRunId = Id<struct EdgeRunTag>;
+using InletId = Id<struct InletTag>;
+
+// What the transfer says about a message.
+struct Posting {
+  EdgeRunId owner;
+  InletId feeds;  // in the receiver's partition
+  float nic_load;
+  std::uint8_t traffic_class;
+};
 
 // Which packets to send, and which to send again.
 class Sender {
  public:
-  struct Message {
+  struct Message : Posting {
     std::uint32_t first;  // sequence numbers
     std::uint32_t end;
     std::uint32_t last_payload;
-    EdgeRunId owner;
-    EdgeRunId feeds;  // in the receiver's partition
-    std::uint8_t traffic_class;
   };
 
   // Returns the end of its sequence numbers. It waits until release() is given that.
-  std::uint32_t post(Bytes bytes, Bytes payload, EdgeRunId owner, EdgeRunId feeds,
-                     std::uint8_t traffic_class);
+  std::uint32_t post(Bytes bytes, Bytes payload, const Posting& posting);
   void release(std::uint32_t end) { released_ = std::max(released_, end); }
   void limit_window(std::uint32_t packets, bool congestion_window);
 
@@ -78,14 +83,14 @@ class Receiver {
  public:
   enum class Reply : std::uint8_t { none, ack, nak };
 
-  // Appends the edges that the messages which are now whole feed.
-  Reply receive(const Packet& packet, bool keeps_early, std::vector<EdgeRunId>& fed);
+  // Appends the inlets that the messages which are now whole feed.
+  Reply receive(const Packet& packet, bool keeps_early, std::vector<InletId>& fed);
   [[nodiscard]] std::uint32_t expected() const { return expected_; }
 
  private:
   std::uint32_t expected_ = 0;
   bool complained_ = false;
-  std::map<std::uint32_t, EdgeRunId> early_;
+  std::map<std::uint32_t, InletId> early_;
 };
 
 struct QueuePair {

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace closim {
 namespace {
 
-constexpr std::int64_t chain_slice = 128 * 1024;
+// NVLink serves messages in turn, so an edge may queue only as many as NCCL's buffer has slots.
+constexpr std::uint64_t nvlink_slots = 8;
 
 }  // namespace
 
@@ -26,81 +28,112 @@ Transfers::Transfers(const Network& network, const Partitions& partitions,
       homes_(partitions.count()),
       nvlink_busy_until_(fabric_.gpus().size()) {}
 
-EdgeRunId Transfers::add_run(const EdgeRun& run) {
-  Pool<EdgeRunId, EdgeRun>& runs = homes_[partitions_.of(run.edge.source)].runs;
+EdgeRunId Transfers::add_run(EdgeRun run, const Edge& edge) {
+  Pool<EdgeRunId, EdgeRun>& runs = home_of(edge.source).runs;
   const EdgeRunId id = runs.acquire();
+  run.edge = edge;
   runs[id] = run;
-  runs[id].unfinished = run.steps * stripes(run.edge);
   return id;
 }
 
-void Transfers::start(PartitionId id, Ticket ticket, Label label, const TransferList& list) {
+void Transfers::start(PartitionId id, Ticket ticket, Label label, const Phase& phase) {
   Home& home = homes_[id];
-  if (list.edges.empty()) return home.returned.push_back(ticket);
-  const RequestId request = home.requests.acquire();
-  home.requests[request] = {ticket, list.edges.size()};
-  for (const Transfer& transfer : list.transfers) {
-    const std::span<const Edge> edges = list.edges_of(transfer);
-    if (edges.size() == 1 && partitions_.of(edges[0].source) == id) {
-      post_steps(shards_[id], add_run({edges[0], label, id, request, shards_[id].now}));
+  if (phase.transfers.empty()) return home.returned.push_back(ticket);
+  const EdgeRun run{{}, label, phase.pacing, id, home.requests.acquire(), shards_[id].now};
+  home.requests[run.request] = {ticket, 0};
+  for (const Transfer& transfer : phase.transfers) {
+    const std::span<const Edge> edges = phase.edges_of(transfer);
+    home.requests[run.request].edges_left += edges.size();
+    if (transfer.shape == Shape::message && partitions_.of(edges[0].source) == id) {
+      post_slices(shards_[id], add_run(run, edges[0]));
     } else {
-      home.handovers.push_back({{edges.begin(), edges.end()}, transfer.steps, label, request});
+      home.handovers.push_back({{edges.begin(), edges.end()}, transfer, run});
     }
   }
 }
 
-void Transfers::hand_over(PartitionId home, const Handover& handover, Time now, PartitionSet& woken) {
-  const std::vector<Edge>& edges = handover.edges;
-  const bool ring = edges.size() > 1 && edges.back().destination == edges.front().source;
-  const auto slices = static_cast<std::uint64_t>(
-      edges.size() == 1 ? 1 : std::max<std::int64_t>(edges[0].bytes.value / chain_slice, 1));
-  const std::uint64_t steps = ring ? handover.steps : slices;
+void Transfers::hand_over(Handover& handover, Time now, PartitionSet& woken) {
+  const Transfer& transfer = handover.transfer;
+  const bool ring = transfer.shape == Shape::ring;
+  const std::uint64_t head_start = ring ? transfer.slices : 0;
+  EdgeRun& common = handover.run;
+  common.start = now;
+  if (transfer.shape != Shape::message)
+    common.ready = common.slices =
+        std::uint64_t{transfer.slices} * common.pacing.repeats * (ring ? transfer.steps : 1);
+  common.feeding_slices = common.slices - head_start;
+
   std::vector<EdgeRunId> ids;
-  for (std::size_t i = 0; i < edges.size(); ++i) {
-    const bool last = i + 1 == edges.size();
-    ids.push_back(add_run({.edge = edges[i],
-                           .label = handover.label,
-                           .home = home,
-                           .request = handover.request,
-                           .start = now,
-                           .steps = steps,
-                           .feeding_steps = ring   ? steps - 1
-                                            : last ? 0
-                                                   : steps,
-                           .head_start = ring     ? 1
-                                         : i == 0 ? steps
-                                                  : 0,
-                           .inputs_per_step = stripes(edges[(i + edges.size() - 1) % edges.size()])}));
+  std::multimap<std::pair<GpuId, std::uint8_t>, EdgeRunId> leaving;
+  for (const Edge& edge : handover.edges) {
+    ids.push_back(add_run(common, edge));
+    leaving.emplace(std::pair(edge.source, edge.leaves), ids.back());
+    home_of(edge.source).starting.push_back(ids.back());
+    woken.add(partitions_.of(edge.source));
   }
-  for (std::size_t i = 0; i < edges.size(); ++i) {
-    const PartitionId partition = partitions_.of(edges[i].source);
-    homes_[partition].runs[ids[i]].next = ids[(i + 1) % ids.size()];
-    homes_[partition].starting.push_back(ids[i]);
-    woken.add(partition);
+  if (transfer.shape == Shape::message || common.feeding_slices == 0) return;
+  std::map<std::pair<GpuId, std::uint8_t>, JunctionId> junctions;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const Edge& edge = handover.edges[i];
+    const auto [first, last] = leaving.equal_range({edge.destination, edge.enters});
+    if (first == last) continue;
+    Home& there = home_of(edge.destination);
+    JunctionId& id = junctions[first->first];
+    if (!id.valid()) {
+      there.junctions[id = there.junctions.acquire()] = {{}, {}, head_start, common.feeding_slices};
+      for (auto outlet = first; outlet != last; ++outlet) {
+        there.junctions[id].outlets.push_back(outlet->second);
+        there.runs[outlet->second].ready = head_start;
+      }
+    }
+    const InletId inlet = home_of(edge.source).runs[ids[i]].inlet = there.inlets.acquire();
+    there.inlets[inlet] = {id, stripes(edge), 0};
+    there.junctions[id].inlets.push_back(inlet);
   }
 }
 
 void Transfers::resume(Shard& shard) {
-  for (const EdgeRunId id : homes_[shard.id].starting) post_steps(shard, id);
+  for (const EdgeRunId id : homes_[shard.id].starting) post_slices(shard, id);
   homes_[shard.id].starting.clear();
 }
 
-void Transfers::post_steps(Shard& shard, EdgeRunId id) {
+void Transfers::feed(Shard& shard, InletId id) {
+  Home& home = homes_[shard.id];
+  ++home.inlets[id].messages;
+  const JunctionId junction_id = home.inlets[id].junction;
+  const Junction& junction = home.junctions[junction_id];
+  std::uint64_t slices = junction.slices_to_come;
+  for (const InletId inlet : junction.inlets)
+    slices = std::min(slices, home.inlets[inlet].messages / home.inlets[inlet].messages_per_slice);
+  for (const EdgeRunId outlet : junction.outlets) {
+    home.runs[outlet].ready = junction.head_start + slices;
+    post_slices(shard, outlet);
+  }
+  if (slices < junction.slices_to_come) return;
+  for (const InletId inlet : junction.inlets) home.inlets.release(inlet);
+  home.junctions.release(junction_id);
+}
+
+void Transfers::post_slices(Shard& shard, EdgeRunId id) {
   EdgeRun& run = homes_[shard.id].runs[id];
   const auto traffic_class = static_cast<std::uint8_t>(loads_ != nullptr ? loads_->classes.of(run.label) : 0);
-  for (; run.posted < std::min(run.steps, run.head_start + run.inputs / run.inputs_per_step); ++run.posted) {
+  const bool crosses = nics_.edges().crosses_fabric(run.edge);
+  for (; run.posted < run.ready && (crosses || run.posted < run.finished_messages + nvlink_slots);
+       ++run.posted) {
     const Bytes bytes =
-        run.edge.bytes.part(static_cast<std::int64_t>(run.posted), static_cast<std::int64_t>(run.steps));
-    const bool feeds = run.posted < run.feeding_steps;
-    if (!nics_.edges().crosses_fabric(run.edge)) {
-      send_over_nvlink(shard, id, bytes, feeds);
+        run.pacing.expanded(run.edge.bytes)
+            .part(static_cast<std::int64_t>(run.posted), static_cast<std::int64_t>(run.slices));
+    const InletId feeds = run.posted < run.feeding_slices ? run.inlet : InletId{};
+    if (!crosses) {
+      send_over_nvlink(shard, id, bytes, feeds.valid());
       continue;
     }
     for (std::uint32_t stripe = 0; stripe < stripes(run.edge); ++stripe) {
       QueuePair& pair = nics_.connection(shard, run.edge, stripe, run.label.job);
-      count_nvlink(run, run.edge.source, pair.route.relay, bytes.part(stripe, stripes(run.edge)));
-      nics_.post(shard, pair, bytes.part(stripe, stripes(run.edge)), id, feeds ? run.next : EdgeRunId{},
-                 traffic_class);
+      const Bytes part = bytes.part(stripe, stripes(run.edge));
+      count_nvlink(run, run.edge.source, pair.route.relay, part);
+      nics_.post(shard, pair, part, run.pacing.network_hop,
+                 {id, feeds, static_cast<float>(run.pacing.nic_load), traffic_class});
     }
   }
 }
@@ -124,9 +157,9 @@ void Transfers::send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool f
     Time& busy_until = nvlink_busy_until_[gpu].at(side);
     busy_until =
         std::max(busy_until, shard.now) +
-        Time::from_seconds(bytes.real() * 8 /
+        Time::from_seconds(bytes.real() * 8 * run.pacing.nvlink_load /
                            (health_.bits_per_second(fabric_, link) * transport_.scale_up.efficiency));
-    done = std::max(done, busy_until + transport_.scale_up.latency);
+    done = std::max(done, busy_until + run.pacing.nvlink_hop.value_or(transport_.scale_up.latency));
   }
   count_nvlink(run, run.edge.source, run.edge.destination, bytes);
   shard.set_timer(done, LinkId{0}, EventKind::nvlink_done, nullptr, 2 * id.value + (feeds ? 1 : 0));
@@ -134,17 +167,14 @@ void Transfers::send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool f
 
 void Transfers::finish_nvlink(Shard& shard, std::uint32_t tag) {
   const EdgeRunId id{tag / 2};
-  if (tag % 2 == 1) nics_.news(shard.id).fed.push_back(homes_[shard.id].runs[id].next);
+  if (tag % 2 == 1) nics_.news(shard.id).fed.push_back(homes_[shard.id].runs[id].inlet);
   nics_.news(shard.id).finished.push_back(id);
 }
 
 bool Transfers::follow_up(Shard& shard) {
   Home& home = homes_[shard.id];
   Nics::News& news = nics_.news(shard.id);
-  for (const EdgeRunId id : news.fed) {
-    ++home.runs[id].inputs;
-    post_steps(shard, id);
-  }
+  for (const InletId id : news.fed) feed(shard, id);
   for (const EdgeRunId id : news.finished) finish_message(shard, id);
   news.fed.clear();
   news.finished.clear();
@@ -157,7 +187,7 @@ bool Transfers::follow_up(Shard& shard) {
 void Transfers::finish_message(Shard& shard, EdgeRunId id) {
   Home& home = homes_[shard.id];
   EdgeRun& run = home.runs[id];
-  if (--run.unfinished > 0) return;
+  if (++run.finished_messages < run.slices * stripes(run.edge)) return post_slices(shard, id);
   home.completion_times.push_back(static_cast<float>((shard.now - run.start).seconds()));
   if (hooks_.on_edge) home.records.push_back({run.label.job, run.edge, run.start, shard.now, {}});
   if (run.home == shard.id) {
@@ -179,7 +209,7 @@ PartitionSet Transfers::exchange(PartitionSet ran, Time now) {
   PartitionSet woken;
   ran.for_each([&](PartitionId id) {
     Home& home = homes_[id];
-    for (const Handover& handover : home.handovers) hand_over(id, handover, now, woken);
+    for (Handover& handover : home.handovers) hand_over(handover, now, woken);
     for (const auto& [owner, request] : home.ended_elsewhere) {
       end_edge(owner, request);
       woken.add(owner);

@@ -1,14 +1,18 @@
-// Runs transfers as messages that depend on each other. A ring's edge sends each step once the edge before it
-// has delivered the step before. A chain's edges pass slices along.
+// Runs transfers as messages that depend on each other. Edges meet at junctions, and an edge sends a slice
+// once all that enter its junction have delivered it. A ring's edges have a head start of one step.
 //
 // A lone message from a partition's own host starts and ends at once. All else is handed over between
 // windows.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "base/pool.hpp"
 #include "sim/executor/executor.hpp"
+#include "sim/link_loads.hpp"
 #include "sim/packet/nics.hpp"
 
 namespace closim {
@@ -18,7 +22,7 @@ class Transfers final : public TransferSink {
   Transfers(const Network& network, const Partitions& partitions, IdVector<PartitionId, Shard>& shards,
             Nics& nics, Executor& executor, LinkLoads* loads, const EngineHooks& hooks);
 
-  void start(PartitionId home, Ticket ticket, Label label, const TransferList& list) override;
+  void start(PartitionId home, Ticket ticket, Label label, const Phase& phase) override;
   // At the start of a window: what exchange() handed over.
   void resume(Shard& shard);
   // After each event of the hosts. Returns whether the executor has got a ticket back.
@@ -28,11 +32,14 @@ class Transfers final : public TransferSink {
   // Between windows. Returns the partitions that have new work.
   PartitionSet exchange(PartitionSet ran, Time now);
   void set_health(const Health& health) { health_ = health; }
+
   // Of every edge, in seconds.
   [[nodiscard]] std::vector<float> completion_times() const;
 
  private:
   using RequestId = Id<struct PacketRequestTag>;
+  using JunctionId = Id<struct JunctionTag>;
+
   struct Request {
     Ticket ticket;
     std::size_t edges_left;
@@ -40,27 +47,39 @@ class Transfers final : public TransferSink {
   struct EdgeRun {
     Edge edge;
     Label label;
+    Pacing pacing;
     PartitionId home;
     RequestId request;
     Time start = {};
-    EdgeRunId next = {};
-    std::uint64_t steps = 1;
-    std::uint64_t feeding_steps = 0;  // the first so many, which the next edge waits for
-    std::uint64_t head_start = 1;     // steps that wait for nothing
-    std::uint32_t inputs_per_step = 1;
-    std::uint64_t inputs = 0;
+    InletId inlet = {};  // in the destination's partition
+    std::uint64_t slices = 1;
+    std::uint64_t feeding_slices = 0;  // the first so many, which other edges wait for
+    std::uint64_t ready = 1;
     std::uint64_t posted = 0;
-    std::uint64_t unfinished = 0;  // messages
+    std::uint64_t finished_messages = 0;
+  };
+  // Where one edge enters a junction.
+  struct Inlet {
+    JunctionId junction;
+    std::uint32_t messages_per_slice;
+    std::uint64_t messages;
+  };
+  struct Junction {
+    std::vector<InletId> inlets;
+    std::vector<EdgeRunId> outlets;
+    std::uint64_t head_start;
+    std::uint64_t slices_to_come;
   };
   struct Handover {
     std::vector<Edge> edges;
-    std::uint64_t steps;
-    Label label;
-    RequestId request;
+    Transfer transfer;
+    EdgeRun run;  // what its edges have in common
   };
   struct alignas(64) Home {
     Pool<RequestId, Request> requests;
     Pool<EdgeRunId, EdgeRun> runs;
+    Pool<InletId, Inlet> inlets;
+    Pool<JunctionId, Junction> junctions;
     std::vector<Ticket> returned;
     std::vector<float> completion_times;
     // For exchange(), and from it.
@@ -70,9 +89,11 @@ class Transfers final : public TransferSink {
     std::vector<EdgeRunId> starting;
   };
 
-  EdgeRunId add_run(const EdgeRun& run);
-  void hand_over(PartitionId home, const Handover& handover, Time now, PartitionSet& woken);
-  void post_steps(Shard& shard, EdgeRunId id);
+  Home& home_of(GpuId gpu) { return homes_[partitions_.of(gpu)]; }
+  EdgeRunId add_run(EdgeRun run, const Edge& edge);
+  void hand_over(Handover& handover, Time now, PartitionSet& woken);
+  void feed(Shard& shard, InletId id);
+  void post_slices(Shard& shard, EdgeRunId id);
   void send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool feeds);
   void finish_message(Shard& shard, EdgeRunId id);
   void end_edge(PartitionId home, RequestId request);

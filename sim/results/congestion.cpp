@@ -26,10 +26,9 @@ HotLink describe(LinkId link, const Fabric& fabric, std::span<const PlacedJob> j
     const double bytes = loads.by_class(link)[index];
     if (bytes == 0) continue;
     const Label label = loads.classes.label(index);
-    hot.traffic.push_back(
-        label.job.valid() ? HotLink::Traffic{jobs[label.job.value].name,
-                                             purpose_names.at(static_cast<std::size_t>(label.purpose)), bytes}
-                          : HotLink::Traffic{"(other jobs)", "mixed", bytes});
+    hot.traffic.push_back(label.job.valid()
+                              ? HotLink::Traffic{jobs[label.job.value].name, name_of(label.purpose), bytes}
+                              : HotLink::Traffic{"(other jobs)", "mixed", bytes});
   }
   std::ranges::stable_sort(hot.traffic, std::greater<>(), &HotLink::Traffic::bytes);
   return hot;
@@ -46,6 +45,28 @@ LinkLoad load_of(LinkId link, const Fabric& fabric, const LinkLoads& loads, Time
           speed,
           bytes,
           utilization(bytes, speed.bytes_per_second(), span)};
+}
+
+std::optional<JobTraffic> traffic_of(JobId job, Time time, const Fabric& fabric, const LinkLoads& loads) {
+  const std::vector<std::uint32_t> classes = loads.classes.of(job);
+  if (classes.empty()) return std::nullopt;
+  JobTraffic traffic;
+  LinkLoad& busiest = traffic.busiest_link;
+  for (const LinkId link : fabric.links()) {
+    double bytes = 0;
+    for (const std::uint32_t index : classes) bytes += loads.by_class(link)[index];
+    if (bytes == 0 || fabric.is_nvlink(link)) continue;
+    traffic.wire_bytes += bytes;
+    if (fabric.is_host_link(link))
+      (link == up_link(cable_of(link)) ? traffic.sent_bytes : traffic.received_bytes) += bytes;
+    const double used = utilization(bytes, fabric.type(link).speed.bytes_per_second(), time);
+    if (used > busiest.utilization || !busiest.link.valid())
+      busiest = {link, {}, {}, fabric.type(link).speed, bytes, used};
+  }
+  if (!busiest.link.valid()) return std::nullopt;
+  busiest.from = fabric.name(fabric.from(busiest.link));
+  busiest.to = fabric.name(fabric.to(busiest.link));
+  return traffic;
 }
 
 Congestion summarize_congestion(const Fabric& fabric, std::span<const PlacedJob> jobs, const LinkLoads& loads,

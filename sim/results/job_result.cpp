@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "workloads/collectives/algorithms.hpp"
 #include "workloads/training/cost_model.hpp"
+#include "workloads/training/memory.hpp"
 
 namespace closim {
 namespace {
@@ -13,7 +15,8 @@ double mean_compute_seconds(const Workload& workload) {
     for (const OpId id : workload.programs[i].ids()) busy[i] += workload.programs[i].op(id).duration;
   }
   double sum = 0;
-  for (const std::uint32_t program : workload.program_of) sum += busy[program].real();
+  for (const TeamId team : workload.program_of.ids())
+    sum += busy[workload.program_of[team]].real() * workload.slowdown(team);
   return sum / size32(workload.program_of) / Time::per_second;
 }
 
@@ -33,14 +36,17 @@ TrainingOutcome training_outcome(const TrainingSpec& spec, const PlacedJob& job,
   outcome.tflops_per_gpu = flops_per_gpu / 1e12;
   outcome.mfu = flops_per_gpu / peak_flops(spec, gpu);
   outcome.tokens_per_s = 1.0 * spec.global_batch * spec.sequence / outcome.step_time_s;
+  outcome.memory_bytes = memory_need(spec, gpu).total();
   return outcome;
 }
 
 CollectiveOutcome collective_outcome(const CollectiveSpec& spec, const PlacedJob& job, Time time,
                                      const Fabric& fabric, const HostSpec& host) {
   CollectiveOutcome outcome;
-  outcome.op = collective_op_names()[static_cast<std::size_t>(spec.collective.op)];
-  outcome.algorithm = algorithms()[spec.collective.algorithm].name;
+  outcome.op = name_of(spec.collective.op);
+  const Collective& picked = job.workload.programs[0].op(OpId{0}).collective;
+  outcome.algorithm = algorithms()[picked.algorithm].name;
+  outcome.protocol = name_of(picked.signaling);
   outcome.algbw_gbyte_s = time > Time{} ? spec.size.real() / time.seconds() / 1e9 : 0;
   outcome.busbw_gbyte_s = outcome.algbw_gbyte_s * bus_factor(spec.collective.op, spec.group);
   outcome.nic_gbyte_s = host.nic_speed.bytes_per_second() * host.ports() / host.gpus / 1e9;
@@ -49,6 +55,51 @@ CollectiveOutcome collective_outcome(const CollectiveSpec& spec, const PlacedJob
     if (fabric.gpus()[job.gpus[rank]].domain == fabric.gpus()[job.gpus[0]].domain) ++outcome.local_peers;
   }
   return outcome;
+}
+
+std::vector<AlgorithmPick> picks_of(const Workload& workload) {
+  std::map<std::tuple<Purpose, CollectiveOp, std::uint8_t, Signaling>, AlgorithmPick> picks;
+  for (const Program& program : workload.programs) {
+    for (const OpId id : program.ids()) {
+      const Op& op = program.op(id);
+      if (op.kind != OpKind::collective) continue;
+      const Collective& call = op.collective;
+      AlgorithmPick& pick = picks
+                                .try_emplace({op.purpose, call.op, call.algorithm, call.signaling},
+                                             AlgorithmPick{name_of(op.purpose), name_of(call.op),
+                                                           algorithms()[call.algorithm].name,
+                                                           name_of(call.signaling), op.size, op.size})
+                                .first->second;
+      pick.smallest = std::min(pick.smallest, op.size);
+      pick.largest = std::max(pick.largest, op.size);
+    }
+  }
+  std::vector<AlgorithmPick> list;
+  list.reserve(picks.size());
+  for (const auto& [key, pick] : picks) list.push_back(pick);
+  return list;
+}
+
+std::vector<Span> timeline_of(const PlacedJob& job, const JobEnd& end) {
+  constexpr std::array<std::string_view, 8> kinds = {"compute", "send",       "receive", "put",
+                                                     "get",     "collective", "signal",  "await"};
+  std::vector<Span> spans;
+  for (const auto& [team, intervals] : end.watched) {
+    for (const OpId id : intervals.ids()) {
+      if (intervals[id].end == intervals[id].begin) continue;
+      const Op& op = job.program(team).op(id);
+      const bool computes = op.kind == OpKind::compute;
+      std::string name = job.workload.names[op.name];
+      if (!computes || name.empty())
+        name = std::string(op.kind == OpKind::collective ? name_of(op.collective.op)
+                                                         : kinds.at(static_cast<std::size_t>(op.kind))) +
+               (name.empty() ? "" : ", " + name);
+      spans.push_back({team.value * job.workload.lanes, name, computes ? "compute" : name_of(op.purpose),
+                       intervals[id].begin, intervals[id].end, op.size * op.collective.repeats});
+    }
+  }
+  std::ranges::stable_sort(spans, {}, [](const Span& span) { return std::pair(span.rank, span.begin); });
+  return spans;
 }
 
 }  // namespace
@@ -68,6 +119,9 @@ JobResult summarize_job(const JobSpec& spec, const PlacedJob& job, const JobEnd&
   if (const auto* const collective = std::get_if<CollectiveSpec>(&spec.work)) {
     result.collective = collective_outcome(*collective, job, result.time, fabric, host);
   }
+  if (const auto* const trace = std::get_if<TraceSpec>(&spec.work)) result.trace = trace->trace->counts;
+  result.picks = picks_of(job.workload);
+  result.timeline = timeline_of(job, end);
   return result;
 }
 

@@ -14,6 +14,7 @@
 #include "topology/bisection/bounds.hpp"
 #include "topology/routing/grade.hpp"
 #include "workloads/program.hpp"
+#include "workloads/traces/trace.hpp"
 
 namespace closim {
 
@@ -85,16 +86,55 @@ struct TrainingOutcome {
   double mfu = 0;
   double tflops_per_gpu = 0;
   double tokens_per_s = 0;
+  double memory_bytes = 0;  // on the fullest GPU
 };
 
 struct CollectiveOutcome {
   std::string op;
   std::string algorithm;
+  std::string protocol;
   double algbw_gbyte_s = 0;
   double busbw_gbyte_s = 0;
   double nic_gbyte_s = 0;         // one GPU's share of its host's NICs
   std::uint32_t peers = 0;        // of the first rank
   std::uint32_t local_peers = 0;  // those of them that NVLink reaches
+};
+
+// The algorithm that a job's collectives of one kind and size run with.
+struct AlgorithmPick {
+  std::string_view purpose;
+  std::string_view op;
+  std::string_view algorithm;
+  std::string_view protocol;
+  Bytes smallest;
+  Bytes largest;
+};
+
+// One operation on a job's timeline.
+struct Span {
+  std::uint32_t rank;
+  std::string name;
+  std::string_view track;  // compute, or the purpose of its traffic
+  Time begin;
+  Time end;
+  Bytes bytes;
+};
+
+struct LinkLoad {
+  LinkId link;
+  std::string from;
+  std::string to;
+  BitRate speed;
+  double bytes = 0;
+  double utilization = 0;
+};
+
+// What one job put on the fabric, NVLink left out.
+struct JobTraffic {
+  double wire_bytes = 0;  // summed over the links that they crossed
+  double sent_bytes = 0;  // by its NICs
+  double received_bytes = 0;
+  LinkLoad busiest_link;  // with the job's own bytes, over the job's own time
 };
 
 struct JobResult {
@@ -107,17 +147,12 @@ struct JobResult {
   std::optional<Time> healthy_time;  // with no faults, if there are any
   std::optional<TrainingOutcome> training;
   std::optional<CollectiveOutcome> collective;
+  std::optional<TraceCounts> trace;
+  std::optional<JobTraffic> traffic;
+  std::vector<AlgorithmPick> picks;
+  std::vector<Span> timeline;
 
   [[nodiscard]] double slowdown() const { return uncontended_time > Time{} ? time / uncontended_time : 1; }
-};
-
-struct LinkLoad {
-  LinkId link;
-  std::string from;
-  std::string to;
-  BitRate speed;
-  double bytes = 0;
-  double utilization = 0;
 };
 
 struct HotLink {

@@ -89,9 +89,31 @@ void add_training(Json& job, const TrainingOutcome& training) {
                   {"mfu", training.mfu},
                   {"tflops_per_gpu", training.tflops_per_gpu},
                   {"tokens_per_s", training.tokens_per_s},
+                  {"memory_bytes", whole_bytes(training.memory_bytes)},
                   {"compute_s", training.compute_s},
                   {"bubble_s", training.bubble_s},
                   {"exposed", exposed}});
+}
+
+Json load_json(const LinkLoad& load) {
+  return {{"link", load.link.value},
+          {"from", load.from},
+          {"to", load.to},
+          {"gbps", load.speed.gbps()},
+          {"bytes", whole_bytes(load.bytes)},
+          {"utilization", load.utilization}};
+}
+
+Json trace_json(const TraceCounts& counts) {
+  const auto tally = [](const TraceCounts::Tally& part) {
+    return Json{{"count", part.count}, {"bytes", part.bytes.value}};
+  };
+  Json collectives = Json::object();
+  for (const auto& [op, part] : counts.collectives) collectives[std::string(name_of(op))] = tally(part);
+  return {
+      {"nodes", counts.nodes},       {"host_nodes", counts.host_nodes}, {"dependencies", counts.dependencies},
+      {"computes", counts.computes}, {"sends", tally(counts.sends)},    {"receives", tally(counts.receives)},
+      {"collectives", collectives}};
 }
 
 Json job_json(const JobResult& job) {
@@ -106,8 +128,24 @@ Json job_json(const JobResult& job) {
   if (job.training) add_training(json, *job.training);
   if (job.collective) {
     json.update(Json{{"algorithm", job.collective->algorithm},
+                     {"protocol", job.collective->protocol},
                      {"algbw_gbyte_s", job.collective->algbw_gbyte_s},
                      {"busbw_gbyte_s", job.collective->busbw_gbyte_s}});
+  }
+  if (job.trace) json["trace"] = trace_json(*job.trace);
+  if (const std::optional<JobTraffic>& traffic = job.traffic) {
+    json.update(Json{{"wire_bytes", whole_bytes(traffic->wire_bytes)},
+                     {"sent_bytes", whole_bytes(traffic->sent_bytes)},
+                     {"received_bytes", whole_bytes(traffic->received_bytes)},
+                     {"busiest_link", load_json(traffic->busiest_link)}});
+  }
+  for (const AlgorithmPick& pick : job.picks) {
+    json["algorithms"].push_back({{"kind", pick.purpose},
+                                  {"op", pick.op},
+                                  {"algorithm", pick.algorithm},
+                                  {"protocol", pick.protocol},
+                                  {"smallest_bytes", pick.smallest.value},
+                                  {"largest_bytes", pick.largest.value}});
   }
   return json;
 }
@@ -125,13 +163,9 @@ Json link_json(const HotLink& hot) {
   for (const HotLink::Traffic& part : hot.traffic) {
     traffic.push_back({{"job", part.job}, {"kind", part.purpose}, {"bytes", whole_bytes(part.bytes)}});
   }
-  return {{"link", hot.load.link.value},
-          {"from", hot.load.from},
-          {"to", hot.load.to},
-          {"gbps", hot.load.speed.gbps()},
-          {"bytes", whole_bytes(hot.load.bytes)},
-          {"utilization", hot.load.utilization},
-          {"traffic", traffic}};
+  Json json = load_json(hot.load);
+  json["traffic"] = traffic;
+  return json;
 }
 
 Json tree_json(const CongestionTree& tree) {
@@ -199,12 +233,16 @@ Json json_of(const Value& document) {
   return json;
 }
 
+Json json_head(const Value& scenario, const Warnings& warnings) {
+  return {{"schema", result_schema},
+          {"closim_version", closim_version()},
+          {"scenario", json_of(scenario)},
+          {"warnings", warnings}};
+}
+
 Json json_of(const Result& result) {
-  Json json = {{"schema", result_schema},
-               {"closim_version", closim_version()},
-               {"scenario", json_of(result.scenario)},
-               {"warnings", result.warnings},
-               {"fabric", fabric_json(result.fabric)}};
+  Json json = json_head(result.scenario, result.warnings);
+  json["fabric"] = fabric_json(result.fabric);
   if (result.bisection) json["bisection"] = bisection_json(*result.bisection);
   json["routing"] = routing_json(result.routing, result.routes);
   if (result.faults) json["faults"] = faults_json(*result.faults, result.bisection.has_value());

@@ -12,6 +12,8 @@ using Json = nlohmann::ordered_json;
 
 std::string_view closim_version();
 Json json_of(const Value& document);
+// The fields that every result starts with.
+Json json_head(const Value& scenario, const Warnings& warnings);
 Json json_of(const Result& result);
 
 }  // namespace closim

@@ -2,6 +2,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 #include "topology/routing/routing.hpp"
+#include "workloads/collectives/algorithms.hpp"
 
 namespace closim {
 namespace {
@@ -14,7 +15,9 @@ JobEnd replay(std::vector<Program> programs, std::vector<Grouping> groupings = {
   Scenario scenario = read(simple("hosts: " + std::to_string(programs.size())));
   const Topology topology = build_topology(scenario.fabric, scenario.warnings);
   const Fabric& fabric = topology.fabric;
-  PlacedJob job{JobId{0}, "job", {}, {}, {1, std::move(programs), {}, std::move(groupings)}};
+  PlacedJob job{JobId{0}, "job", {}, {}, Workload()};
+  job.workload.programs = std::move(programs);
+  job.workload.groupings = std::move(groupings);
   for (const GpuId gpu : fabric.gpus().ids()) {
     job.gpus.push_back(gpu);
     job.workload.program_of.add(gpu.value);
@@ -39,6 +42,10 @@ TEST_CASE("a slow transfer delays what waits for it, and the trail says by how m
 }
 
 TEST_CASE("case 5: overlapping groups end, and a member that never joins is named") {
+  const Algorithm algorithm = GENERATE(from_range(algorithms().begin(), algorithms().end()));
+  const CollectiveOp op = algorithm.supports(CollectiveOp::allreduce)   ? CollectiveOp::allreduce
+                          : algorithm.supports(CollectiveOp::broadcast) ? CollectiveOp::broadcast
+                                                                        : CollectiveOp::alltoall;
   const std::vector<Grouping> groupings = {Grouping::by(8, [](std::uint32_t rank) { return rank / 4; }),
                                            Grouping::by(8, [](std::uint32_t) { return 0U; })};
   std::vector<Program> ranks(8);
@@ -46,16 +53,19 @@ TEST_CASE("case 5: overlapping groups end, and a member that never joins is name
     std::array<OpId, 1> before;
     if (rank >= 4) {
       before[0] = ranks[rank].add({.kind = OpKind::collective,
-                                   .collective = default_collective(CollectiveOp::allreduce),
+                                   .collective = {op, algorithm_named(algorithm.name)},
                                    .size = one_millisecond * 4});
     }
     ranks[rank].add({.kind = OpKind::collective,
-                     .collective = default_collective(CollectiveOp::allgather),
+                     .collective = {CollectiveOp::allgather},
                      .grouping = 1,
                      .size = one_millisecond * 8},
                     before);
   }
-  CHECK(replay(ranks, groupings).finish == millisecond * (6 + 7));
+  const double first = seconds(simple("hosts: 4", collective(std::string(name_of(op)), "200MB",
+                                                             "algorithm: " + std::string(algorithm.name))));
+  CHECK_THAT(replay(ranks, groupings).finish.seconds(),
+             near(algorithm.name == "ring" ? 6e-3 + 7e-3 : first + 7e-3));
   ranks[2] = {};
   CHECK_THROWS_WITH(replay(ranks, groupings), has("ranks 0-1, 3-7 in allgather, waiting for rank 2"));
 }

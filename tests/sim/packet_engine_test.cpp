@@ -200,7 +200,8 @@ TEST_CASE(
   for (const std::string verb : {"write", "send"})
     CHECK_THAT(seconds(yaml, {"network.packet.verb=" + verb}), near(round_trip, 0.001));
   CHECK(std::abs(seconds(yaml, {"network.packet.verb=read"}) - round_trip - 5e-6) <= 5e-6);
-  CHECK_THAT(seconds(packets("hosts: 101", collective("alltoall", "101"), "packet: {message_rate: 100k}")),
+  CHECK_THAT(seconds(packets("hosts: 101", collective("alltoall", "101", "protocol: none"),
+                             "packet: {message_rate: 100k}")),
              near(99e-5, 0.01));
 }
 

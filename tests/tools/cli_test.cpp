@@ -140,7 +140,8 @@ TEST_CASE("case 22: every example runs as an ordinary user, from a folder that i
     if (const auto* const training = std::get_if<TrainingSpec>(&scenario.jobs.at(0).work);
         training != nullptr && training->ranks > 1000) {
       command.insert(command.end(),
-                     {"--set", "jobs.0.training.dp=2", "--set", "jobs.0.training.global_batch=32"});
+                     {"--set", "jobs.0.training.dp=" + std::to_string(2 * training->ep), "--set",
+                      "jobs.0.training.global_batch=" + std::to_string(32 * training->ep)});
     }
     const Outcome outcome = run_program(command);
     CAPTURE(example.name, outcome.err);

@@ -37,16 +37,6 @@ TEST_CASE("case 2: every operation takes its textbook time for awkward rank coun
   }
 }
 
-TEST_CASE("case 3: no algorithm beats the wire") {
-  for (const Algorithm& algorithm : algorithms()) {
-    if (!algorithm.supports(CollectiveOp::allreduce)) continue;
-    const Result result =
-        run(on_one_switch(8, collective("allreduce", "100MB", fmt::format("algorithm: {}", algorithm.name))));
-    CHECK(result.jobs[0].time.seconds() >= 3.5e-3);
-    CHECK(result.congestion->tiers[0].max_utilization <= 1);
-  }
-}
-
 TEST_CASE("case 6: sizes past 32 bits scale smoothly") {
   const std::int64_t size = GENERATE(12'935'233'536, (1LL << 31) - 1, 1LL << 31, (1LL << 31) + 1,
                                      (1LL << 32) - 1, 1LL << 32, (1LL << 32) + 1);

@@ -39,6 +39,8 @@ void scale_suite(Bench& bench) {
   const Cost sized = measure("10k-racks, sized", 1, {"size", "10k-racks"}, table);
   const Cost racks = measure("10k-racks", 1, {"run", "10k-racks"}, table);
   const Cost infiniband = measure("infiniband-100k", 1, {"run", "infiniband-100k"}, table);
+  const Cost mixtral = measure("mixtral-16k", 1, {"run", "mixtral-16k"}, table);
+  const Cost deepseek = measure("deepseek-v3-2k", 1, {"run", "deepseek-v3-2k"}, table);
   fmt::print("{}", table.text());
 
   bench.at_most("131,072 GPUs, seconds", large.seconds, 60);
@@ -49,6 +51,8 @@ void scale_suite(Bench& bench) {
   bench.at_most("sizing 10,240 racks, seconds", sized.seconds, 10);
   bench.at_most("10,240 racks, GiB", racks.bytes / gibibyte, 8);
   bench.at_most("100,000 GPUs under ftree, GiB", infiniband.bytes / gibibyte, 8);
+  bench.at_most("Mixtral on 16,384 GPUs, seconds", mixtral.seconds, 180);
+  bench.at_most("DeepSeek-V3 on 2,048 GPUs, seconds", deepseek.seconds, 180);
 }
 
 }  // namespace closim

@@ -68,7 +68,7 @@ void show_example(const EmbeddedFile& example, bool as_json) {
   print_json(json_of(read_scenario(open_example(example)).document));
 }
 
-void run(const Arguments& arguments) {
+void run_catalog(const Arguments& arguments) {
   if (!arguments.has("NAME")) return list_all(arguments.json);
   const std::string& name = arguments["NAME"];
   Names known;
@@ -96,7 +96,7 @@ Command catalog_command() {
           "List the built-in hardware, models and examples, or show one",
           {{"NAME", "", "An entry, an example, or a kind such as switches"}},
           {"closim catalog", "closim catalog dgx-h100", "closim catalog tiny > my.yaml"},
-          run};
+          run_catalog};
 }
 
 }  // namespace closim

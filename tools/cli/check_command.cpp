@@ -10,7 +10,7 @@
 namespace closim {
 namespace {
 
-void run(const Arguments& arguments) {
+void run_check(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments);
   const Warnings warnings = check_scenario(scenario);
   print_warnings(warnings, arguments);
@@ -27,7 +27,7 @@ Command check_command() {
           "Check a scenario without simulating it",
           {scenario_parameter()},
           {"closim check my.yaml", "closim check my.yaml --json    # shows every default"},
-          run};
+          run_check};
 }
 
 }  // namespace closim

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/parse_units.hpp"
 #include "base/text.hpp"
 
 namespace closim {
@@ -26,6 +27,11 @@ struct Arguments {
   bool quiet = false;
 
   [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
+  [[nodiscard]] std::uint32_t count(std::string_view name, std::uint32_t fallback) const {
+    return has(name) ? static_cast<std::uint32_t>(
+                           std::min<std::uint64_t>(parse_count(values.at(name), {std::string(name)}), ~0U))
+                     : fallback;
+  }
   const std::string& operator[](std::string_view name) const { return values.at(name); }
 };
 
@@ -45,6 +51,7 @@ Command run_command();
 Command size_command();
 Command routes_command();
 Command export_command();
+Command collective_command();
 Command check_command();
 Command catalog_command();
 Command schema_command();

@@ -23,10 +23,13 @@ spdlog::logger standard_error(const std::string& pattern) {
 
 }  // namespace
 
+void apply_overrides(Value& document, const Arguments& arguments) {
+  for (const std::string& assignment : arguments.overrides)
+    apply_override(document, assignment, "--set " + assignment.substr(0, assignment.find('=')));
+}
+
 Scenario load_scenario(ScenarioSource source, const Arguments& arguments) {
-  for (const std::string& assignment : arguments.overrides) {
-    apply_override(source.document, assignment, "--set " + assignment.substr(0, assignment.find('=')));
-  }
+  apply_overrides(source.document, arguments);
   return read_scenario(std::move(source));
 }
 

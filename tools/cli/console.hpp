@@ -11,7 +11,8 @@
 
 namespace closim {
 
-// Applies --set.
+// Both apply --set.
+void apply_overrides(Value& document, const Arguments& arguments);
 Scenario load_scenario(ScenarioSource source, const Arguments& arguments);
 inline Scenario load_scenario(const Arguments& arguments) {
   return load_scenario(open_scenario(arguments["SCENARIO"]), arguments);

@@ -7,7 +7,7 @@
 namespace closim {
 namespace {
 
-void run(const Arguments& arguments) {
+void run_export(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments);
   const bool to_file = arguments.has("--output") && arguments["--output"] != "-";
   if (arguments.json && !to_file)
@@ -37,7 +37,7 @@ Command export_command() {
            {"--format", "NAME", "The format", true, names_of(export_formats())},
            {"--output", "PATH", "The default is standard output", false, {}, "-o"}},
           {"closim export tiny --format ibnetdiscover -o tiny.topo"},
-          run};
+          run_export};
 }
 
 }  // namespace closim

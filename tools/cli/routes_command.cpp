@@ -4,7 +4,7 @@
 namespace closim {
 namespace {
 
-void run(const Arguments& arguments) {
+void run_routes(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments);
   std::vector<std::filesystem::path> taken = scenario.inputs;
   const auto lfts = open_output(arguments, "--lfts", taken);
@@ -24,7 +24,7 @@ Command routes_command() {
           {scenario_parameter(), {"--lfts", "FILE", "Write the forwarding tables as OpenSM dumps them"}},
           {"closim routes tiny --set network.routing=minhop",
            "closim routes my-cluster.yaml --lfts opensm-lfts.dump"},
-          run};
+          run_routes};
 }
 
 }  // namespace closim

@@ -3,11 +3,12 @@
 #include "sim/simulation.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/csv_rows.hpp"
+#include "tools/report/timeline.hpp"
 
 namespace closim {
 namespace {
 
-void run(const Arguments& arguments) {
+void run_scenario(const Arguments& arguments) {
   ScenarioSource source = open_scenario(arguments["SCENARIO"]);
   if (arguments.has("--engine"))
     apply_override(source.document, "engine=" + arguments["--engine"], "--engine");
@@ -16,7 +17,9 @@ void run(const Arguments& arguments) {
   std::vector<std::filesystem::path> taken = scenario.inputs;
   const auto flows = open_output(arguments, "--flows", taken);
   const auto links = open_output(arguments, "--links", taken);
+  const auto timeline = open_output(arguments, "--timeline", taken);
   Observer observer;
+  if (timeline) observer.timeline_ranks = arguments.count("--timeline-ranks", 64);
   if (flows) {
     flows->write(flows_header);
     observer.on_flow = [&](const FlowRecord& flow) { flows->write(csv_row(flow)); };
@@ -27,6 +30,10 @@ void run(const Arguments& arguments) {
   }
   const Result result =
       with_progress(arguments, observer, [&](const Observer& all) { return simulate(scenario, all); });
+  if (timeline) {
+    write_timeline(result, [&](std::string_view text) { timeline->write(text); });
+    timeline->commit();
+  }
   if (flows) flows->commit();
   if (links) links->commit();
   print_result(result, arguments);
@@ -40,10 +47,12 @@ Command run_command() {
           {scenario_parameter(),
            {"--engine", "NAME", "In place of the scenario's: flow, packet or both"},
            {"--flows", "FILE", "Write a CSV row for each edge of each transfer"},
-           {"--links", "FILE", "Write a CSV row for each direction of each cable"}},
+           {"--links", "FILE", "Write a CSV row for each direction of each cable"},
+           {"--timeline", "FILE", "Write a JSON trace that ui.perfetto.dev opens"},
+           {"--timeline-ranks", "N", "Ranks of each job that it shows; the default is 64"}},
           {"closim run tiny", "closim run meta-24k --set jobs.0.placement=random",
            "closim run my.yaml --json --links links.csv"},
-          run};
+          run_scenario};
 }
 
 }  // namespace closim

@@ -7,7 +7,7 @@
 namespace closim {
 namespace {
 
-void run(const Arguments& arguments) {
+void run_schema(const Arguments& arguments) {
   if (arguments.has("--markdown") && !arguments.json) return print(key_reference(scenario_schema()));
   print_json(json_schema(scenario_schema()));
 }
@@ -19,7 +19,7 @@ Command schema_command() {
           "Print the JSON Schema of a scenario",
           {{"--markdown", "", "Print the keys as a reference page"}},
           {"closim schema > closim.schema.json"},
-          run};
+          run_schema};
 }
 
 }  // namespace closim

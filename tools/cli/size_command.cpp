@@ -23,7 +23,7 @@ ScenarioSource source_of(const Arguments& arguments) {
   return source;
 }
 
-void run(const Arguments& arguments) {
+void run_size(const Arguments& arguments) {
   ScenarioSource source = source_of(arguments);
   bool resized = false;
   for (const std::string_view flag : fabric_flags) {
@@ -54,7 +54,7 @@ Command size_command() {
            {"--oversubscription", "RATIO", "At the leaves, such as 3 or 3:1"}},
           {"closim size --gpus 100k --switch qm9700", "closim size --racks 512 --oversubscription 3:1",
            "closim size 10k-racks"},
-          run};
+          run_size};
 }
 
 }  // namespace closim

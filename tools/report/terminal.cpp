@@ -37,9 +37,10 @@ std::string training_report(const TrainingOutcome& training) {
         training.exposed_s.at(purpose));
   }
   return fmt::format(
-      "  Step time {}: {:.0f} TFLOP/s per GPU, {} MFU, {} tokens/s\n{}", format_seconds(training.step_time_s),
-      training.tflops_per_gpu, format_percent(training.mfu),
-      format_count(static_cast<std::uint64_t>(std::llround(training.tokens_per_s))), parts.text("    "));
+      "  Step time {}: {:.0f} TFLOP/s per GPU, {} MFU, {} tokens/s, about {} of GPU memory\n{}",
+      format_seconds(training.step_time_s), training.tflops_per_gpu, format_percent(training.mfu),
+      format_count(static_cast<std::uint64_t>(std::llround(training.tokens_per_s))),
+      format_bytes(training.memory_bytes), parts.text("    "));
 }
 
 std::string collective_report(const CollectiveOutcome& collective, Time time) {
@@ -54,9 +55,48 @@ std::string collective_report(const CollectiveOutcome& collective, Time time) {
   return text;
 }
 
+std::string pick_text(std::string_view algorithm, std::string_view protocol) {
+  return protocol == "none" ? std::string(algorithm) : fmt::format("{}, protocol {}", algorithm, protocol);
+}
+
+std::string picks_report(const std::vector<AlgorithmPick>& picks) {
+  Table table("lll");
+  for (const AlgorithmPick& pick : picks) {
+    table.add(
+        {pick.purpose == "collective" ? std::string(pick.op) : fmt::format("{} {}", pick.purpose, pick.op),
+         format_bytes(pick.smallest.real()) +
+             (pick.largest > pick.smallest ? " to " + format_bytes(pick.largest.real()) : ""),
+         pick_text(pick.algorithm, pick.protocol)});
+  }
+  return picks.empty() ? "" : "  Collectives\n" + table.text("    ");
+}
+
+std::string trace_report(const TraceCounts& counts) {
+  std::vector<std::string> parts = {format_count(counts.computes, "compute")};
+  const auto add = [&](std::string_view noun, const TraceCounts::Tally& tally) {
+    if (tally.count > 0)
+      parts.push_back(
+          fmt::format("{} ({})", format_count(tally.count, noun), format_bytes(tally.bytes.real())));
+  };
+  add("send", counts.sends);
+  for (const auto& [op, tally] : counts.collectives) add(name_of(op), tally);
+  return wrap(fmt::format("The trace holds {}, with {}", format_count(counts.nodes, "node"),
+                          prose_list(parts, "and")));
+}
+
+std::string traffic_report(const JobTraffic& traffic) {
+  const LinkLoad& link = traffic.busiest_link;
+  return fmt::format(
+      "  NICs send {} and receive {}; {} on the wire, over all hops\n  Busiest link: {} > {}, at {}\n",
+      format_bytes(traffic.sent_bytes), format_bytes(traffic.received_bytes),
+      format_bytes(traffic.wire_bytes), link.from, link.to, format_percent(link.utilization));
+}
+
 std::string job_report(const JobResult& job, std::uint32_t gpus) {
-  const std::string what =
-      job.collective ? fmt::format("{} ({})", job.collective->op, job.collective->algorithm) : job.kind;
+  const std::string what = job.collective
+                               ? fmt::format("{} ({})", job.collective->op,
+                                             pick_text(job.collective->algorithm, job.collective->protocol))
+                               : job.kind;
   std::string text =
       fmt::format("Job {}: {} on {} of {}{}\n", job.name, what, format_count(job.ranks),
                   format_count(gpus, "GPU"), job.start > Time{} ? ", from " + format_time(job.start) : "");
@@ -67,6 +107,9 @@ std::string job_report(const JobResult& job, std::uint32_t gpus) {
   } else {
     text += fmt::format("  Time {}\n", format_time(job.time));
   }
+  if (job.trace) text += trace_report(*job.trace);
+  if (!job.collective) text += picks_report(job.picks);
+  if (job.traffic) text += traffic_report(*job.traffic);
   if (job.healthy_time && *job.healthy_time > Time{}) {
     text += fmt::format("  Faults change its time by {:+.2f}%, from {}\n",
                         100 * (job.time / *job.healthy_time - 1), format_time(*job.healthy_time));

@@ -4,39 +4,57 @@
 #include <array>
 
 #include "workloads/collectives/direct.hpp"
+#include "workloads/collectives/halving_doubling.hpp"
+#include "workloads/collectives/hierarchical.hpp"
 #include "workloads/collectives/ring.hpp"
+#include "workloads/collectives/rooted.hpp"
+#include "workloads/collectives/switched.hpp"
+#include "workloads/collectives/tree.hpp"
 
 namespace closim {
 
-const Names& collective_op_names() {
-  static const Names names = {"allreduce", "allgather", "reducescatter", "alltoall",
-                              "broadcast", "reduce",    "sendrecv"};
-  return names;
-}
-
-double bus_factor(CollectiveOp op, std::uint32_t ranks) {
-  const double others = (ranks - 1.0) / ranks;
-  switch (op) {
-    case CollectiveOp::allreduce: return 2 * others;
-    case CollectiveOp::allgather:
-    case CollectiveOp::reducescatter:
-    case CollectiveOp::alltoall: return others;
-    default: return 1;
-  }
-}
-
 std::span<const Algorithm> algorithms() {
-  static constexpr std::array<Algorithm, 2> table = {{
-      {"ring", ring_supports, add_ring_transfers},
-      {"direct", direct_supports, add_direct_transfers},
+  using enum CollectiveOp;
+  static constexpr std::array<Algorithm, 11> table = {{
+      {"ring", {allreduce, allgather, reducescatter, broadcast, reduce}, add_ring, Offered::always},
+      {"direct", {alltoall, alltoallv, sendrecv, gather, scatter}, add_direct, Offered::always},
+      {"tree", {allreduce}, add_tree, Offered::always},
+      {"halving_doubling", {allreduce, allgather, reducescatter}, add_halving_doubling},
+      {"hierarchical", {allreduce, allgather, reducescatter}, add_hierarchical},
+      {"nvls", {allreduce}, add_nvls, Offered::with_nvls, true},
+      {"sharp", {allreduce}, add_sharp, Offered::with_sharp, true, true},
+      {"merged", {alltoall, alltoallv}, add_merged},
+      {"linear", {broadcast, reduce}, add_linear},
+      {"binomial", {broadcast, reduce}, add_binomial},
+      {"multicast", {broadcast}, add_multicast, Offered::never, true, true},
   }};
   return table;
 }
 
-Collective default_collective(CollectiveOp op, std::uint32_t repeats) {
-  const auto table = algorithms();
-  const auto first = std::ranges::find_if(table, [op](const Algorithm& row) { return row.supports(op); });
-  return {op, static_cast<std::uint8_t>(first - table.begin()), static_cast<std::uint16_t>(repeats)};
+std::uint8_t algorithm_named(std::string_view name) {
+  return static_cast<std::uint8_t>(std::ranges::find(algorithms(), name, &Algorithm::name) -
+                                   algorithms().begin());
+}
+
+Names algorithms_for(CollectiveOp op) {
+  Names names;
+  for (const Algorithm& algorithm : algorithms()) {
+    if (algorithm.supports(op)) names.push_back(algorithm.name);
+  }
+  return names;
+}
+
+std::uint8_t textbook_algorithm(CollectiveOp op) { return algorithm_named(algorithms_for(op).front()); }
+
+void plan_collective(const CollectiveCall& call, TransferList& list) {
+  list.clear();
+  if (call.members.size() < 2) return;
+  const Collective& collective = call.collective;
+  algorithms()[collective.algorithm == Collective::automatic ? textbook_algorithm(collective.op)
+                                                             : collective.algorithm]
+      .add_phases(call, list);
+  if (collective.repeats == 1) return;
+  for (Edge& edge : list.edges) edge.bytes = edge.bytes * collective.repeats;
 }
 
 }  // namespace closim

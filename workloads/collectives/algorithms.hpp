@@ -1,52 +1,53 @@
-// Collective operations, and the table of algorithms that turn one into transfers.
+// The table of algorithms that turn a collective into phases of transfers.
 #pragma once
 
-#include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string_view>
 
-#include "base/text.hpp"
+#include "workloads/collectives/collective.hpp"
 #include "workloads/transfer.hpp"
 
 namespace closim {
 
-enum class CollectiveOp : std::uint8_t {
-  allreduce,
-  allgather,
-  reducescatter,
-  alltoall,
-  broadcast,
-  reduce,
-  sendrecv
+class OpSet {
+ public:
+  constexpr OpSet(std::initializer_list<CollectiveOp> ops) {
+    for (const CollectiveOp op : ops) bits_ |= 1U << static_cast<unsigned>(op);
+  }
+  [[nodiscard]] constexpr bool has(CollectiveOp op) const {
+    return (bits_ >> static_cast<unsigned>(op) & 1U) != 0;
+  }
+
+ private:
+  unsigned bits_ = 0;
 };
 
-const Names& collective_op_names();
-
-// nccl-tests' factor from algorithm bandwidth to bus bandwidth.
-double bus_factor(CollectiveOp op, std::uint32_t ranks);
-
-struct Collective {
-  CollectiveOp op = CollectiveOp::allreduce;
-  std::uint8_t algorithm = 0;  // its row in the table
-  std::uint16_t repeats = 1;   // back-to-back calls that run as one
-};
-
-struct CollectiveCall {
-  Collective collective;
-  Bytes size;                      // of one call, as nccl-tests counts it
-  std::span<const GpuId> members;  // at least two; the first is the root
-  const Fabric& fabric;
-};
+// When `auto` considers an algorithm. It considers only those that NCCL does.
+enum class Offered : std::uint8_t { never, always, with_nvls, with_sharp };
 
 struct Algorithm {
   std::string_view name;
-  bool (*supports)(CollectiveOp);
-  void (*add_transfers)(const CollectiveCall&, TransferList&);
+  OpSet ops;
+  void (*add_phases)(const CollectiveCall&, TransferList&);  // for two members or more
+  Offered offered = Offered::never;
+  bool simple_only = false;  // has no low-latency protocols
+  bool in_switches = false;  // the fabric's switches copy or reduce its packets
+
+  [[nodiscard]] bool supports(CollectiveOp op) const { return ops.has(op); }
 };
 
 std::span<const Algorithm> algorithms();
 
-// With the algorithm that `auto` picks.
-Collective default_collective(CollectiveOp op, std::uint32_t repeats = 1);
+// The row of an algorithm that is known to be in the table.
+std::uint8_t algorithm_named(std::string_view name);
+
+Names algorithms_for(CollectiveOp op);
+
+// The first row that supports the operation: ring, or else direct.
+std::uint8_t textbook_algorithm(CollectiveOp op);
+
+// Replaces what the list holds. An algorithm that is still `automatic` is the textbook one.
+void plan_collective(const CollectiveCall& call, TransferList& list);
 
 }  // namespace closim

@@ -1,8 +1,10 @@
 #include "workloads/collectives/collective_job.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "base/format.hpp"
+#include "workloads/collectives/algorithms.hpp"
 
 namespace closim {
 namespace {
@@ -18,16 +20,36 @@ Names algorithm_choices() {
 }
 
 Collective read_algorithm(Section& section) {
-  Collective collective = default_collective(section.choice<CollectiveOp>("op"));
+  Collective collective{.op = section.choice<CollectiveOp>("op"),
+                        .signaling = section.choice<Signaling>("protocol")};
   const std::size_t chosen = section.choice("algorithm");
   if (chosen == algorithms().size()) return collective;
-  if (!algorithms()[chosen].supports(collective.op)) {
-    section.fail("algorithm",
-                 fmt::format("{} has no {} algorithm; use {} or auto", section.text("op"),
-                             algorithms()[chosen].name, algorithms()[collective.algorithm].name));
+  const Algorithm& algorithm = algorithms()[chosen];
+  if (!algorithm.supports(collective.op)) {
+    Names others = algorithms_for(collective.op);
+    others.emplace_back("auto");
+    section.fail("algorithm", fmt::format("{} has no {} algorithm; use {}", name_of(collective.op),
+                                          algorithm.name, prose_list(others)));
   }
+  if (algorithm.simple_only && collective.signaling < Signaling::simple)
+    section.fail("protocol",
+                 fmt::format("{} has no low-latency protocol; use simple or auto", algorithm.name));
   collective.algorithm = static_cast<std::uint8_t>(chosen);
   return collective;
+}
+
+void refuse_too_many_pairs(const Section& section, const CollectiveSpec& spec,
+                           std::uint32_t gpus_per_domain) {
+  if (!algorithms()[algorithm_named("merged")].supports(spec.collective.op)) return;
+  const bool merged = spec.collective.algorithm == algorithm_named("merged");
+  const std::uint64_t pairs =
+      std::uint64_t{spec.ranks} * (merged ? divide_up(spec.group, gpus_per_domain) : spec.group - 1);
+  if (pairs <= most_pairs) return;
+  section.fail("op",
+               fmt::format("this all-to-all is {} flows at once, about {} of memory, and the limit is {} "
+                           "flows; set 'group' to {} or less, or use fewer ranks",
+                           format_count(pairs), format_bytes(static_cast<double>(pairs) * bytes_per_pair),
+                           format_count(most_pairs), format_count(most_pairs / spec.ranks + 1)));
 }
 
 }  // namespace
@@ -40,35 +62,41 @@ const Schema& collective_schema() {
           {"size", Type::size, "", "The whole buffer of one rank, as nccl-tests counts it."},
           {"ranks", Type::count_or_auto, "", "The default is all free GPUs.", 1},
           {"group", Type::count, "", "Consecutive ranks in each communicator. The default is all.", 1},
-          choice_key("algorithm", "auto", "Auto is direct for alltoall and sendrecv, and ring for the rest.",
+          choice_key("algorithm", "auto", "Auto picks the fastest of NCCL's for the size.",
                      algorithm_choices()),
+          choice_key("protocol", "auto", "NCCL's protocol, or none for plain messages as MPI sends them.",
+                     signaling_names()),
+          {"skew", Type::number, "1", "For alltoallv: what the busiest rank receives, over the mean.", 1},
       }};
   return schema;
 }
 
-CollectiveSpec read_collective(Section section, std::uint32_t offered) {
+CollectiveSpec read_collective(Section section, std::uint32_t offered, std::uint32_t gpus_per_domain) {
   const std::uint32_t unit = section.has("group") ? section.count("group") : 1;
   section.fill("ranks", std::to_string(std::max(offered / unit, 1U) * unit));
   section.fill("group", std::to_string(section.count("ranks")));
-  const CollectiveSpec spec{section.count("ranks"), section.count("group"), read_algorithm(section),
-                            section.size("size")};
+  CollectiveSpec spec{section.count("ranks"), section.count("group"), read_algorithm(section),
+                      section.size("size")};
   if (spec.ranks % spec.group != 0) {
     section.fail("group", fmt::format("{} ranks do not divide into groups of {}; change one of the two",
                                       format_count(spec.ranks), format_count(spec.group)));
   }
-  const std::uint64_t pairs = std::uint64_t{spec.ranks} * (spec.group - 1);
-  if (spec.collective.op == CollectiveOp::alltoall && pairs > most_pairs) {
-    section.fail("op",
-                 fmt::format("this all-to-all is {} flows at once, about {} of memory, and the limit is {} "
-                             "flows; set 'group' to {} or less, or use fewer ranks",
-                             format_count(pairs), format_bytes(static_cast<double>(pairs) * bytes_per_pair),
-                             format_count(most_pairs), format_count(most_pairs / spec.ranks + 1)));
+  if (spec.collective.op == CollectiveOp::alltoallv) {
+    spec.skew = section.number("skew");
+    if (spec.skew > spec.group)
+      section.fail("skew",
+                   fmt::format("a rank that receives everything gets {} times the mean; give at most that",
+                               spec.group));
+  } else if (section.has("skew")) {
+    section.fail("skew", "only alltoallv has a skew; use that, or remove the key");
   }
+  refuse_too_many_pairs(section, spec, gpus_per_domain);
   return spec;
 }
 
-Workload build_workload(const CollectiveSpec& spec, const JobContext& /*context*/) {
-  Workload workload;
+Workload build_workload(const CollectiveSpec& spec, const JobContext& context) {
+  Workload workload(context.setting());
+  workload.setting.routing.shares = skewed_shares(spec.group, spec.group, spec.skew, context.seed);
   workload.programs.emplace_back().add({.kind = OpKind::collective,
                                         .purpose = Purpose::collective,
                                         .collective = spec.collective,

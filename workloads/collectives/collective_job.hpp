@@ -12,11 +12,12 @@ struct CollectiveSpec {
   std::uint32_t group = 0;
   Collective collective;
   Bytes size;
+  double skew = 1;
 };
 
 const Schema& collective_schema();
 // `offered` is the number of ranks if the job states none.
-CollectiveSpec read_collective(Section section, std::uint32_t offered);
+CollectiveSpec read_collective(Section section, std::uint32_t offered, std::uint32_t gpus_per_domain);
 Workload build_workload(const CollectiveSpec& spec, const JobContext& context);
 
 }  // namespace closim

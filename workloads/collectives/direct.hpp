@@ -1,11 +1,16 @@
-// Collectives that are plain messages, all posted at once: all-to-all, and each rank sending to the next.
+// Collectives that are plain messages, all posted at once.
 #pragma once
 
-#include "workloads/collectives/algorithms.hpp"
+#include "workloads/collectives/collective.hpp"
+#include "workloads/transfer.hpp"
 
 namespace closim {
 
-bool direct_supports(CollectiveOp op);
-void add_direct_transfers(const CollectiveCall& call, TransferList& list);
+void add_direct(const CollectiveCall& call, TransferList& list);
+
+// An all-to-all in which a rank sends one message to each NVLink domain, to the member in its own place
+// there, and NVLink carries it on. A token crosses once however many of the domain's experts want it, as in
+// DeepEP.
+void add_merged(const CollectiveCall& call, TransferList& list);
 
 }  // namespace closim

@@ -1,11 +1,17 @@
 // Pipelined rings, with a channel for each NIC, as NCCL builds them.
 #pragma once
 
-#include "workloads/collectives/algorithms.hpp"
+#include <span>
+
+#include "workloads/collectives/collective.hpp"
+#include "workloads/transfer.hpp"
 
 namespace closim {
 
-bool ring_supports(CollectiveOp op);
-void add_ring_transfers(const CollectiveCall& call, TransferList& list);
+void add_ring(const CollectiveCall& call, TransferList& list);
+
+// One ring through `order`, for an all-reduce, all-gather or reduce-scatter of `share`.
+void add_ring_channel(const CollectiveCall& call, CollectiveOp op, std::span<const GpuId> order, Bytes share,
+                      std::uint32_t channel, TransferList& list);
 
 }  // namespace closim

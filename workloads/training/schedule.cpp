@@ -1,6 +1,7 @@
 #include "workloads/training/schedule.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/ids.hpp"
 
@@ -9,6 +10,11 @@ namespace {
 
 std::uint32_t share(std::uint32_t total, std::uint32_t index, std::uint32_t parts) {
   return total / parts + (index < total % parts ? 1 : 0);
+}
+
+std::vector<Slice> number_layers(std::vector<Slice> slices, std::uint32_t first) {
+  for (Slice& slice : slices) slice.first = std::exchange(first, first + slice.layers);
+  return slices;
 }
 
 }  // namespace
@@ -22,7 +28,7 @@ std::vector<Slice> cut_model(std::uint32_t layers, std::uint32_t chunks) {
   slices.front().embedding = true;
   slices.back().layers -= extra;
   slices.back().head = true;
-  return slices;
+  return number_layers(std::move(slices), 0);
 }
 
 std::vector<Slice> subdivide(const Slice& slice, std::uint32_t most) {
@@ -31,7 +37,7 @@ std::vector<Slice> subdivide(const Slice& slice, std::uint32_t most) {
   for (std::uint32_t part = 0; part < parts; ++part) slices.push_back({share(slice.layers, part, parts)});
   slices.front().embedding = slice.embedding;
   slices.back().head = slice.head;
-  return slices;
+  return number_layers(std::move(slices), slice.first);
 }
 
 std::vector<Pass> stage_schedule(std::uint32_t stage, std::uint32_t stages, std::uint32_t chunks,

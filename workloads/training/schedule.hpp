@@ -11,6 +11,7 @@ struct Slice {
   std::uint32_t layers = 0;
   bool embedding = false;
   bool head = false;
+  std::uint32_t first = 0;  // its first layer's place in the model
 };
 
 // Layers that do not divide are cut unevenly, with the embedding and the head counting as a layer each.

@@ -2,20 +2,32 @@
 
 #include <algorithm>
 
+#include "workloads/collectives/algorithms.hpp"
+
 namespace closim {
 namespace {
 
 // Data-parallel traffic overlaps compute bucket by bucket. A stage's weights form at most this many buckets.
 constexpr std::uint32_t buckets_per_stage = 16;
 
+enum OpName : std::uint32_t {
+  forward_name = 1,
+  backward_name,
+  experts_forward_name,
+  experts_backward_name,
+  optimizer_name
+};
+
+constexpr double weight_bytes = 2;
+
 class StageWriter {
  public:
-  StageWriter(const TrainingSpec& spec, const CostModel& costs, std::uint32_t stage, std::uint32_t lanes)
-      : spec_(spec), costs_(costs), stage_(stage), lanes_(lanes), shared_(spec.replicas() > 1) {
+  StageWriter(const TrainingSpec& spec, const CostModel& costs, const StagePlace& place)
+      : spec_(spec), costs_(costs), place_(place), shared_(spec.replicas() > 1) {
     const std::vector<Slice> cut = cut_model(spec.model.layers, spec.pp * spec.virtual_stages);
     const bool bucketed = shared_ && spec.overlap;
     for (std::uint32_t chunk = 0; chunk < spec.virtual_stages; ++chunk) {
-      const Slice& whole = cut[chunk * spec.pp + stage];
+      const Slice& whole = cut[chunk * spec.pp + place.stage];
       chunks_.push_back(
           {whole, subdivide(whole, bucketed ? buckets_per_stage / spec.virtual_stages : 1), {}});
     }
@@ -23,7 +35,7 @@ class StageWriter {
 
   Program write() && {
     const std::vector<Pass> passes =
-        stage_schedule(stage_, spec_.pp, spec_.virtual_stages, spec_.microbatches());
+        stage_schedule(place_.stage, spec_.pp, spec_.virtual_stages, spec_.microbatches());
     for (iteration_ = 0; iteration_ < spec_.iterations; ++iteration_) {
       if (shared_ && (spec_.zero == 1 || spec_.zero == 2)) gather_updated_weights();
       for (const Pass& pass : passes) add_pass(pass);
@@ -40,9 +52,14 @@ class StageWriter {
   };
 
   // Data-parallel collectives share a stream, so each also waits for the one before.
-  OpId add_data_collective(CollectiveOp op, Bytes size, std::vector<OpId> after) {
+  OpId add_data_collective(CollectiveOp op, const Slice& slice, double bytes_each, std::vector<OpId> after) {
     after.push_back(data_stream_);
-    data_stream_ = add_collective(Purpose::data, data_grouping, default_collective(op), size, after);
+    data_stream_ = add_collective(Purpose::data, data_grouping, {op},
+                                  whole_bytes(costs_.shared_parameters(slice) * bytes_each), after);
+    if (const double experts = costs_.expert_parameters(slice); experts > 0 && spec_.replicas() > spec_.ep) {
+      data_stream_ = add_collective(Purpose::data, expert_data_grouping, {op},
+                                    whole_bytes(experts * bytes_each), std::array{data_stream_});
+    }
     if (!spec_.overlap) frontier_ = {data_stream_};
     return data_stream_;
   }
@@ -65,28 +82,27 @@ class StageWriter {
       chunk.gathered.clear();
       for (const Slice& bucket : chunk.buckets) {
         chunk.gathered.push_back(
-            add_data_collective(CollectiveOp::allgather, costs_.weights(bucket), frontier_));
+            add_data_collective(CollectiveOp::allgather, bucket, weight_bytes, frontier_));
       }
     }
   }
 
   void reduce_gradients(const Slice& slice) {
-    add_data_collective(spec_.zero == 0 ? CollectiveOp::allreduce : CollectiveOp::reducescatter,
-                        costs_.gradients(slice), frontier_);
+    add_data_collective(spec_.zero == 0 ? CollectiveOp::allreduce : CollectiveOp::reducescatter, slice,
+                        spec_.gradient_bytes, frontier_);
   }
 
   // The message of `pass` between this stage and the model's neighboring chunk, if there is one.
   OpId add_pipeline_op(OpKind kind, const Pass& pass) {
     const std::int64_t chunks = std::int64_t{spec_.pp} * spec_.virtual_stages;
-    const std::int64_t own = std::int64_t{pass.chunk} * spec_.pp + stage_;
+    const std::int64_t own = std::int64_t{pass.chunk} * spec_.pp + place_.stage;
     const std::int64_t other = pass.forward == (kind == OpKind::send) ? own + 1 : own - 1;
     if (other < 0 || other == chunks) return {};
     const std::int64_t boundary =
         (std::int64_t{iteration_} * spec_.microbatches() + pass.microbatch) * chunks + std::min(own, other);
-    const std::int64_t teams_per_stage = spec_.tp * spec_.cp / lanes_;
     return program_.add({.kind = kind,
                          .purpose = Purpose::pipeline,
-                         .peer = static_cast<std::int32_t>((other % spec_.pp - stage_) * teams_per_stage),
+                         .peer = static_cast<std::int32_t>((other % spec_.pp - place_.stage) * place_.stride),
                          .tag = static_cast<std::uint32_t>(2 * boundary + (pass.forward ? 0 : 1)),
                          .size = costs_.activations() / spec_.tp},
                         frontier_);
@@ -95,30 +111,50 @@ class StageWriter {
   void add_work(const Slice& slice, bool forward) {
     if (shared_ && spec_.zero == 3) {
       // With overlap, weights are fetched one slice ahead.
-      frontier_.push_back(add_data_collective(CollectiveOp::allgather, costs_.weights(slice),
+      frontier_.push_back(add_data_collective(CollectiveOp::allgather, slice, weight_bytes,
                                               spec_.overlap ? previous_inputs_ : frontier_));
     }
     previous_inputs_ = frontier_;
-    const bool folded = lanes_ == spec_.tp;
-    frontier_ = {program_.add({.duration = costs_.compute(slice, forward),
-                               .folded = folded ? costs_.tensor_time(slice, forward) : Time{}},
-                              previous_inputs_)};
+    const std::uint32_t allreduces = costs_.tensor_allreduces(slice, forward);
+    frontier_ = {
+        program_.add({.name = forward ? forward_name : backward_name,
+                      .duration = costs_.compute(slice, forward),
+                      .folded = Time::rounded(place_.folded_allreduce.value_or(Time{}).real() * allreduces)},
+                     previous_inputs_)};
     if (slice.layers == 0) return;
-    if (!folded) {
-      frontier_ = {add_collective(
-          Purpose::tensor, tensor_grouping,
-          default_collective(CollectiveOp::allreduce, costs_.tensor_allreduces(slice, forward)),
-          costs_.activations(), frontier_)};
+    if (!place_.folded_allreduce) {
+      frontier_ = {add_collective(Purpose::tensor, tensor_grouping,
+                                  {.op = CollectiveOp::allreduce, .repeats = allreduces},
+                                  costs_.activations(), frontier_)};
     }
     if (spec_.cp > 1) {
       // Going backward, keys and values are gathered again and their gradients scattered: an all-reduce's
       // worth.
-      const Collective exchange =
-          default_collective(forward ? CollectiveOp::allgather : CollectiveOp::allreduce, slice.layers);
+      const Collective exchange{.op = forward ? CollectiveOp::allgather : CollectiveOp::allreduce,
+                                .repeats = slice.layers};
       frontier_.push_back(add_collective(Purpose::context, context_grouping, exchange,
                                          costs_.keys_and_values(),
                                          spec_.overlap ? previous_inputs_ : frontier_));
     }
+    add_experts(slice, forward);
+  }
+
+  // The slice's trips to the experts run as one.
+  void add_experts(const Slice& slice, bool forward) {
+    if (spec_.model.expert_layers(slice.first, slice.layers) == 0) return;
+    const std::uint32_t trips = costs_.expert_trips(slice, forward);
+    const auto exchange = [&](bool returning) {
+      if (trips == 0) return;
+      const Collective collective{CollectiveOp::alltoallv, algorithm_named("merged"), Signaling::automatic,
+                                  returning, trips};
+      frontier_ = {add_collective(Purpose::expert, expert_grouping, collective,
+                                  costs_.tokens_for_experts(returning), frontier_)};
+    };
+    exchange(false);
+    frontier_ = {program_.add({.name = forward ? experts_forward_name : experts_backward_name,
+                               .duration = costs_.expert_compute(slice, forward)},
+                              frontier_)};
+    exchange(true);
   }
 
   void add_pass(const Pass& pass) {
@@ -148,14 +184,13 @@ class StageWriter {
       update += costs_.optimizer(chunk.whole);
     }
     frontier_.push_back(data_stream_);
-    frontier_ = {program_.add({.duration = update}, frontier_)};
+    frontier_ = {program_.add({.name = optimizer_name, .duration = update}, frontier_)};
     previous_inputs_ = frontier_;
   }
 
   const TrainingSpec& spec_;
   const CostModel& costs_;
-  std::uint32_t stage_;
-  std::uint32_t lanes_;
+  StagePlace place_;
   bool shared_;  // other ranks hold the same weights
   std::vector<Chunk> chunks_;
 
@@ -169,9 +204,12 @@ class StageWriter {
 
 }  // namespace
 
-Program stage_program(const TrainingSpec& spec, const CostModel& costs, std::uint32_t stage,
-                      std::uint32_t lanes) {
-  return StageWriter(spec, costs, stage, lanes).write();
+std::vector<std::string> training_op_names() {
+  return {"", "forward", "backward", "experts forward", "experts backward", "optimizer"};
+}
+
+Program stage_program(const TrainingSpec& spec, const CostModel& costs, const StagePlace& place) {
+  return StageWriter(spec, costs, place).write();
 }
 
 }  // namespace closim

@@ -1,16 +1,35 @@
 // Writes the program that every rank of one pipeline stage runs.
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "workloads/program.hpp"
 #include "workloads/training/cost_model.hpp"
 
 namespace closim {
 
 // The groupings that a training program's collectives name.
-enum TrainingGrouping : std::uint32_t { data_grouping, context_grouping, tensor_grouping };
+enum TrainingGrouping : std::uint32_t {
+  data_grouping,
+  context_grouping,
+  tensor_grouping,
+  expert_grouping,
+  expert_data_grouping
+};
 
-// With `lanes` equal to TP, tensor-parallel traffic is folded into compute; with 1, it is simulated.
-Program stage_program(const TrainingSpec& spec, const CostModel& costs, std::uint32_t stage,
-                      std::uint32_t lanes);
+// The names that its computes have.
+std::vector<std::string> training_op_names();
+
+struct StagePlace {
+  std::uint32_t stage;
+  std::uint32_t stride;  // in teams, to the next stage
+  // The time of one tensor-parallel all-reduce, if those fold into compute. Otherwise they are simulated.
+  std::optional<Time> folded_allreduce;
+};
+
+Program stage_program(const TrainingSpec& spec, const CostModel& costs, const StagePlace& place);
 
 }  // namespace closim

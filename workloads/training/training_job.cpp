@@ -1,48 +1,89 @@
 #include "workloads/training/training_job.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
 
+#include "base/format.hpp"
+#include "base/hash.hpp"
+#include "workloads/collectives/tuner.hpp"
+#include "workloads/training/memory.hpp"
 #include "workloads/training/stage_program.hpp"
 
 namespace closim {
 namespace {
 
-bool tensor_groups_stay_on_nvlink(const TrainingSpec& spec, const JobContext& context) {
-  const auto domain = [&](std::uint32_t rank) { return context.fabric.gpus()[context.gpus[rank]].domain; };
-  for (std::uint32_t rank = 0; rank < spec.ranks; ++rank) {
-    if (domain(rank) != domain(rank - rank % spec.tp)) return false;
-  }
-  return true;
+// Sequence parallelism splits each all-reduce into a reduce-scatter and an all-gather.
+Time folded_allreduce(const TrainingSpec& spec, const CostModel& costs, const JobContext& context) {
+  const CollectiveSetting setting = context.setting();
+  CollectiveCall call{{spec.sequence_parallel ? CollectiveOp::allgather : CollectiveOp::allreduce},
+                      costs.activations(),
+                      context.gpus.first(spec.tp),
+                      context.fabric,
+                      setting};
+  call.collective = pick_algorithm(call, context.costs);
+  return Time::rounded(estimate_time(call, context.costs).real() * (spec.sequence_parallel ? 2 : 1) *
+                       costs.tensor_exposure());
+}
+
+void warn_of_memory(const TrainingSpec& spec, const JobContext& context) {
+  const MemoryNeed need = memory_need(spec, context.host.gpu);
+  if (need.total() <= context.host.gpu.memory.real()) return;
+  context.warnings.push_back(
+      fmt::format("The model does not fit GPU memory. A GPU has {} and needs about {}: {} for weights and "
+                  "gradients, {} for the optimizer and {} for activations. Raise {}.",
+                  format_bytes(context.host.gpu.memory.real()), format_bytes(need.total()),
+                  format_bytes(need.weights), format_bytes(need.optimizer), format_bytes(need.activations),
+                  2 * need.activations > need.total() ? "tp or cp, or set recompute" : "tp, pp or zero"));
+}
+
+// A team runs at the pace of its slowest GPU.
+void add_stragglers(const TrainingSpec& spec, std::uint64_t seed, Workload& workload) {
+  if (spec.stragglers == 0) return;
+  workload.slowdowns.assign(workload.program_of.size(), 1);
+  const std::vector<std::uint32_t> ranks = Random(hash(seed, spec.ranks)).permutation(spec.ranks);
+  for (std::uint32_t i = 0; i < spec.stragglers; ++i)
+    workload.slowdowns[TeamId{ranks[i] / workload.lanes}] = spec.straggler_slowdown;
 }
 
 }  // namespace
 
 Workload build_workload(const TrainingSpec& spec, const JobContext& context) {
-  Workload workload;
-  if (tensor_groups_stay_on_nvlink(spec, context)) {
-    workload.lanes = spec.tp;
-  } else {
+  warn_of_memory(spec, context);
+  Workload workload(context.setting());
+  workload.names = training_op_names();
+  if (!context.runs_stay_on_nvlink(spec.tp, spec.layout().stride(Dimension::tensor))) {
     context.warnings.push_back(fmt::format(
         "Tensor-parallel groups of {} span NVLink domains, so their traffic crosses the fabric.", spec.tp));
+  } else if (spec.layout().stride(Dimension::tensor) == 1) {
+    workload.lanes = spec.tp;
   }
-
-  const CostModel costs(spec, context.host.gpu, context.scale_up);
-  for (std::uint32_t stage = 0; stage < spec.pp; ++stage) {
-    workload.programs.push_back(stage_program(spec, costs, stage, workload.lanes));
+  double busiest = 1;
+  if (spec.ep > 1) {
+    const Model& model = spec.model;
+    const TokenRouting& routing =
+        workload.setting.routing = {model.experts, model.top_k, model.expert_groups, model.top_groups,
+                                    skewed_shares(model.experts, spec.ep, spec.expert_skew, context.seed)};
+    if (!routing.shares.empty()) busiest = std::ranges::max(routing.shares) * spec.ep;
   }
+  const CostModel costs(spec, context.host.gpu, busiest);
+  const RankLayout teams = spec.layout(workload.lanes);
+  StagePlace place{0, teams.stride(Dimension::pipeline), {}};
+  if (workload.lanes == spec.tp) place.folded_allreduce = folded_allreduce(spec, costs, context);
+  for (; place.stage < spec.pp; ++place.stage) workload.programs.push_back(stage_program(spec, costs, place));
+  for (std::uint32_t team = 0; team < spec.ranks / workload.lanes; ++team)
+    workload.program_of.add(teams.digit(team, Dimension::pipeline));
 
-  // A team's number has the digits tensor, context, stage and replica, lowest first.
-  const std::uint32_t teams = spec.ranks / workload.lanes;
-  const std::uint32_t tensor = spec.tp / workload.lanes;
-  const auto stage_of = [&](std::uint32_t team) { return team / (tensor * spec.cp) % spec.pp; };
-  for (std::uint32_t team = 0; team < teams; ++team) workload.program_of.add(stage_of(team));
-  workload.groupings.resize(3);
+  workload.groupings.resize(expert_data_grouping + 1);
   workload.groupings[data_grouping] =
-      Grouping::by(teams, [&](std::uint32_t team) { return stage_of(team) * tensor + team % tensor; });
-  workload.groupings[context_grouping] = Grouping::by(
-      teams, [&](std::uint32_t team) { return team / (tensor * spec.cp) * tensor + team % tensor; });
-  workload.groupings[tensor_grouping] =
-      Grouping::by(teams, [&](std::uint32_t team) { return team / tensor; });
+      teams.grouping({Dimension::context, Dimension::expert, Dimension::data});
+  workload.groupings[context_grouping] = teams.grouping({Dimension::context});
+  workload.groupings[tensor_grouping] = teams.grouping({Dimension::tensor});
+  if (spec.ep > 1) {
+    workload.groupings[expert_grouping] = teams.grouping({Dimension::expert});
+    workload.groupings[expert_data_grouping] = teams.grouping({Dimension::context, Dimension::data});
+  }
+  add_stragglers(spec, context.seed, workload);
   return workload;
 }
 

@@ -3,13 +3,19 @@
 
 #include "topology/hardware.hpp"
 #include "workloads/training/model.hpp"
+#include "workloads/training/rank_layout.hpp"
 
 namespace closim {
 
 enum class Precision : std::uint8_t { bf16, fp8 };
 enum class Recompute : std::uint8_t { none, selective, full };
 
-// Ranks run TP, CP, PP, DP, innermost first.
+// Of one layer and one microbatch, on one GPU.
+struct MeasuredTimes {
+  Time forward;
+  Time backward;
+};
+
 struct TrainingSpec {
   Model model;
   std::uint32_t ranks = 1;
@@ -17,6 +23,8 @@ struct TrainingSpec {
   std::uint32_t cp = 1;
   std::uint32_t pp = 1;
   std::uint32_t dp = 1;
+  std::uint32_t ep = 1;
+  RankOrder order = {};
   std::uint32_t virtual_stages = 1;
   std::uint32_t sequence = 1;
   std::uint32_t global_batch = 1;
@@ -29,7 +37,15 @@ struct TrainingSpec {
   bool sequence_parallel = true;
   bool flash_attention = true;
   bool overlap = true;
+  double expert_skew = 1;
+  std::uint32_t stragglers = 0;
+  double straggler_slowdown = 1;
+  std::optional<MeasuredTimes> measured = {};
 
+  // Of teams of `lanes` tensor-parallel ranks.
+  [[nodiscard]] RankLayout layout(std::uint32_t lanes = 1) const {
+    return {order, {tp / lanes, cp, ep, pp, dp / ep}};
+  }
   [[nodiscard]] std::uint32_t microbatches() const { return global_batch / dp / micro_batch; }
   // The ranks that hold the same weights, and so reduce gradients together.
   [[nodiscard]] std::uint32_t replicas() const { return dp * cp; }

@@ -1,0 +1,34 @@
+#include "base/json_file.hpp"
+
+#include <algorithm>
+
+#include "base/input_file.hpp"
+
+namespace closim {
+namespace {
+
+constexpr int deepest = 64;
+
+}  // namespace
+
+nlohmann::json read_json_file(const std::filesystem::path& path, const Location& named_at) {
+  const std::string text = read_text_file(path, named_at);
+  const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+    if (depth > deepest)
+      throw InputError({path.string(), 1, 1},
+                       "this JSON is nested too deeply; check that it is the right file");
+    return true;
+  };
+  try {
+    return nlohmann::json::parse(text, limit_depth, true, true);
+  } catch (const nlohmann::json::parse_error& error) {
+    const std::string_view before = std::string_view(text).substr(0, error.byte > 0 ? error.byte - 1 : 0);
+    throw InputError({path.string(), static_cast<int>(std::ranges::count(before, '\n')) + 1,
+                      static_cast<int>(before.size() - before.rfind('\n'))},
+                     "the JSON is broken or cut short here; check its commas, quotes and brackets");
+  } catch (const nlohmann::json::out_of_range&) {
+    throw InputError({path.string(), 1, 1}, "a number in this JSON is too large; mend it");
+  }
+}
+
+}  // namespace closim

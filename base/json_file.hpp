@@ -1,0 +1,14 @@
+// Reads a user's JSON file.
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/diagnostics.hpp"
+
+namespace closim {
+
+// An unreadable file is an error at `named_at`, and bad JSON one at its own line.
+nlohmann::json read_json_file(const std::filesystem::path& path, const Location& named_at);
+
+}  // namespace closim

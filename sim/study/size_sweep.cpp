@@ -1,0 +1,57 @@
+#include "sim/study/size_sweep.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "workloads/collectives/algorithms.hpp"
+
+namespace closim {
+namespace {
+
+// The largest size is the least noisy, and the only one that is all bandwidth.
+constexpr double peak_weight = 6;
+
+}  // namespace
+
+SizeRow time_size(JobTimer& timer, const GpuSpec& gpu, Bytes size) {
+  std::get<CollectiveSpec>(timer.job().work).size = size;
+  const Time time = timer.time(gpu);
+  const Collective& picked = timer.setup().jobs.front().workload.programs.front().op(OpId{0}).collective;
+  return {size, time, algorithms()[picked.algorithm].name, name_of(picked.signaling)};
+}
+
+std::vector<SizeRow> compare_sizes(JobTimer& timer, const GpuSpec& gpu,
+                                   std::span<const Measurement> measurements) {
+  std::vector<SizeRow> rows;
+  for (const Measurement& measurement : measurements)
+    rows.emplace_back(time_size(timer, gpu, measurement.size)).measured = measurement.time;
+  return rows;
+}
+
+double peak_error(std::span<const SizeRow> rows) {
+  const SizeRow& largest = *std::ranges::max_element(rows, {}, &SizeRow::size);
+  return *largest.measured / largest.time - 1;
+}
+
+double median_error(std::vector<double> errors) {
+  if (errors.empty()) return 0;
+  for (double& error : errors) error = std::abs(error);
+  std::ranges::sort(errors);
+  return (errors[(errors.size() - 1) / 2] + errors[errors.size() / 2]) / 2;
+}
+
+std::vector<double> time_errors(std::span<const SizeRow> rows, Bytes up_to) {
+  std::vector<double> errors;
+  for (const SizeRow& row : rows) {
+    if (row.size <= up_to) errors.push_back(row.error());
+  }
+  return errors;
+}
+
+void append_residuals(std::span<const SizeRow> rows, std::vector<double>& residuals) {
+  const Bytes largest = std::ranges::max(rows, {}, &SizeRow::size).size;
+  for (const SizeRow& row : rows)
+    residuals.push_back((row.size == largest ? peak_weight : 1) * std::log1p(row.error()));
+}
+
+}  // namespace closim

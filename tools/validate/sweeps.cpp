@@ -1,0 +1,82 @@
+#include "tools/validate/sweeps.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "base/csv.hpp"
+#include "base/input_file.hpp"
+#include "base/overrides.hpp"
+#include "sim/study/fit.hpp"
+
+namespace closim {
+namespace {
+
+enum Column : std::size_t { file_column, test_column, nodes_column, gpus_column, exempt_column };
+
+Scenario scenario_of(const Value& cluster, const CsvReader& manifest) {
+  Value document = parse_yaml(
+      fmt::format("fabric: {{hosts: {}}}\njobs: [{{collective: {{op: {}, size: 0}}, placement: "
+                  "{{gpus_per_host: {}}}}}]",
+                  manifest.cell(nodes_column), manifest.cell(test_column), manifest.cell(gpus_column)),
+      cluster.key);
+  for (const std::string_view key : {"host", "switch"}) document.find("fabric")->put(key, *cluster.find(key));
+  if (const Value* const settings = cluster.find("set")) {
+    for (const Value& setting : settings->children) apply_override(document, setting.text, cluster.key);
+  }
+  return read_scenario({std::move(document), {}, cluster.key});
+}
+
+}  // namespace
+
+std::vector<Sweep> run_sweeps(const std::filesystem::path& folder) {
+  const std::string path = MEASUREMENTS "/sweeps.yaml";
+  const Value clusters = parse_yaml(read_text_file(path, {path}), path);
+  const std::string text = read_text_file(folder / "manifest.csv", {"the folder of logs"});
+  CsvReader manifest(text, "manifest.csv", {"file", "collective", "nodes", "gpus_per_node", "exempt"}, {});
+  std::vector<Sweep> sweeps;
+  while (manifest.next_row()) {
+    const Value* const cluster = clusters.find(manifest.cell(file_column));
+    if (cluster == nullptr)
+      throw InputError(manifest.where(file_column), "this log's cluster is not described; add it to " + path);
+    Sweep sweep{cluster->key, std::string(manifest.cell(test_column)), cluster->find("gpu")->text,
+                std::string(manifest.cell(exempt_column))};
+    const Value* const fit = cluster->find("fit");
+    sweep.fitted = fit != nullptr && std::ranges::count(fit->children, sweep.test, &Value::text) > 0;
+    sweep.timer = std::make_unique<JobTimer>(scenario_of(*cluster, manifest));
+    sweep.measurements = read_nccl_log(folder / sweep.file, {sweep.file},
+                                       std::get<CollectiveSpec>(sweep.timer->job().work).collective.op)
+                             .rows;
+    sweep.rows = compare_sizes(*sweep.timer, sweep.timer->gpu(), sweep.measurements);
+    sweeps.push_back(std::move(sweep));
+  }
+  return sweeps;
+}
+
+SweepErrors errors_of(const std::vector<Sweep>& sweeps, bool with_fitted) {
+  SweepErrors errors;
+  for (const Sweep& sweep : sweeps) {
+    if (!sweep.exempt.empty() || (sweep.fitted && !with_fitted)) continue;
+    errors.peak.push_back(peak_error(sweep.rows));
+    std::ranges::copy(time_errors(sweep.rows), std::back_inserter(errors.time));
+    std::ranges::copy(time_errors(sweep.rows, Bytes{1 << 20}), std::back_inserter(errors.small_time));
+  }
+  return errors;
+}
+
+GpuSpec fit_sweeps(std::vector<Sweep>& sweeps, const std::string& gpu) {
+  const auto used = [&](const Sweep& sweep) { return sweep.fitted && sweep.gpu == gpu; };
+  return fit_gpu(std::ranges::find_if(sweeps, used)->timer->gpu(), fitted_collective_parameters(),
+                 [&](const GpuSpec& trial) {
+                   std::vector<double> residuals;
+                   for (Sweep& sweep : sweeps) {
+                     if (!used(sweep)) continue;
+                     GpuSpec own = sweep.timer->gpu();
+                     for (const GpuParameter& parameter : fitted_collective_parameters())
+                       own.*parameter.member = trial.*parameter.member;
+                     append_residuals(compare_sizes(*sweep.timer, own, sweep.measurements), residuals);
+                   }
+                   return residuals;
+                 });
+}
+
+}  // namespace closim

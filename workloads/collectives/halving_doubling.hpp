@@ -1,0 +1,11 @@
+// Recursive halving and doubling, as MPI libraries run them (Thakur, Rabenseifner and Gropp, 2005).
+#pragma once
+
+#include "workloads/collectives/collective.hpp"
+#include "workloads/transfer.hpp"
+
+namespace closim {
+
+void add_halving_doubling(const CollectiveCall& call, TransferList& list);
+
+}  // namespace closim

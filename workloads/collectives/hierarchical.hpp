@@ -1,0 +1,12 @@
+// Rings in turn: a reduce-scatter inside each NVLink domain, the operation along each rail, and an all-gather
+// inside.
+#pragma once
+
+#include "workloads/collectives/collective.hpp"
+#include "workloads/transfer.hpp"
+
+namespace closim {
+
+void add_hierarchical(const CollectiveCall& call, TransferList& list);
+
+}  // namespace closim

@@ -1,0 +1,38 @@
+// The double binary tree of Sanders, Speck and Träff (2009), as NCCL runs it: a chain inside each NVLink
+// domain, and two trees between the domains. Each tree carries half, and a domain is a leaf of at least one.
+#pragma once
+
+#include "workloads/collectives/islands.hpp"
+#include "workloads/transfer.hpp"
+
+namespace closim {
+
+void add_tree(const CollectiveCall& call, TransferList& list);
+
+// The stages at which a member holds its subtree's sum, and the whole sum.
+constexpr std::uint8_t partial_sum = 1;
+constexpr std::uint8_t whole_sum = 2;
+
+// One of the two trees over the islands' doors.
+class BinaryTree {
+ public:
+  BinaryTree(std::uint32_t islands, bool second) : islands_(islands), second_(second) {}
+
+  // The stage from which the island's door passes the whole sum on. At the root, the two sums are one.
+  [[nodiscard]] std::uint8_t result_stage(std::uint32_t island) const {
+    return relabel(island) == 0 ? partial_sum : whole_sum;
+  }
+  // Adds the edges up and down, and returns how many lie between the root and the deepest door.
+  std::uint32_t add_edges(const Islands& islands, std::uint32_t channel, Bytes bytes,
+                          TransferList& list) const;
+
+ private:
+  // The second tree is the first one mirrored, or shifted by one if the number is odd.
+  [[nodiscard]] std::uint32_t relabel(std::uint32_t island, bool back = false) const;
+  [[nodiscard]] std::uint32_t parent(std::uint32_t label) const;
+
+  std::uint32_t islands_;
+  bool second_;
+};
+
+}  // namespace closim

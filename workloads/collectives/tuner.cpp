@@ -1,0 +1,158 @@
+#include "workloads/collectives/tuner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "workloads/collectives/algorithms.hpp"
+#include "workloads/collectives/islands.hpp"
+#include "workloads/latency.hpp"
+
+namespace closim {
+namespace {
+
+// The time for which a phase keeps the busiest of the hosts' links sending.
+class HostLinks {
+ public:
+  HostLinks(const CollectiveCall& call, const MessageCosts& costs, const Pacing& pacing)
+      : fabric_(call.fabric),
+        costs_(costs),
+        pacing_(pacing),
+        nvlink_rate_(call.setting.gpu.nvlink_speed.bytes_per_second() * costs.scale_up.efficiency) {}
+
+  // Returns whether the edge crosses the fabric.
+  bool add(const Edge& edge) {
+    const Gpu& from = fabric_.gpus()[edge.source];
+    const Gpu& to = fabric_.gpus()[edge.destination];
+    const double bytes = pacing_.expanded(edge.bytes).real();
+    const double on_nvlink = bytes * pacing_.nvlink_load / nvlink_rate_;
+    if (from.domain == to.domain) {
+      load(up_link(from.nvlink), on_nvlink);
+      load(down_link(to.nvlink), on_nvlink);
+      return false;
+    }
+    const LinkId in = down_link(cable_of(to.endpoints.first));
+    const double on_nic = bytes * pacing_.nic_load /
+                          (costs_.goodput * fabric_.type(in).speed.bytes_per_second() * to.endpoints.size());
+    const auto rail = [this](const Gpu& gpu) {
+      return gpu.endpoints.first.value - fabric_.hosts()[gpu.host].endpoints.first.value;
+    };
+    load(in, on_nic);
+    edge.on_rail&& rail(from) != rail(to) ? load(up_link(from.nvlink), on_nvlink)
+                                          : load(up_link(cable_of(from.endpoints.first)), on_nic);
+    return true;
+  }
+  [[nodiscard]] double busiest() const { return busiest_; }
+
+ private:
+  void load(LinkId link, double seconds) { busiest_ = std::max(busiest_, seconds_[link.value] += seconds); }
+
+  const Fabric& fabric_;
+  const MessageCosts& costs_;
+  const Pacing& pacing_;
+  double nvlink_rate_;
+  std::unordered_map<std::uint32_t, double> seconds_;
+  double busiest_ = 0;
+};
+
+Time estimate(const CollectiveCall& call, const MessageCosts& costs, const Phase& phase) {
+  HostLinks links(call, costs, phase.pacing);
+  std::vector<std::uint32_t> crossing(phase.transfers.size());
+  for (std::size_t i = 0; i < crossing.size(); ++i) {
+    for (const Edge& edge : phase.edges_of(phase.transfers[i])) crossing[i] += links.add(edge) ? 1 : 0;
+  }
+  const Time sending = Time::from_seconds(links.busiest());
+  const Time hop = std::max(phase.pacing.network_hop, costs.message) + costs.path;
+  Time longest;
+  for (std::size_t i = 0; i < crossing.size(); ++i) {
+    const Latency latency =
+        latency_of(phase.transfers[i], phase.pacing, crossing[i], hop, costs.scale_up.latency);
+    longest = std::max(longest, sending + latency.after(sending));
+  }
+  return longest;
+}
+
+bool is_candidate(const CollectiveCall& call, const MessageCosts& costs, std::uint8_t row) {
+  const Collective& wanted = call.collective;
+  const Algorithm& algorithm = algorithms()[row];
+  if (wanted.algorithm != Collective::automatic) return row == wanted.algorithm;
+  if (call.setting.ideal) return row == textbook_algorithm(wanted.op);
+  if (!algorithm.supports(wanted.op) || (algorithm.simple_only && wanted.signaling < Signaling::simple))
+    return false;
+  switch (algorithm.offered) {
+    case Offered::always: return true;
+    case Offered::with_nvls: return call.setting.gpu.nvls_speedup > 0 && Islands(call).largest() > 1;
+    case Offered::with_sharp: return costs.sharp && Islands(call).count() > 1;
+    default: return false;
+  }
+}
+
+std::vector<Signaling> signalings(const CollectiveCall& call, const Algorithm& algorithm) {
+  if (call.setting.ideal) return {Signaling::none};
+  if (call.collective.signaling != Signaling::automatic) return {call.collective.signaling};
+  if (algorithm.simple_only) return {Signaling::simple};
+  // NCCL's sends and receives have no LL128.
+  if (algorithm.supports(CollectiveOp::alltoall)) return {Signaling::simple, Signaling::ll};
+  return {Signaling::simple, Signaling::ll128, Signaling::ll};
+}
+
+}  // namespace
+
+Time estimate_time(const CollectiveCall& call, const MessageCosts& costs) {
+  TransferList list;
+  plan_collective(call, list);
+  Time time = list.launch;
+  for (std::uint32_t phase = 0; phase < list.phase_count(); ++phase)
+    time = std::min(time + estimate(call, costs, list.phase(phase)), Time::horizon());
+  return time;
+}
+
+Collective pick_algorithm(const CollectiveCall& call, const MessageCosts& costs) {
+  std::vector<Collective> candidates;
+  for (const Algorithm& algorithm : algorithms()) {
+    const std::uint8_t row = algorithm_named(algorithm.name);
+    if (!is_candidate(call, costs, row)) continue;
+    for (const Signaling signaling : signalings(call, algorithm))
+      candidates.push_back({call.collective.op, row, signaling});
+  }
+  std::vector<Time> times(candidates.size());
+  for (std::size_t i = 0; i < candidates.size() && candidates.size() > 1; ++i)
+    times[i] = estimate_time({candidates[i], call.size, call.members, call.fabric, call.setting}, costs);
+  const Collective& best =
+      candidates[static_cast<std::size_t>(std::ranges::min_element(times) - times.begin())];
+  return {best.op, best.algorithm, best.signaling, call.collective.returning, call.collective.repeats};
+}
+
+void tune(Workload& workload, const JobContext& context) {
+  using Question = std::tuple<std::uint32_t, std::uint32_t, Bytes, CollectiveOp, std::uint8_t, Signaling>;
+  std::map<Question, Collective> answers;
+  std::vector<bool> tuned(workload.programs.size());
+  std::vector<GpuId> members;
+  for (const TeamId team : workload.program_of.ids()) {
+    if (tuned[workload.program_of[team]]) continue;
+    tuned[workload.program_of[team]] = true;
+    Program& program = workload.programs[workload.program_of[team]];
+    for (const OpId id : program.ids()) {
+      Op& op = program.op(id);
+      if (op.kind != OpKind::collective) continue;
+      const Grouping& grouping = workload.groupings[op.grouping];
+      Collective& collective = op.collective;
+      const auto [answer, is_new] =
+          answers.try_emplace({op.grouping, grouping.group_of[team], op.size, collective.op,
+                               collective.algorithm, collective.signaling});
+      if (is_new) {
+        members.clear();
+        for (const TeamId member : grouping.members[grouping.group_of[team]])
+          members.push_back(context.gpus[member.value * workload.lanes]);
+        answer->second =
+            pick_algorithm({collective, op.size, members, context.fabric, workload.setting}, context.costs);
+      }
+      collective.algorithm = answer->second.algorithm;
+      collective.signaling = answer->second.signaling;
+    }
+  }
+}
+
+}  // namespace closim

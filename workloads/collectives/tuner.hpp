@@ -1,0 +1,19 @@
+// Picks each collective's algorithm and protocol. Like NCCL, it estimates their times from the members' own
+// links, and knows nothing of the fabric between them.
+#pragma once
+
+#include "workloads/job_context.hpp"
+#include "workloads/program.hpp"
+
+namespace closim {
+
+// For all its repeats.
+Time estimate_time(const CollectiveCall& call, const MessageCosts& costs);
+
+// Settles whatever is `automatic`. On transport ideal, that is the textbook algorithm.
+Collective pick_algorithm(const CollectiveCall& call, const MessageCosts& costs);
+
+// Settles every collective of a workload. A program that several groups run is tuned for the first.
+void tune(Workload& workload, const JobContext& context);
+
+}  // namespace closim

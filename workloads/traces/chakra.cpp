@@ -1,0 +1,209 @@
+#include "workloads/traces/chakra.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <array>
+
+#include "base/format.hpp"
+#include "workloads/traces/chakra_file.hpp"
+#include "workloads/traces/chakra_sources.hpp"
+#include "workloads/traces/trace_builder.hpp"
+
+namespace closim {
+namespace {
+
+// In the order of Chakra's numbers. The last is a barrier.
+constexpr std::array chakra_collectives = {CollectiveOp::allreduce,     CollectiveOp::reduce,
+                                           CollectiveOp::allgather,     CollectiveOp::gather,
+                                           CollectiveOp::scatter,       CollectiveOp::broadcast,
+                                           CollectiveOp::alltoall,      CollectiveOp::reducescatter,
+                                           CollectiveOp::reducescatter, CollectiveOp::allreduce};
+constexpr double largest_size = 0x1p53;
+constexpr std::size_t most_streams = 65'000;
+
+class ChakraReader {
+ public:
+  explicit ChakraReader(const TraceRequest& request)
+      : request_(request),
+        files_(find_chakra_files(request)),
+        ranks_(count_ranks()),
+        builder_(ranks_),
+        groups_(read_group_file(request)) {}
+
+  Trace read() && {
+    for (rank_ = 0; rank_ < files_.size(); ++rank_) read_rank();
+    if (files_.size() < ranks_) builder_.run_rank_zero_everywhere();
+    if (ranks_ == 1 && !builder_.counts.collectives.empty())
+      request_.warnings.emplace_back(
+          "The trace has one rank, so its collectives move nothing. Set 'ranks' to run it on that many.");
+    if (untimed_ > 0)
+      request_.warnings.push_back(
+          fmt::format("{} of the trace give a number of operations and no duration, so they take no time.",
+                      format_count(untimed_, "compute node")));
+    Trace trace = std::move(builder_).finish();
+    trace.files = files_;
+    trace.files.push_back(request_.groups);
+    return trace;
+  }
+
+ private:
+  struct Dependency {
+    std::uint32_t node;
+    std::uint64_t on;  // an id
+  };
+
+  [[nodiscard]] std::uint32_t count_ranks() const {
+    if (files_.size() > 1 || !request_.ranks) return size32(files_);
+    if (*request_.ranks > request_.offered)
+      throw InputError(request_.ranks_at,
+                       fmt::format("the job needs {}, and only {} are free; raise fabric.gpus",
+                                   format_count(*request_.ranks, "GPU"), format_count(request_.offered)));
+    return *request_.ranks;
+  }
+
+  [[noreturn]] void fail(std::uint64_t id, const std::string& problem) const {
+    throw InputError({files_[rank_].string()}, fmt::format("rank {}, node {}: {}", rank_, id, problem));
+  }
+
+  [[nodiscard]] Bytes size_of(const ChakraNode& node, std::size_t pieces = 1) const {
+    const std::int64_t size = node.number("comm_size").value_or(-1);
+    if (size < 0 || static_cast<double>(size) * static_cast<double>(pieces) > largest_size)
+      fail(node.id, "it has no usable comm_size; convert the trace again");
+    return Bytes{size} * static_cast<std::int64_t>(pieces);
+  }
+
+  const std::vector<TeamId>& members_of(const ChakraNode& node) {
+    if (!groups_.contains(node.group) && !node.group.empty() && node.group != "0")
+      fail(node.id,
+           fmt::format(
+               "process group {} is not defined; list its ranks in a JSON file, and name that under 'groups'",
+               quote(node.group)));
+    std::vector<TeamId>& members = groups_[node.group];
+    for (std::uint32_t rank = 0, missing = members.empty() ? ranks_ : 0; rank < missing; ++rank)
+      members.emplace_back(rank);
+    if (members.back().value >= ranks_)
+      fail(node.id,
+           fmt::format("process group {} includes rank {}, which has no file; add the other ranks' files",
+                       quote(node.group), members.back().value));
+    if (!std::ranges::binary_search(members, TeamId{rank_}))
+      fail(node.id, fmt::format("this rank is not in process group {}; mend the group", quote(node.group)));
+    if (files_.size() < ranks_ && members.size() < ranks_)
+      fail(node.id,
+           "one file cannot stand for ranks in different process groups; add the other ranks' files");
+    return members;
+  }
+
+  Op read_collective(const ChakraNode& node) {
+    const auto type = static_cast<std::uint64_t>(node.number("comm_type").value_or(-1));
+    if (type >= chakra_collectives.size())
+      fail(node.id, "it has no known comm_type; convert the trace again");
+    const std::vector<TeamId>& members = members_of(node);
+    const auto [grouping, is_new] = groupings_.try_emplace(node.group);
+    if (is_new) grouping->second = builder_.group(members);
+    Op op{.kind = OpKind::collective,
+          .purpose = Purpose::collective,
+          .collective = {chakra_collectives.at(type)},
+          .grouping = grouping->second};
+    // The size is that of a rank's input, which for a gather is one piece of the buffer.
+    const bool gathers =
+        op.collective.op == CollectiveOp::allgather || op.collective.op == CollectiveOp::gather;
+    const bool barrier = type + 1 == chakra_collectives.size();
+    if (!barrier) op.size = size_of(node, gathers ? members.size() : 1);
+    builder_.counts.collectives[op.collective.op].add(barrier ? Bytes{} : size_of(node));
+    return op;
+  }
+
+  Op read_message(const ChakraNode& node) {
+    const bool sends = node.type == ChakraNode::send;
+    const std::optional<std::int64_t> peer = node.number(sends ? "comm_dst" : "comm_src");
+    if (!peer)
+      fail(node.id,
+           fmt::format("it names no peer, as PyTorch's converter leaves that out; add {} to the node",
+                       sends ? "comm_dst" : "comm_src"));
+    if (*peer < 0 || *peer >= std::ssize(files_))
+      fail(node.id, fmt::format("its peer, rank {}, has no file; add the other ranks' files", *peer));
+    (sends ? builder_.counts.sends : builder_.counts.receives).add(size_of(node));
+    return {.kind = sends ? OpKind::send : OpKind::receive,
+            .purpose = Purpose::traffic,
+            .peer = peer_offset(rank_, static_cast<std::uint32_t>(*peer)),
+            .tag = builder_.tag(static_cast<std::uint64_t>(node.number("comm_tag").value_or(0))),
+            .size = size_of(node)};
+  }
+
+  // A host's node is never communication: such nodes only wrap the GPU's.
+  Op read_operation(const ChakraNode& node) {
+    const bool on_host = node.number("is_cpu_op").value_or(0) != 0;
+    if (on_host) ++builder_.counts.host_nodes;
+    if (node.type > ChakraNode::collective)
+      fail(node.id, fmt::format("node type {} is unknown; check that this is a Chakra .et file", node.type));
+    const bool wraps = on_host && !node.number("comm_size");
+    if (!wraps && node.type == ChakraNode::collective) return read_collective(node);
+    if (!wraps && node.type >= ChakraNode::send) return read_message(node);
+    if (node.type == ChakraNode::compute) ++builder_.counts.computes;
+    if (node.microseconds == 0 && node.number("num_ops") > 0) ++untimed_;
+    const Time duration = Time::from_seconds(static_cast<double>(node.microseconds) / 1e6);
+    if (duration > Time::horizon())
+      fail(node.id, "it lasts longer than the 23 days that a run can; durations are in microseconds");
+    if (duration == Time{}) return {};
+    const std::size_t stream =
+        streams_.try_emplace({on_host, node.number(on_host ? "tid" : "stream").value_or(0)}, streams_.size())
+            .first->second;
+    return {.stream = static_cast<std::uint16_t>(1 + stream % most_streams), .duration = duration};
+  }
+
+  void read_rank() {
+    ChakraFile file(files_[rank_], request_.path_at, rank_);
+    RankGraph graph{files_[rank_].string()};
+    std::unordered_map<std::uint64_t, std::uint32_t> places;
+    std::vector<std::uint64_t> ids;
+    std::vector<Dependency> data;
+    std::vector<Dependency> control;
+    streams_.clear();
+    while (const std::optional<ChakraNode> node = file.next_node()) {
+      const std::uint32_t place = size32(ids);
+      ids.push_back(node->id);
+      if (!places.try_emplace(node->id, place).second)
+        fail(node->id, "two nodes have this id; convert the trace again");
+      if (++builder_.counts.nodes > most_trace_nodes)
+        fail(node->id,
+             fmt::format("the trace has over {} nodes; replay a part of it", format_count(most_trace_nodes)));
+      if (node->name.find("process_group:init") != std::string::npos &&
+          !add_declared_groups(node->input_values, groups_) && request_.groups.empty() && rank_ == 0) {
+        request_.warnings.emplace_back("The trace's own list of process groups could not be read.");
+      }
+      graph.nodes.push_back({read_operation(*node)});
+      graph.nodes.back().op.name = builder_.name(fmt::format("node {} {}", node->id, quote(node->name)));
+      for (const std::uint64_t id : node->data_dependencies) data.push_back({place, id});
+      for (const std::uint64_t id : node->control_dependencies) control.push_back({place, id});
+    }
+    // Beside data dependencies, control dependencies record who called whom, and make cycles. Older traces
+    // have only them.
+    for (const Dependency& dependency : data.empty() ? control : data) {
+      const auto earlier = places.find(dependency.on);
+      if (earlier == places.end())
+        fail(ids[dependency.node],
+             fmt::format(
+                 "it waits for node {}, which is not there, so the file may be cut short; copy it again",
+                 dependency.on));
+      graph.waits.emplace_back(dependency.node, earlier->second);
+    }
+    builder_.counts.dependencies += graph.waits.size();
+    builder_.add_rank(rank_, graph);
+  }
+
+  const TraceRequest& request_;
+  std::vector<std::filesystem::path> files_;
+  std::uint32_t ranks_;
+  TraceBuilder builder_;
+  ProcessGroups groups_;
+  std::map<std::string, std::uint32_t> groupings_;
+  std::uint32_t rank_ = 0;
+  std::map<std::pair<bool, std::int64_t>, std::size_t> streams_;  // the rank's host threads and GPU streams
+  std::uint64_t untimed_ = 0;
+};
+
+}  // namespace
+
+Trace read_chakra(const TraceRequest& request) { return ChakraReader(request).read(); }
+
+}  // namespace closim

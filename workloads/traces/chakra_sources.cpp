@@ -1,0 +1,115 @@
+#include "workloads/traces/chakra_sources.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <charconv>
+
+#include "base/json_file.hpp"
+#include "base/text.hpp"
+
+namespace closim {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct RankFile {
+  std::string prefix;
+  std::uint32_t rank = 0;
+};
+
+std::optional<RankFile> parse_name(fs::path name) {
+  if (name.extension() == ".gz" || name.extension() == ".xz") name = name.stem();
+  const std::string number = name.stem().extension().string();
+  RankFile file{name.stem().stem().string()};
+  const char* const end = number.data() + number.size();
+  if (name.extension() != ".et" || number.size() < 2 ||
+      std::from_chars(number.data() + 1, end, file.rank).ptr != end)
+    return std::nullopt;
+  return file;
+}
+
+std::optional<std::vector<TeamId>> members_of(const nlohmann::json& list) {
+  if (!list.is_array()) return std::nullopt;
+  std::vector<TeamId> members;
+  for (const nlohmann::json& rank : list) {
+    if (!rank.is_number_unsigned() || rank >= TeamId::none) return std::nullopt;
+    members.emplace_back(rank.get<std::uint32_t>());
+  }
+  std::ranges::sort(members);
+  members.erase(std::unique(members.begin(), members.end()), members.end());
+  return members;
+}
+
+}  // namespace
+
+std::vector<fs::path> find_chakra_files(const TraceRequest& request) {
+  std::error_code error;
+  const bool is_folder = is_directory(request.path, error);
+  const std::optional<RankFile> named = is_folder ? std::nullopt : parse_name(request.path.filename());
+  if (!is_folder && !named && exists(request.path, error)) return {request.path};
+  std::map<std::string, std::map<std::uint32_t, fs::path>> traces;
+  const fs::path folder = is_folder                        ? request.path
+                          : request.path.has_parent_path() ? request.path.parent_path()
+                                                           : ".";
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    const std::optional<RankFile> file = parse_name(entry.path().filename());
+    if (!file || (!is_folder && file->prefix != (named ? named->prefix : request.path.filename().string())))
+      continue;
+    // Of a file and its compressed copy, the plain one counts.
+    fs::path& path = traces[file->prefix][file->rank];
+    if (path.empty() || entry.path() < path) path = entry.path();
+  }
+  if (traces.empty())
+    throw InputError(request.path_at, fmt::format("there is no trace at '{}'; give the prefix of files named "
+                                                  "PREFIX.0.et, PREFIX.1.et and so on, or their folder",
+                                                  request.path.string()));
+  const auto& [prefix, by_rank] = *traces.begin();
+  if (traces.size() > 1)
+    throw InputError(request.path_at,
+                     fmt::format("the folder holds several traces; add one's prefix to the path, such as {}",
+                                 quote(prefix)));
+  std::vector<fs::path> files;
+  for (const auto& [rank, path] : by_rank) {
+    if (rank != files.size())
+      throw InputError(request.path_at,
+                       fmt::format("rank {0} has no file; add {1}.{0}.et", files.size(), prefix));
+    files.push_back(path);
+  }
+  return files;
+}
+
+ProcessGroups read_group_file(const TraceRequest& request) {
+  ProcessGroups groups;
+  if (request.groups.empty()) return groups;
+  const nlohmann::json json = read_json_file(request.groups, request.groups_at);
+  for (const auto& [name, list] : json.items()) {
+    const auto members = json.is_object() ? members_of(list) : std::nullopt;
+    if (!members)
+      throw InputError(
+          {request.groups.string(), 1, 1},
+          fmt::format(R"(group {} is no list of ranks; write the file as {{"1": [0, 1], "2": [2, 3]}})",
+                      quote(name)));
+    groups[name] = *members;
+  }
+  return groups;
+}
+
+// The JSON list is wrapped as the one string of a Python list.
+bool add_declared_groups(std::string_view input_values, ProcessGroups& groups) {
+  if (input_values.size() < 4) return false;
+  const nlohmann::json list =
+      nlohmann::json::parse(input_values.substr(2, input_values.size() - 4), nullptr, false);
+  return list.is_array() && std::ranges::all_of(list, [&](const nlohmann::json& group) {
+           const auto members =
+               group.contains("pg_name") && group.contains("ranks") && group["pg_name"].is_primitive()
+                   ? members_of(group["ranks"])
+                   : std::nullopt;
+           if (members)
+             groups.try_emplace(
+                 group["pg_name"].is_string() ? group["pg_name"].get<std::string>() : group["pg_name"].dump(),
+                 *members);
+           return members.has_value();
+         });
+}
+
+}  // namespace closim

@@ -1,0 +1,25 @@
+// Finds a Chakra trace's files, and its process groups.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "workloads/traces/trace.hpp"
+
+namespace closim {
+
+// By rank. They are named PREFIX.RANK.et, and may be compressed.
+std::vector<std::filesystem::path> find_chakra_files(const TraceRequest& request);
+
+// By name. A group with no members is everyone.
+using ProcessGroups = std::map<std::string, std::vector<TeamId>>;
+
+ProcessGroups read_group_file(const TraceRequest& request);
+
+// Adds the groups that a `process_group:init` node lists, unless they are known. Returns false if it lists
+// none.
+bool add_declared_groups(std::string_view input_values, ProcessGroups& groups);
+
+}  // namespace closim

@@ -1,0 +1,60 @@
+// What every trace reader is given, and what it gives back.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "base/diagnostics.hpp"
+#include "workloads/job_context.hpp"
+#include "workloads/program.hpp"
+
+namespace closim {
+
+// Files are read block by block, so only their operations take memory.
+constexpr std::uint64_t largest_trace_file = 100'000'000'000;
+constexpr std::uint64_t most_trace_nodes = 100'000'000;
+
+struct TraceRequest {
+  std::filesystem::path path;
+  Location path_at;
+  std::optional<std::uint32_t> ranks;  // as the user states them
+  Location ranks_at;
+  std::uint32_t offered;  // the free GPUs
+  std::filesystem::path groups;
+  Location groups_at;
+  Warnings& warnings;
+};
+
+// What the files hold. A file that many ranks share counts once.
+struct TraceCounts {
+  struct Tally {
+    std::uint64_t count = 0;
+    Bytes bytes;
+
+    void add(Bytes size) {
+      ++count;
+      bytes = std::min(bytes + size, Bytes{1LL << 62});
+    }
+  };
+
+  std::uint64_t nodes = 0;
+  std::uint64_t host_nodes = 0;
+  std::uint64_t dependencies = 0;
+  std::uint64_t computes = 0;
+  Tally sends;
+  Tally receives;
+  std::map<CollectiveOp, Tally> collectives;
+};
+
+struct Trace {
+  std::uint32_t ranks = 0;
+  TraceCounts counts;
+  std::vector<std::filesystem::path> files;
+  std::function<Workload(const JobContext&)> build;
+};
+
+}  // namespace closim

@@ -1,0 +1,152 @@
+#include "workloads/traces/trace_builder.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <memory>
+#include <queue>
+
+#include "base/format.hpp"
+
+namespace closim {
+
+std::uint32_t TraceBuilder::name(const std::string& text) {
+  const auto [entry, is_new] = names_.try_emplace(text, size32(workload_.names));
+  if (is_new) workload_.names.push_back(text);
+  return entry->second;
+}
+
+std::uint32_t TraceBuilder::tag(std::uint64_t number) {
+  return tags_.try_emplace(number, size32(tags_)).first->second;
+}
+
+std::uint32_t TraceBuilder::group(const std::vector<TeamId>& members) {
+  const auto [entry, is_new] = groupings_.try_emplace(members);
+  if (is_new) entry->second = workload_.add_group(members);
+  return entry->second;
+}
+
+void TraceBuilder::fail(const Place& place, const std::string& problem) const {
+  throw InputError({files_.at(place.rank), place.line, place.line > 0 ? 1 : 0},
+                   fmt::format("rank {}, {}: {}", place.rank, workload_.names[place.name], problem));
+}
+
+// Every node that is left waits for another that is left, so following them comes back around.
+void TraceBuilder::refuse_cycle(std::uint32_t rank, const RankGraph& graph,
+                                const std::vector<std::uint32_t>& missing) const {
+  constexpr std::size_t most_shown = 6;
+  std::vector<std::uint32_t> waits_for(graph.nodes.size());
+  std::uint32_t node = 0;
+  for (const auto& [later, earlier] : graph.waits) {
+    if (missing[earlier] > 0) waits_for[node = later] = earlier;
+  }
+  for (std::size_t step = 0; step < graph.nodes.size(); ++step) node = waits_for[node];
+  std::vector<std::string> cycle;
+  for (std::uint32_t at = waits_for[node]; at != node && cycle.size() < most_shown; at = waits_for[at])
+    cycle.push_back(workload_.names[graph.nodes[at].op.name]);
+  fail({rank, graph.nodes[node].op.name, graph.nodes[node].line},
+       fmt::format("it waits for itself in a cycle{}{}; remove one of the dependencies",
+                   cycle.empty() ? "" : " through ", fmt::join(cycle, ", ")));
+}
+
+void TraceBuilder::check_collective(const Op& op, const Place& place) {
+  const std::uint32_t group = workload_.groupings[op.grouping].group_of[TeamId{place.rank}];
+  const FirstCall& first =
+      calls_.try_emplace({op.grouping, group, op.tag}, FirstCall{op.collective.op, op.size, place})
+          .first->second;
+  // The ranks of an all-to-all may send different amounts, and the replay takes the first to arrive.
+  if (first.op == op.collective.op && (first.size == op.size || first.op == CollectiveOp::alltoall)) return;
+  fail(place,
+       fmt::format(
+           "this {} of {} bytes meets the {} of {} bytes at rank {}, {}; check that the files are of one run",
+           name_of(op.collective.op), format_count(static_cast<std::uint64_t>(op.size.value)),
+           name_of(first.op), format_count(static_cast<std::uint64_t>(first.size.value)), first.place.rank,
+           workload_.names[first.place.name]));
+}
+
+void TraceBuilder::note_message(const Op& op, const Place& place) {
+  const bool sends = op.kind == OpKind::send;
+  if (!sends && (op.peer == any_peer || op.tag == any_tag)) {
+    Balance& balance = wildcards_[place.rank];
+    balance = {balance.sends_over_receives - 1, place};
+    return;
+  }
+  const std::uint32_t peer = place.rank + static_cast<std::uint32_t>(op.peer);
+  const auto channel =
+      channels_.try_emplace(sends ? Channel{peer, place.rank, op.tag} : Channel{place.rank, peer, op.tag})
+          .first;
+  Balance& balance = channel->second;
+  balance.sends_over_receives += sends ? 1 : -1;
+  if (sends == (balance.sends_over_receives > 0)) balance.last = place;
+  if (balance.sends_over_receives == 0) channels_.erase(channel);
+}
+
+// Of the nodes that are ready, the one listed first goes first, so that ranks number their collectives alike.
+void TraceBuilder::add_rank(std::uint32_t rank, const RankGraph& graph) {
+  files_[rank] = graph.file;
+  std::vector<std::vector<std::uint32_t>> followers(graph.nodes.size());
+  std::vector<std::vector<OpId>> after(graph.nodes.size());
+  std::vector<std::uint32_t> missing(graph.nodes.size());
+  for (const auto& [later, earlier] : graph.waits) {
+    followers[earlier].push_back(later);
+    ++missing[later];
+  }
+  std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> ready;
+  for (std::uint32_t node = 0; node < missing.size(); ++node) {
+    if (missing[node] == 0) ready.push(node);
+  }
+  Program& program = workload_.programs[rank];
+  std::map<std::uint32_t, OpId> last_call;  // by grouping
+  while (!ready.empty()) {
+    const std::uint32_t node = ready.top();
+    ready.pop();
+    Op op = graph.nodes[node].op;
+    const Place place{rank, op.name, graph.nodes[node].line};
+    if (op.kind == OpKind::collective) {
+      const OpId previous = after[node].emplace_back(last_call[op.grouping]);
+      op.tag = previous.valid() ? program.op(previous).tag + 1 : 0;
+      check_collective(op, place);
+    }
+    if (op.kind == OpKind::send || op.kind == OpKind::receive) note_message(op, place);
+    const OpId id = program.add(op, std::exchange(after[node], {}));
+    if (op.kind == OpKind::collective) last_call[op.grouping] = id;
+    for (const std::uint32_t follower : followers[node]) {
+      after[follower].push_back(id);
+      if (--missing[follower] == 0) ready.push(follower);
+    }
+  }
+  if (program.ids().size() < graph.nodes.size()) refuse_cycle(rank, graph, missing);
+}
+
+void TraceBuilder::run_rank_zero_everywhere() {
+  workload_.programs.resize(1);
+  std::ranges::fill(workload_.program_of, 0);
+}
+
+Trace TraceBuilder::finish() && {
+  for (const auto& [channel, balance] : channels_) {
+    const auto [receiver, sender, tag] = channel;
+    if (balance.sends_over_receives < 0)
+      fail(balance.last,
+           fmt::format(
+               "no send of rank {} matches this receive; check its peer and tag, and that the trace is whole",
+               sender));
+    if ((wildcards_[receiver].sends_over_receives += balance.sends_over_receives) > 0) {
+      fail(balance.last,
+           fmt::format(
+               "no receive of rank {} matches this send; check its peer and tag, and that the trace is whole",
+               receiver));
+    }
+  }
+  for (const auto& [receiver, balance] : wildcards_) {
+    if (balance.sends_over_receives < 0)
+      fail(balance.last, "no send is left to match this receive; check that the trace is whole");
+  }
+  const std::uint32_t ranks = size32(workload_.program_of);
+  return {ranks, counts, {}, [workload = std::move(workload_)](const JobContext& context) {
+            Workload placed = workload;
+            placed.setting = context.setting();
+            return placed;
+          }};
+}
+
+}  // namespace closim

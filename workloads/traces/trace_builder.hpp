@@ -1,0 +1,81 @@
+// Makes programs of the nodes that a trace lists for each rank, in any order, and checks that they fit
+// together.
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "workloads/traces/trace.hpp"
+
+namespace closim {
+
+// One rank's nodes.
+struct RankGraph {
+  struct Node {
+    Op op;
+    int line = 0;
+  };
+
+  std::string file;
+  std::vector<Node> nodes = {};
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> waits = {};  // the first waits for the second
+};
+
+class TraceBuilder {
+ public:
+  explicit TraceBuilder(std::uint32_t ranks) { workload_.give_each_rank_a_program(ranks); }
+
+  // For Op::name, Op::tag and Op::grouping.
+  std::uint32_t name(const std::string& text);
+  std::uint32_t tag(std::uint64_t number);
+  std::uint32_t group(const std::vector<TeamId>& members);
+
+  // Gives the collectives their tags: those of a group run in turn. Throws an InputError if the nodes wait in
+  // a cycle.
+  void add_rank(std::uint32_t rank, const RankGraph& graph);
+  void run_rank_zero_everywhere();
+
+  // Throws an InputError if a send or a receive has no partner.
+  Trace finish() &&;
+
+  TraceCounts counts;
+
+ private:
+  struct Place {
+    std::uint32_t rank = 0;
+    std::uint32_t name = 0;
+    int line = 0;
+  };
+  struct Balance {
+    std::int64_t sends_over_receives = 0;
+    Place last;
+  };
+  struct FirstCall {
+    CollectiveOp op;
+    Bytes size;
+    Place place;
+  };
+  using Channel = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;  // receiver, sender and tag
+
+  [[noreturn]] void fail(const Place& place, const std::string& problem) const;
+  [[noreturn]] void refuse_cycle(std::uint32_t rank, const RankGraph& graph,
+                                 const std::vector<std::uint32_t>& missing) const;
+  void check_collective(const Op& op, const Place& place);
+  void note_message(const Op& op, const Place& place);
+
+  Workload workload_;
+  std::map<std::uint32_t, std::string> files_;  // by rank
+  std::unordered_map<std::string, std::uint32_t> names_;
+  std::unordered_map<std::uint64_t, std::uint32_t> tags_;
+  std::map<std::vector<TeamId>, std::uint32_t> groupings_;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, FirstCall>
+      calls_;                                   // by grouping, group and tag
+  std::map<Channel, Balance> channels_;         // those out of balance
+  std::map<std::uint32_t, Balance> wildcards_;  // by receiver
+};
+
+}  // namespace closim

@@ -1,0 +1,25 @@
+// Trace jobs: a recorded run, replayed in a closed loop.
+#pragma once
+
+#include <memory>
+
+#include "base/section.hpp"
+#include "workloads/traces/trace.hpp"
+
+namespace closim {
+
+struct TraceSpec {
+  std::uint32_t ranks = 0;
+  std::shared_ptr<const Trace> trace;
+};
+
+const Schema& trace_schema();
+
+// Whether the trace may fill as many GPUs as it is offered.
+bool trace_takes_any_size(Section& section);
+
+TraceSpec read_trace(Section section, std::uint32_t offered, Warnings& warnings);
+
+Workload build_workload(const TraceSpec& spec, const JobContext& context);
+
+}  // namespace closim
