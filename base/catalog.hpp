@@ -1,6 +1,7 @@
 // The built-in hardware, models and example scenarios.
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -9,11 +10,18 @@
 
 namespace closim {
 
-// A mapping from kind (`hosts`, `gpus`, `switches`, `models`) to name to fields.
+// A mapping from kind (`hosts`, `gpus`, `switches`, `cables`, `models`) to name to fields.
 const Value& catalog();
 
+// The same, with a user's file of that form laid over it. An entry adds to the built-in one of its name, or
+// to its `base`.
+Value catalog_with(const std::filesystem::path& file, const Location& named_at);
+
 // Throws an InputError that offers the nearest name.
-const Value& catalog_entry(std::string_view kind, std::string_view name, const Location& where);
+const Value& catalog_entry(const Value& kinds, std::string_view kind, std::string_view name,
+                           const Location& where);
+
+bool is_built_in(const Location& where);
 
 // Named as users type them: `tiny`, not `tiny.yaml`.
 std::vector<EmbeddedFile> examples();

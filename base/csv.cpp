@@ -91,4 +91,10 @@ const Location& CsvReader::where(std::size_t column) {
   return where_;
 }
 
+std::string csv_text(std::string_view text) {
+  std::string cell = text.find_first_of("=+-@") == 0 ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return text.find_first_of(",;\"\n") == std::string_view::npos ? cell : '"' + cell + '"';
+}
+
 }  // namespace closim

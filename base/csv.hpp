@@ -39,4 +39,7 @@ class CsvReader {
   std::vector<std::string> unused_;
 };
 
+// Text as one cell, which a spreadsheet will not take for a formula.
+std::string csv_text(std::string_view text);
+
 }  // namespace closim

@@ -20,6 +20,7 @@ struct Value {
   std::string key;  // its name in the mapping that holds it
   Location key_where;
   bool from_flag = false;     // given on the command line, so it outranks the file
+  bool inherited = false;     // from the catalog
   std::list<Value> children;  // a list, so that references survive when defaults are added
 
   [[nodiscard]] bool is_scalar() const {

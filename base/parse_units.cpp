@@ -173,4 +173,33 @@ Time parse_time(std::string_view text, const Location& where) {
   return time;
 }
 
+std::vector<std::uint32_t> parse_indices(std::string_view text, std::uint32_t limit, const Location& where) {
+  std::vector<bool> chosen(limit, lowercase(trim(text)) == "all");
+  for (const std::string_view range : lowercase(trim(text)) == "all" ? Names() : split(text, ',')) {
+    const std::size_t dash = range.find('-');
+    const std::uint64_t first = parse_count(range.substr(0, dash), where);
+    const std::uint64_t last =
+        dash == std::string_view::npos ? first : parse_count(range.substr(dash + 1), where);
+    if (last >= limit || first > last)
+      throw InputError(where, fmt::format("{} is not within 0-{}; count from 0, and write ranges like 0-3",
+                                          quote(trim(range)), limit - 1));
+    for (std::uint64_t index = first; index <= last; ++index) chosen[index] = true;
+  }
+  std::vector<std::uint32_t> indices;
+  for (std::uint32_t index = 0; index < limit; ++index) {
+    if (chosen[index]) indices.push_back(index);
+  }
+  return indices;
+}
+
+std::string format_indices(const std::vector<std::uint32_t>& rising) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < rising.size(); first = ++last) {
+    while (last + 1 < rising.size() && rising[last + 1] == rising[last] + 1) ++last;
+    text += fmt::format("{}{}", first > 0 ? "," : "", rising[first]);
+    if (last > first) text += fmt::format("-{}", rising[last]);
+  }
+  return text;
+}
+
 }  // namespace closim

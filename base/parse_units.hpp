@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "base/diagnostics.hpp"
 #include "base/units.hpp"
@@ -15,5 +16,9 @@ double parse_ratio(std::string_view text, const Location& where);         // 3, 
 BitRate parse_rate(std::string_view text, const Location& where);         // 400G, 400 Gb/s, 50GB/s
 Bytes parse_size(std::string_view text, const Location& where);           // 2MB, 1GiB, 4096
 Time parse_time(std::string_view text, const Location& where);            // 130ns, 1.5us, 0
+
+// all, 5, 0-3,8. They come back in order, each once and below `limit`.
+std::vector<std::uint32_t> parse_indices(std::string_view text, std::uint32_t limit, const Location& where);
+std::string format_indices(const std::vector<std::uint32_t>& rising);
 
 }  // namespace closim

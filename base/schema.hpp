@@ -25,6 +25,8 @@ enum class Type : std::uint8_t {
   size,
   rate,
   time,
+  indices,  // all, a number, a list, or ranges
+  counts,   // a mapping from names to counts
   section,
   sections,  // a list of sections
 };

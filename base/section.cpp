@@ -4,13 +4,12 @@
 
 #include <algorithm>
 
-#include "base/catalog.hpp"
 #include "base/parse_units.hpp"
 
 namespace closim {
 
-Section::Section(Value& mapping, const Schema& schema, std::filesystem::path folder)
-    : mapping_(&mapping), schema_(&schema), folder_(std::move(folder)) {
+Section::Section(Value& mapping, const Schema& schema, std::filesystem::path folder, const Value& kinds)
+    : mapping_(&mapping), schema_(&schema), folder_(std::move(folder)), catalog_(&kinds) {
   expand_shorthand();
   check_keys();
   if (!schema.catalog.empty()) inherit_from_catalog();
@@ -50,11 +49,16 @@ void Section::check_keys() {
 void Section::inherit_from_catalog() {
   if (!has("base") && declaration("base").fallback.empty()) return;
   Value& base = scalar("base");
-  const Value& entry = catalog_entry(schema_->catalog, base.text, base.where);
+  const Value& entry = catalog_entry(*catalog_, schema_->catalog, base.text, base.where);
   base.text = entry.key;
   for (const Value& field : entry.children) {
-    if (field.key != "source" && !has(field.key)) mapping_->put(field.key, field).relocate(base.where);
+    if (field.key == "source" || has(field.key)) continue;
+    Value& copy = mapping_->put(field.key, field);
+    copy.inherited = true;
+    // Errors point at a user's own catalog, but never into the built-in one.
+    if (is_built_in(field.where)) copy.relocate(base.where);
   }
+  check_keys();
 }
 
 const Key& Section::declaration(std::string_view key) const {
@@ -71,6 +75,11 @@ void Section::fill(std::string_view key, const std::string& yaml) {
 void Section::forget(const Names& keys) {
   mapping_->children.remove_if(
       [&](const Value& v) { return !v.from_flag && std::ranges::find(keys, v.key) != keys.end(); });
+}
+
+void Section::drop_inherited(const Names& keys) {
+  mapping_->children.remove_if(
+      [&](const Value& v) { return v.inherited && std::ranges::find(keys, v.key) != keys.end(); });
 }
 
 bool Section::is_open(std::string_view key) {
@@ -103,7 +112,10 @@ Value& Section::value(std::string_view key) {
   if (!has(key) && declared.fallback.empty()) {
     fail({}, fmt::format("{} needs '{}'; add it. {}", schema_->name, key, declared.help));
   }
-  if (!has(key)) fill(key, std::string(declared.fallback));
+  if (!has(key)) {
+    fill(key, std::string(declared.fallback));
+    mapping_->find(key)->inherited = true;
+  }
   return *mapping_->find(key);
 }
 
@@ -231,7 +243,26 @@ std::size_t Section::choice_index(std::string_view key) {
   return *index;
 }
 
-Section Section::section(std::string_view key) { return {value(key), *declaration(key).schema, folder_}; }
+std::vector<std::uint32_t> Section::indices(std::string_view key, std::uint32_t limit) {
+  const Location place = where(key);
+  return parse_indices(joined_text(key, ','), limit, place);
+}
+
+const Value& Section::counts(std::string_view key) {
+  Value& found = value(key);
+  if (found.kind == Value::Kind::empty) found.kind = Value::Kind::mapping;
+  for (Value& entry : found.children) {
+    entry.text = std::to_string(parse_count(entry.text, entry.where));
+    entry.kind = Value::Kind::number;
+  }
+  return found;
+}
+
+Section Section::section(std::string_view key, std::string_view base) {
+  Value& found = value(key);
+  if (!base.empty() && found.text.empty() && found.find("base") == nullptr) found.text = base;
+  return {found, *declaration(key).schema, folder_, *catalog_};
+}
 
 std::vector<Section> Section::sections(std::string_view key) {
   Value& list = value(key);
@@ -239,7 +270,7 @@ std::vector<Section> Section::sections(std::string_view key) {
   if (list.kind != Value::Kind::list)
     fail(key, fmt::format("'{}' is a list; start each item with '- '", key));
   std::vector<Section> items;
-  for (Value& item : list.children) items.emplace_back(item, *declaration(key).schema, folder_);
+  for (Value& item : list.children) items.emplace_back(item, *declaration(key).schema, folder_, *catalog_);
   return items;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/catalog.hpp"
 #include "base/document.hpp"
 #include "base/schema.hpp"
 #include "base/units.hpp"
@@ -16,9 +17,17 @@ namespace closim {
 class Section {
  public:
   // Refuses unknown keys. Paths in the mapping are relative to `folder`.
-  Section(Value& mapping, const Schema& schema, std::filesystem::path folder);
+  Section(Value& mapping, const Schema& schema, std::filesystem::path folder, const Value& kinds = catalog());
+
+  // For the sections inside this one. `kinds` must outlive them.
+  void use_catalog(const Value& kinds) { catalog_ = &kinds; }
 
   [[nodiscard]] bool has(std::string_view key) const { return mapping_->find(key) != nullptr; }
+  // Whether the user gave the key, and not the catalog or a default.
+  [[nodiscard]] bool states(std::string_view key) const {
+    return has(key) && !mapping_->find(key)->inherited;
+  }
+  void drop_inherited(const Names& keys);
   // Gives a key the default that follows from other keys, unless it is set.
   void fill(std::string_view key, const std::string& yaml);
   // Takes out those of the keys that the file set.
@@ -46,7 +55,11 @@ class Section {
   Enum choice(std::string_view key) {
     return static_cast<Enum>(choice_index(key));
   }
-  Section section(std::string_view key);
+  // Each is below `limit`.
+  std::vector<std::uint32_t> indices(std::string_view key, std::uint32_t limit);
+  const Value& counts(std::string_view key);
+  // `base` is the catalog entry for a mapping that names none.
+  Section section(std::string_view key, std::string_view base = {});
   std::vector<Section> sections(std::string_view key);
 
   // Where a key's value was written, or else where the section was.
@@ -66,6 +79,7 @@ class Section {
   Value* mapping_;
   const Schema* schema_;
   std::filesystem::path folder_;
+  const Value* catalog_;
 };
 
 }  // namespace closim

@@ -5,8 +5,7 @@
 #     NIC's rate, which is 5 ms here.
 #   - With gets, a block crosses the spines once for each rank that wants it, and the uplinks are the bottleneck.
 #   - A pipelined broadcast brings it into each leaf once, which cuts the time and the bytes on the wire.
-#   - With multicast a NIC also sends its block only once. But the subnet manager roots every group's tree at the same
-#     spine, so that spine's links are the bottleneck.
+#   - With multicast a NIC also sends its block only once, and only the receiving NICs are full.
 #
 # With no oversubscription, gets are as fast as any:  closim run one-sided --set fabric.levels.0.up=8
 name: one-sided

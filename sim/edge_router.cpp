@@ -28,25 +28,31 @@ EdgeRouter::Route EdgeRouter::route_for(const Edge& edge, std::uint32_t stripe, 
   Route route{from.endpoints.first + port % from.endpoints.size(),
               {destination, stripe / to.endpoints.size()}};
 
-  // Ports with the same number in their hosts are in the same plane and on the same rail.
   const IdRange<EndpointId> own = fabric_.hosts()[from.host].endpoints;
+  route.relay = edge.source;
+  const auto leave_by = [&](EndpointId port) {
+    GpuId relay = edge.source;
+    if (port < from.endpoints.first || port >= from.endpoints.last) {
+      for (relay = fabric_.hosts()[from.host].gpus.first; fabric_.gpus()[relay].endpoints.last <= port;)
+        ++relay;
+      if (from.sliced || fabric_.gpus()[relay].sliced) return;
+    }
+    route.source = port;
+    route.relay = relay;
+  };
+  // Ports with the same number in their hosts are in the same plane and on the same rail.
   const EndpointId matching =
       own.first + (destination.value - fabric_.hosts()[to.host].endpoints.first.value);
   if (matching != route.source && matching < own.last &&
       (edge.on_rail || (pxn_ ? fabric_.leaf_of(matching) != fabric_.leaf_of(route.source)
                              : fabric_.plane_of(matching) != fabric_.plane_of(route.source)))) {
-    route.source = matching;
+    leave_by(matching);
   }
   // A real fabric's hosts may be wired unalike.
   if (fabric_.planes() > 1 && fabric_.plane_of(route.source) != fabric_.plane_of(destination)) {
     for (const EndpointId other : own) {
-      if (fabric_.plane_of(other) == fabric_.plane_of(destination)) route.source = other;
+      if (fabric_.plane_of(other) == fabric_.plane_of(destination)) leave_by(other);
     }
-  }
-  route.relay = edge.source;
-  if (route.source < from.endpoints.first || route.source >= from.endpoints.last) {
-    route.relay = fabric_.hosts()[from.host].gpus.first;
-    while (fabric_.gpus()[route.relay].endpoints.last <= route.source) ++route.relay;
   }
   const std::uint64_t pair = std::uint64_t{edge.source.value} << 32U | edge.destination.value;
   route.flow =

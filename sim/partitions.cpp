@@ -10,7 +10,7 @@ namespace {
 
 std::uint32_t hosts_per_partition(const Fabric& fabric, std::uint32_t least_gpus) {
   const std::uint32_t hosts = size32(fabric.hosts());
-  const std::uint32_t gpus_per_host = size32(fabric.gpus()) / hosts;
+  const std::uint32_t gpus_per_host = fabric.physical_gpus() / hosts;
   const auto domain =
       static_cast<std::uint32_t>(std::ranges::count(fabric.gpus(), DomainId{0}, &Gpu::domain)) /
       gpus_per_host;

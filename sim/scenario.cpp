@@ -36,7 +36,7 @@ void check_lookahead(Section& top, const Scenario& scenario) {
                                 "transport ideal has no packets and no delays, which the packet engine "
                                 "needs; use roce, infiniband or tcp");
   }
-  if (scenario.fabric.link_latency < Time::nanoseconds(1)) {
+  if (scenario.fabric.link_latency.value_or(Time::never()) < Time::nanoseconds(1)) {
     top.section("fabric").fail("link_latency",
                                "the packet engine needs cables that take time; give at least 1ns");
   }
@@ -76,8 +76,11 @@ const Schema& scenario_schema() {
           choice_key("engine", "flow",
                      "Flows that share links fairly, or packets with queues, or both side by side.",
                      {"flow", "packet", "both"}),
+          {"catalog", Type::path, "",
+           "A file of your own hardware, models and prices, laid over the built-in catalog."},
           section_key("fabric", "", "The hosts, the switches and how they are wired.", fabric_schema()),
           section_key("network", "{}", "The transport and the routing.", network_schema()),
+          section_key("mig", "[]", "How GPUs are sliced.", mig_schema(), Type::sections),
           section_key("jobs", "[]", "Jobs, which run side by side on separate GPUs.", job_schema(),
                       Type::sections),
           section_key("faults", "[]", "Cables and switches that are down or slowed.", fault_schema(),
@@ -96,17 +99,22 @@ Scenario read_scenario(ScenarioSource source) {
   scenario.name = top.text("name");
   scenario.seed = top.big_count("seed");
   scenario.engine = top.choice<EngineKind>("engine");
+  const std::filesystem::path catalog_file = top.has("catalog") ? top.path("catalog") : "";
+  const Value own_catalog = catalog_file.empty() ? Value() : catalog_with(catalog_file, top.where("catalog"));
+  if (!catalog_file.empty()) top.use_catalog(own_catalog);
   scenario.fabric = read_fabric(top.section("fabric"), implied_protocol(top.section("network")));
   scenario.network = read_network(top.section("network"), scenario.fabric.hardware.protocol);
   scenario.fabric.lid_limited = scenario.network.transport == TransportKind::infiniband;
   scenario.fabric.lids_per_port = 1U << scenario.network.routing.manager.lmc;
   if (scenario.engine != EngineKind::flow) check_lookahead(top, scenario);
-  scenario.jobs =
-      read_jobs(top.sections("jobs"), scenario.fabric.host, scenario.fabric.hosts, scenario.warnings);
+  scenario.mig = read_mig(top.sections("mig"), scenario.fabric.host, scenario.fabric.hosts);
+  scenario.jobs = read_jobs(top.sections("jobs"), scenario.fabric.host, scenario.fabric.hosts, scenario.mig,
+                            scenario.warnings);
   for (const Section& fault : top.sections("faults")) scenario.faults.push_back(read_fault(fault));
 
   scenario.inputs = scenario.network.routing.manager.files;
-  scenario.inputs.insert(scenario.inputs.end(), {source.file, scenario.fabric.file});
+  scenario.inputs.insert(scenario.inputs.end(), {source.file, scenario.fabric.file, catalog_file});
+  std::ranges::copy(scenario.mig.files, std::back_inserter(scenario.inputs));
   for (const JobSpec& job : scenario.jobs) {
     std::ranges::copy(job.files(), std::back_inserter(scenario.inputs));
   }

@@ -34,6 +34,7 @@ struct Scenario {
   EngineKind engine = EngineKind::flow;
   FabricSpec fabric;
   NetworkSpec network;
+  MigPlan mig;
   std::vector<JobSpec> jobs;
   std::vector<FaultSpec> faults;
   Value document;                             // with every default filled in

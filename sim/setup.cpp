@@ -28,6 +28,7 @@ Setup::Setup(const Scenario& given)
       warnings(given.warnings),
       transport(make_transport(given.network, given.fabric.host.gpu)),
       topology(build_topology(given.fabric, warnings)),
+      pools(cut_slices(given.mig, topology.fabric)),
       faults(given.faults, topology.fabric, given.seed, warnings) {}
 
 MessageCosts Setup::message_costs() const {
@@ -43,13 +44,14 @@ MessageCosts Setup::message_costs() const {
 
 void Setup::place_jobs() {
   jobs.clear();
-  Placer placer(fabric());
+  Placer placer(fabric(), pools);
   for (const JobSpec& spec : scenario.jobs) {
     const JobId id{size32(jobs)};
     std::vector<GpuId> gpus =
         placer.place(spec.ranks(), spec.placement, stream_seed(scenario.seed, Stream::placement, id.value));
+    const HostSpec host = spec.host_as_seen(scenario.fabric.host);
     Workload workload =
-        build_workload(spec, {fabric(), scenario.fabric.host, gpus, message_costs(),
+        build_workload(spec, {fabric(), host, gpus, message_costs(),
                               stream_seed(scenario.seed, Stream::traffic, id.value), warnings});
     if (scenario.engine != EngineKind::flow)
       refuse_work_in_switches(workload, scenario.document.find("engine")->where);

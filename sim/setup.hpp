@@ -36,6 +36,7 @@ struct Setup {
   Warnings warnings;
   Transport transport;
   Topology topology;
+  GpuPools pools;
   Faults faults;
   Routes routes;  // at time 0
   Routes healthy_routes;

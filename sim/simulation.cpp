@@ -32,7 +32,7 @@ Result route_fabric(Setup& setup, const Observer& observer) {
   result.transport = setup.scenario.network.transport;
   result.routing = summarize_routing(setup, setup.routes);
   result.run.routing_s = setup.routes.seconds;
-  result.fabric = summarize_fabric(setup.topology, setup.scenario.fabric.host);
+  result.fabric = summarize_fabric(setup.topology, setup.scenario.fabric, setup.warnings);
   if (!setup.faults.empty()) {
     result.faults = summarize_faults(setup.fabric(), setup.faults.health_at(setup.faults.worst_moment()));
     result.faults->worst_moment = setup.faults.worst_moment();
@@ -74,11 +74,14 @@ Warnings check_scenario(const Scenario& scenario) {
   return setup.warnings;
 }
 
-Result size_fabric(const Scenario& scenario, const Observer& observer) {
+Result size_fabric(const Scenario& scenario, const Observer& observer, bool explain) {
   const Stopwatch watch;
   Setup setup(scenario);
   Result result = route_fabric(setup, observer);
   measure_bisection(setup, observer, result);
+  if (explain)
+    result.explanation = explain_fabric(setup.topology, scenario.fabric,
+                                        result.faults ? result.faults->healthy_bisection : *result.bisection);
   return finish(std::move(result), setup, watch);
 }
 

@@ -36,7 +36,7 @@ struct Observer {
 // Finds the input errors that show only once the fabric is built and the jobs are placed.
 Warnings check_scenario(const Scenario& scenario);
 // Runs no jobs.
-Result size_fabric(const Scenario& scenario, const Observer& observer = {});
+Result size_fabric(const Scenario& scenario, const Observer& observer = {}, bool explain = false);
 // Grades the routes, and writes their tables to `lfts` if that is given.
 Result grade_fabric(const Scenario& scenario, const TextSink& lfts = {}, const Observer& observer = {});
 Result simulate(const Scenario& scenario, const Observer& observer = {});

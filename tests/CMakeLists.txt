@@ -1,5 +1,6 @@
 find_package(Catch2 REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(Boost REQUIRED CONFIG COMPONENTS graph)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(closim_tests ${sources})
@@ -10,7 +11,7 @@ set_source_files_properties(support/reference_solver.cpp PROPERTIES COMPILE_OPTI
 target_compile_definitions(closim_tests PRIVATE
   REFERENCE_DATA="${PROJECT_SOURCE_DIR}/../shared/reference"
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" CLOSIM_PROGRAM="$<TARGET_FILE:closim>")
-target_link_libraries(closim_tests PRIVATE closim_process closim_validation rapidcheck
+target_link_libraries(closim_tests PRIVATE closim_process closim_validation rapidcheck Boost::graph
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 add_dependencies(closim_tests closim)
 

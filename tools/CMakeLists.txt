@@ -6,12 +6,15 @@ closim_layer(tools
   cli/collective_command.cpp
   cli/console.cpp
   cli/export_command.cpp
+  cli/mig_command.cpp
   cli/routes_command.cpp
   cli/run_command.cpp
   cli/schema_command.cpp
   cli/size_command.cpp
+  report/bill_text.cpp
   report/csv_rows.cpp
   report/fabric_text.cpp
+  report/mig_report.cpp
   report/packet_text.cpp
   report/progress_bar.cpp
   report/schema_documents.cpp

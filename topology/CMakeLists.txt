@@ -10,18 +10,28 @@ closim_layer(topology
   fault_spec.cpp
   faults.cpp
   formats/dump.cpp
+  formats/export_input.cpp
   formats/exports.cpp
+  formats/frr.cpp
+  formats/graphs.cpp
   formats/guid_list.cpp
   formats/ibnetdiscover_reader.cpp
   formats/ibnetdiscover_writer.cpp
   formats/lfts.cpp
   formats/link_speeds.cpp
+  formats/parts_lists.cpp
+  formats/peer_topologies.cpp
+  formats/slurm.cpp
   hardware.cpp
   host_parts.cpp
   import/imported_fabric.cpp
   import/oddities.cpp
   import/survey.cpp
   import/switch_layout.cpp
+  plan/bill.cpp
+  plan/explanation.cpp
+  plan/floor_plan.cpp
+  plan/plan_spec.cpp
   routing/dependencies.cpp
   routing/fat_tree.cpp
   routing/file_engine.cpp
@@ -44,6 +54,7 @@ closim_layer(topology
   routing/tie_orders.cpp
   routing/updn.cpp
   routing/valley_free.cpp
+  superpod.cpp
   topology.cpp
   twins.cpp)
 target_link_libraries(closim_topology PUBLIC closim_base PRIVATE Eigen3::Eigen)

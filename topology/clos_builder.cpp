@@ -16,12 +16,12 @@ class ClosBuilder {
     parts_.rack_domains = host_.per_domain > 1;
   }
 
-  Fabric build() && {
+  FabricParts build() && {
     add_switches();
     add_hosts();
     add_nvlink(parts_, host_);
     for (std::uint32_t tier = 1; tier < parts_.tiers; ++tier) join_to_tier_below(tier);
-    return Fabric(std::move(parts_));
+    return std::move(parts_);
   }
 
  private:
@@ -44,7 +44,7 @@ class ClosBuilder {
   }
 
   [[nodiscard]] Time delay_into(std::uint32_t tier) const {
-    return spec_.link_latency + shape_.tiers[tier].level.hardware.latency;
+    return shape_.tiers[tier].level.hardware.latency;
   }
 
   void add_switches() {
@@ -64,8 +64,9 @@ class ClosBuilder {
 
   // A host's ports are dealt across the planes, and within a plane across the rails.
   void add_hosts() {
-    const std::uint32_t type = add_cable_type({0, host_.nic_speed, {delay_into(0), spec_.link_latency}});
-    for (std::uint32_t host = 0; host < shape_.hosts; ++host) {
+    const std::uint32_t type = add_cable_type({0, host_.nic_speed, {delay_into(0), Time{}}});
+    for (std::uint32_t host = 0; host < spec_.hosts; ++host) {
+      const std::uint32_t slot = spec_.pods > 0 ? host + host / (spec_.pod_slots - 1) : host;
       std::vector<EndpointId> nic_starts;
       NodeId adapter;
       for (std::uint32_t port = 0; port < host_.ports(); ++port) {
@@ -74,15 +75,29 @@ class ClosBuilder {
           adapter = parts_.nodes.add(
               {.kind = NodeKind::adapter, .index = port / host_.ports_per_nic, .host = HostId{host}});
         }
-        const std::uint32_t in_plane = port / shape_.planes;
-        const std::uint32_t leaf = host / shape_.hosts_per_leaf * shape_.rails + in_plane % shape_.rails;
-        const std::uint32_t leaf_port =
-            host % shape_.hosts_per_leaf * shape_.links_per_host + in_plane / shape_.rails;
-        connect(adapter, port % host_.ports_per_nic, switch_at(0, port % shape_.planes, leaf), leaf_port,
-                type);
+        connect_to_leaf(adapter, port % host_.ports_per_nic, slot, port, type);
       }
       nic_starts.emplace_back(size32(parts_.cables));
       add_host(parts_, host_, nic_starts);
+    }
+    add_fabric_managers(type);
+  }
+
+  void connect_to_leaf(NodeId adapter, std::uint32_t adapter_port, std::uint32_t slot, std::uint32_t port,
+                       std::uint32_t type) {
+    const std::uint32_t in_plane = port / shape_.planes;
+    const std::uint32_t leaf = slot / shape_.hosts_per_leaf * shape_.rails + in_plane % shape_.rails;
+    const std::uint32_t leaf_port =
+        slot % shape_.hosts_per_leaf * shape_.links_per_host + in_plane / shape_.rails;
+    connect(adapter, adapter_port, switch_at(0, port % shape_.planes, leaf), leaf_port, type);
+  }
+
+  void add_fabric_managers(std::uint32_t type) {
+    NodeId adapter;
+    for (std::uint32_t cable = 0; cable < spec_.pods * manager_cables; ++cable) {
+      if (cable % 2 == 0) adapter = parts_.nodes.add({.kind = NodeKind::adapter, .index = cable / 2});
+      connect_to_leaf(adapter, cable % 2, (cable / manager_cables + 1) * spec_.pod_slots - 1,
+                      cable % manager_cables, type);
     }
   }
 
@@ -115,6 +130,8 @@ class ClosBuilder {
 
 }  // namespace
 
-Fabric build_clos(const FabricSpec& spec, const ClosShape& shape) { return ClosBuilder(spec, shape).build(); }
+FabricParts build_clos(const FabricSpec& spec, const ClosShape& shape) {
+  return ClosBuilder(spec, shape).build();
+}
 
 }  // namespace closim

@@ -7,6 +7,7 @@
 namespace closim {
 
 // A switch's downlinks take its lowest ports, in the order of what they lead to; its uplinks follow.
-Fabric build_clos(const FabricSpec& spec, const ClosShape& shape);
+// The delays are only the switches'.
+FabricParts build_clos(const FabricSpec& spec, const ClosShape& shape);
 
 }  // namespace closim

@@ -72,7 +72,9 @@ std::optional<Obstacle> add_tier(ClosShape& shape, const Level& level, bool top,
     tier.children = below.blocks;
     tier.parallel = below.level.up / fan;
   } else if (shape.tiers.size() == 1) {
-    tier.children = level.down / shape.rails * shape.rails;
+    tier.parallel = level.parallel;
+    fan /= level.parallel;
+    tier.children = level.down / level.parallel / shape.rails * shape.rails;
     if (tier.children == 0) {
       return Obstacle{spec.rails_at, fmt::format("a pod needs a leaf for each of {} rails, but a spine has "
                                                  "only {} ports down",
@@ -92,7 +94,7 @@ std::optional<Obstacle> add_tier(ClosShape& shape, const Level& level, bool top,
 
 Attempt stack_levels(const FabricSpec& spec, std::uint32_t planes, const std::vector<Level>& levels) {
   const std::uint32_t ports = spec.host.ports() / planes;
-  ClosShape shape{.hosts = spec.hosts, .planes = planes, .tiers = {}};
+  ClosShape shape{.hosts = spec.hosts + spec.pods, .planes = planes, .tiers = {}};
   shape.rails = levels.size() == 1 ? 1 : spec.rails.value_or(ports);
   if (ports % shape.rails != 0) {
     return Obstacle{spec.rails_at, fmt::format("a host's {} in each plane cannot spread evenly over {} rails",
@@ -104,7 +106,7 @@ Attempt stack_levels(const FabricSpec& spec, std::uint32_t planes, const std::ve
   }
   shape.links_per_host = ports / shape.rails;
   shape.hosts_per_leaf = levels[0].down / shape.links_per_host;
-  if (levels.size() == 1 && spec.hosts > shape.hosts_per_leaf) {
+  if (levels.size() == 1 && shape.hosts > shape.hosts_per_leaf) {
     return Obstacle{spec.size_at,
                     fmt::format("one switch with {} ports holds only {} of the {} hosts", levels[0].down,
                                 format_count(shape.hosts_per_leaf), format_count(spec.hosts)),
@@ -119,7 +121,7 @@ Attempt stack_levels(const FabricSpec& spec, std::uint32_t planes, const std::ve
                     fmt::format("the hosts would have over {} cables", format_count(most_cables))};
   }
   shape.tiers.push_back(
-      {.level = levels[0], .blocks = divide_up(spec.hosts, shape.hosts_per_leaf) * shape.rails});
+      {.level = levels[0], .blocks = divide_up(shape.hosts, shape.hosts_per_leaf) * shape.rails});
   for (std::size_t tier = 1; tier < levels.size(); ++tier) {
     if (auto obstacle = add_tier(shape, levels[tier], tier + 1 == levels.size(), spec)) return *obstacle;
   }
@@ -154,6 +156,7 @@ Attempt shape_planes(const FabricSpec& spec, std::uint32_t planes) {
 }
 
 Attempt try_shape(const FabricSpec& spec) {
+  if (spec.pods > 0) return shape_planes(spec, 1);
   if (spec.planes || !spec.lid_limited) return shape_planes(spec, spec.planes.value_or(1));
   // Only the LID space is a reason to add planes unasked.
   FabricSpec unlimited = spec;
@@ -204,6 +207,7 @@ void offer_larger_switch(FabricSpec spec, std::vector<std::string>& offers) {
 }
 
 std::string nearest_shapes(const FabricSpec& spec) {
+  if (spec.pods > 0) return "ask for fewer pods or units";
   const std::uint32_t ports = spec.host.ports();
   std::vector<std::string> offers;
   if (spec.levels.empty() && spec.tiers) {
@@ -244,11 +248,30 @@ std::uint64_t ClosShape::lids(std::uint32_t per_port) const {
   return count;
 }
 
+std::uint64_t ClosShape::switches() const {
+  std::uint64_t count = 0;
+  for (const ClosTier& tier : tiers) count += tier.switches();
+  return count * planes;
+}
+
+std::uint64_t ClosShape::cables() const {
+  std::uint64_t count = std::uint64_t{hosts} * rails * links_per_host;
+  for (std::size_t tier = 0; tier + 1 < tiers.size(); ++tier)
+    count += std::uint64_t{tiers[tier].switches()} * tiers[tier].level.up;
+  return count * planes;
+}
+
 double ClosShape::oversubscription(std::size_t tier, BitRate nic_speed) const {
   const Level& level = tiers[tier].level;
-  const double down = tier == 0 ? nic_speed.real() * hosts_per_leaf * links_per_host
-                                : tiers[tier - 1].level.up_speed.real() * tiers[tier].children;
+  const double down =
+      tier == 0 ? nic_speed.real() * hosts_per_leaf * links_per_host
+                : tiers[tier - 1].level.up_speed.real() * tiers[tier].children * tiers[tier].parallel;
   return down / (level.up_speed.real() * level.up);
+}
+
+std::optional<ClosShape> try_clos(const FabricSpec& spec) {
+  const Attempt attempt = try_shape(spec);
+  return is_built(attempt) ? std::optional(std::get<ClosShape>(attempt)) : std::nullopt;
 }
 
 ClosShape shape_clos(const FabricSpec& spec, Warnings& warnings) {

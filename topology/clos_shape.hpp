@@ -23,18 +23,23 @@ struct ClosTier {
 };
 
 struct ClosShape {
-  std::uint32_t hosts = 0;
+  std::uint32_t hosts = 0;  // with the places that fabric managers take
   std::uint32_t planes = 1;
   std::uint32_t rails = 1;
   std::uint32_t hosts_per_leaf = 0;
   std::uint32_t links_per_host = 1;  // from one host to each of its leaves
   std::vector<ClosTier> tiers;       // from the leaves up
 
+  // In all planes.
+  [[nodiscard]] std::uint64_t switches() const;
+  [[nodiscard]] std::uint64_t cables() const;
   // One plane's need: LIDs for each adapter port, and one for each switch.
   [[nodiscard]] std::uint64_t lids(std::uint32_t per_port) const;
   // Links down over links up, by bandwidth, for a switch of this tier with every port in use.
   [[nodiscard]] double oversubscription(std::size_t tier, BitRate nic_speed) const;
 };
+
+std::optional<ClosShape> try_clos(const FabricSpec& spec);
 
 // Throws an InputError that offers the nearest shapes that can be built.
 ClosShape shape_clos(const FabricSpec& spec, Warnings& warnings);

@@ -33,6 +33,12 @@ Fabric::Fabric(FabricParts parts)
   }
 }
 
+GpuId Fabric::add_slice(GpuId gpu) {
+  parts_.gpus[gpu].sliced = true;
+  return parts_.gpus.add(
+      {parts_.gpus[gpu].host, DomainId{size32(parts_.gpus)}, parts_.gpus[gpu].endpoints, true, {}});
+}
+
 // OpenSM orders GUIDs by their last byte first. Holding the id's bytes in reverse makes that the order of the
 // ids. The last byte is left for the port's number.
 Guid Fabric::guid(NodeId node) const {
@@ -49,7 +55,7 @@ Guid Fabric::guid(EndpointId endpoint) const {
 std::string Fabric::description(NodeId node) const {
   if (!identities().nodes.empty()) return identities().nodes[node].description;
   const Node& n = parts_.nodes[node];
-  return is_switch(node) ? name(node) : fmt::format("host{:07} mlx5_{}", n.host.value, n.index);
+  return !n.host.valid() ? name(node) : fmt::format("host{:07} mlx5_{}", n.host.value, n.index);
 }
 
 std::string Fabric::name(NodeId node) const {
@@ -57,7 +63,9 @@ std::string Fabric::name(NodeId node) const {
   const Node& n = parts_.nodes[node];
   switch (n.kind) {
     case NodeKind::gpu: return fmt::format("host{}/gpu{}", n.host.value, n.index);
-    case NodeKind::adapter: return fmt::format("host{}/nic{}", n.host.value, n.index);
+    case NodeKind::adapter:
+      return n.host.valid() ? fmt::format("host{}/nic{}", n.host.value, n.index)
+                            : fmt::format("ufm{}", n.index);
     case NodeKind::nvlink_switch:
       return fmt::format("{}{}/nvlink", parts_.rack_domains ? "rack" : "host", n.index);
     case NodeKind::network_switch: break;

@@ -36,6 +36,7 @@ struct CableType {
   int tier = 0;  // 0 joins hosts to leaves, 1 leaves to spines, and so on
   BitRate speed;
   std::array<Time, 2> delay;  // up and down, each with the forwarding time of the switch that it arrives at
+  Time flight = {};           // the cable's own part of that
 };
 
 struct Cable {
@@ -48,6 +49,7 @@ struct Gpu {
   HostId host;
   DomainId domain;
   IdRange<EndpointId> endpoints;  // of the NICs that it sends and receives on
+  bool sliced = false;            // by MIG, which turns its NVLink off
   CableId nvlink;                 // invalid if it is alone in its domain
 };
 
@@ -102,10 +104,15 @@ class Fabric {
  public:
   explicit Fabric(FabricParts parts);
 
+  // A slice shares its GPU's NICs, and is a domain by itself.
+  GpuId add_slice(GpuId gpu);
+
   [[nodiscard]] const IdVector<NodeId, Node>& nodes() const { return parts_.nodes; }
   [[nodiscard]] const IdVector<CableId, Cable>& cables() const { return parts_.cables; }
   [[nodiscard]] const IdVector<HostId, Host>& hosts() const { return parts_.hosts; }
+  // Any MIG slices come last.
   [[nodiscard]] const IdVector<GpuId, Gpu>& gpus() const { return parts_.gpus; }
+  [[nodiscard]] std::uint32_t physical_gpus() const { return parts_.hosts.back().gpus.last.value; }
   [[nodiscard]] std::uint32_t planes() const { return parts_.planes; }
   [[nodiscard]] std::uint32_t rails() const { return parts_.rails; }
   [[nodiscard]] std::uint32_t tiers() const { return parts_.tiers; }

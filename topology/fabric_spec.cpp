@@ -6,11 +6,10 @@
 #include "base/input_file.hpp"
 #include "topology/formats/ibnetdiscover.hpp"
 #include "topology/import/survey.hpp"
+#include "topology/superpod.hpp"
 
 namespace closim {
 namespace {
-
-constexpr std::uint64_t most_gpus = 1U << 23U;
 
 const Schema& level_schema() {
   static const Schema schema{
@@ -102,12 +101,24 @@ void read_levels(Section& fabric, FabricSpec& spec, std::string_view placeholder
   }
 }
 
-FabricSpec read_import(Section& fabric) {
-  for (const std::string_view key :
-       {"gpus", "hosts", "racks", "oversubscription", "levels", "tiers", "rails", "planes"}) {
-    if (fabric.has(key))
-      fabric.fail(key, fmt::format("an imported fabric's file gives its shape; remove '{}'", key));
+void refuse_keys(const Section& fabric, const Names& keys, std::string_view reason) {
+  for (const std::string_view key : keys) {
+    if (fabric.has(key)) fabric.fail(key, fmt::format("{}; remove '{}'", reason, key));
   }
+}
+
+// The host, and what the floor plan needs.
+void read_site(Section& fabric, FabricSpec& spec) {
+  Section host = fabric.section("host");
+  spec.floor = read_floor(fabric.section("floor"), host);
+  spec.host = read_host(host);
+  spec.media = read_media(fabric.section("cables"));
+  if (fabric.has("link_latency")) spec.link_latency = fabric.time("link_latency");
+}
+
+FabricSpec read_import(Section& fabric) {
+  refuse_keys(fabric, {"gpus", "hosts", "racks", "oversubscription", "levels", "tiers", "rails", "planes"},
+              "an imported fabric's file gives its shape");
   FabricSpec spec;
   spec.file = fabric.path("file");
   spec.size_at = fabric.where("file");
@@ -116,9 +127,10 @@ FabricSpec read_import(Section& fabric) {
   fabric.fill("host", fmt::format("{{gpus: {0}, nics: {0}, nic_speed: {1}G}}", survey.usual_adapters,
                                   survey.usual_speed.gbps()));
   fabric.fill("switch", "qm9700");
-  spec.host = read_host(fabric.section("host"));
+  // The file does not say where anything stands.
+  fabric.fill("link_latency", "125ns");
+  read_site(fabric, spec);
   spec.hardware = read_switch(fabric.section("switch"));
-  spec.link_latency = fabric.time("link_latency");
   if (spec.host.per_domain > 1) {
     fabric.fail("host", "the file does not say which hosts share a rack; set 'nvlink_domain: host'");
   }
@@ -134,7 +146,12 @@ const Schema& fabric_schema() {
   static const Schema schema{
       .name = "fabric",
       .keys = {
-          choice_key("topology", "clos", "Generate the fabric, or import a real one.", {"clos", "import"}),
+          choice_key("topology", "clos", "Generate a Clos or NVIDIA's DGX SuperPOD, or import a real fabric.",
+                     {"clos", "import", "superpod"}),
+          {"units", Type::count, "4", "For superpod: the scalable units in a pod.", 1, 10'000},
+          {"pods", Type::count, "1", "For superpod: pods, which a core joins.", 1, 10'000},
+          section_key("services", "{}", "For superpod: the other networks, and the management nodes.",
+                      services_schema()),
           {"file", Type::path, "", "For import: the output of ibnetdiscover, plain, gzip or xz."},
           {"gpus", Type::count, "", "The size in GPUs, rounded up to whole hosts. Or give hosts or racks.", 1,
            most_gpus},
@@ -165,31 +182,46 @@ const Schema& fabric_schema() {
            "that "
            "fit the LID space.",
            1, 16384},
-          {"link_latency", Type::time, "125ns",
-           "Delay of every cable. The default is that of 25 m of fiber."},
+          {"link_latency", Type::time, "",
+           "Delay of every cable. The default follows from each one's length, or is 125ns for import."},
+          section_key("floor", "{}", "The racks, rows and halls.", floor_schema()),
+          section_key("cables", "{}", "The kinds of cable.", media_schema()),
       }};
   return schema;
 }
 
 FabricSpec read_fabric(Section fabric, Protocol default_protocol) {
   if (fabric.has("file")) fabric.fill("topology", "import");
+  const bool superpod = fabric.choice("topology") == 2;
+  if (!superpod)
+    refuse_keys(fabric, {"units", "pods", "services"},
+                "only 'topology: superpod' has scalable units, pods and services");
   if (fabric.choice("topology") == 1) return read_import(fabric);
   if (fabric.has("file"))
     fabric.fail("file", "only 'topology: import' reads a file; use that, or remove 'file'");
   fabric.fill("host", "dgx-h100");
+  FabricSpec spec;
+  read_site(fabric, spec);
+  if (superpod) {
+    refuse_keys(fabric, {"gpus", "hosts", "racks", "levels", "tiers", "rails", "planes"},
+                "'units' and 'pods' give a SuperPOD's shape");
+    fabric.fill("switch", spec.host.nic_speed.gbps() > 400   ? "q3400"
+                          : spec.host.nic_speed.gbps() > 200 ? "qm9700"
+                                                             : "qm8700");
+    spec.hardware = read_switch(fabric.section("switch"));
+    read_superpod(fabric, spec);
+    return spec;
+  }
   const std::string_view size_key = fabric.one_of({"gpus", "hosts", "racks"});
   const std::string default_switch = default_protocol == Protocol::infiniband ? "qm9700" : "sn5600";
   const bool switch_chosen = fabric.has("switch");
   fabric.fill("switch", default_switch);
 
-  FabricSpec spec;
-  spec.host = read_host(fabric.section("host"));
   spec.hosts = read_hosts(fabric, size_key, spec.host);
   spec.hardware = read_switch(fabric.section("switch"));
   spec.tiers = fabric.count_or_auto("tiers");
   spec.rails = fabric.count_or_auto("rails");
   spec.planes = fabric.count_or_auto("planes");
-  spec.link_latency = fabric.time("link_latency");
   if (fabric.has("levels")) {
     read_levels(fabric, spec, switch_chosen ? std::string_view() : default_switch);
   } else {

@@ -6,11 +6,15 @@
 #include <vector>
 
 #include "base/section.hpp"
-#include "topology/hardware.hpp"
+#include "topology/plan/plan_spec.hpp"
 
 namespace closim {
 
 constexpr std::uint32_t most_tiers = 4;
+constexpr std::uint64_t most_gpus = 1U << 23U;
+
+// In a SuperPOD, from two appliances to the first four rails.
+constexpr std::uint32_t manager_cables = 4;
 // Unicast LIDs run from 1 to 0xBFFF, and switches use them too.
 constexpr std::uint32_t lids_per_subnet = 49'151;
 
@@ -22,6 +26,7 @@ struct Level {
   std::uint32_t up = 0;
   BitRate up_speed;
   SwitchSpec hardware;
+  std::uint32_t parallel = 1;  // below the top: cables to each switch below
 };
 
 struct FabricSpec {
@@ -33,7 +38,13 @@ struct FabricSpec {
   std::optional<std::uint32_t> tiers;    // empty means auto
   std::optional<std::uint32_t> rails;
   std::optional<std::uint32_t> planes;
-  Time link_latency;
+  std::optional<Time> link_latency;  // in place of what follows from a cable's length
+  FloorSpec floor;
+  std::vector<Medium> media;
+  // Of a SuperPOD. A pod's last slot on the leaves is the fabric manager's.
+  std::uint32_t pods = 0;
+  std::uint32_t pod_slots = 0;
+  std::optional<ServicesSpec> services;
   bool lid_limited = false;  // each plane must fit one InfiniBand subnet
   std::uint32_t lids_per_port = 1;
 

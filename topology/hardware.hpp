@@ -15,6 +15,8 @@ struct GpuSpec {
   BitRate memory_bandwidth;
   BitRate nvlink_speed;
   Bytes memory;
+  std::string name = {};
+  std::string mig = {};  // its family of profiles
 
   // The tables in hardware.cpp say what these mean.
   double nvlink_efficiency = 1;
@@ -54,6 +56,10 @@ struct HostSpec {
   std::uint32_t ports_per_nic = 1;
   std::uint32_t per_rack = 1;
   std::uint32_t per_domain = 1;  // hosts that NVLink joins
+  double power_w = 0;
+  std::uint32_t units = 1;
+  double nic_usd = 0;
+  double nic_power_w = 0;
 
   [[nodiscard]] std::uint32_t ports() const { return nics * ports_per_nic; }
 };
@@ -65,7 +71,12 @@ struct SwitchSpec {
   BitRate port_speed;
   Protocol protocol = Protocol::ethernet;
   Time latency;
+  std::string name = {};  // empty unless it is from the catalog
+  double price_usd = 0;
+  double power_w = 0;
+  std::uint32_t units = 1;
 
+  [[nodiscard]] std::string description() const;
   // The links of this speed that one port breaks out to; 0 if the port is slower than the link.
   [[nodiscard]] std::uint64_t breakout(BitRate link) const {
     return static_cast<std::uint64_t>(port_speed.value / link.value);

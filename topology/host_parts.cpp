@@ -12,7 +12,8 @@ void add_host(FabricParts& parts, const HostSpec& spec, std::span<const Endpoint
   for (std::size_t gpu = 0; gpu < spec.gpus; ++gpu) {
     const std::size_t first = gpu * nics / spec.gpus;
     const std::size_t last = std::max(first + 1, (gpu + 1) * nics / spec.gpus);
-    parts.gpus.add({host, DomainId{host.value / spec.per_domain}, {nic_starts[first], nic_starts[last]}, {}});
+    parts.gpus.add(
+        {host, DomainId{host.value / spec.per_domain}, {nic_starts[first], nic_starts[last]}, false, {}});
   }
 }
 

@@ -1,16 +1,20 @@
-// A fabric, generated or imported.
+// A fabric, generated or imported, and its place on the floor.
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "topology/clos_shape.hpp"
 #include "topology/fabric.hpp"
+#include "topology/plan/floor_plan.hpp"
 
 namespace closim {
 
 struct Topology {
   std::optional<ClosShape> shape;  // none for an imported fabric
   Fabric fabric;
+  FloorPlan floor;
+  std::vector<SwitchSpec> switches;  // by tier
 };
 
 Topology build_topology(const FabricSpec& spec, Warnings& warnings);

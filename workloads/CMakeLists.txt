@@ -14,6 +14,11 @@ closim_layer(workloads
   collectives/tree.cpp
   collectives/tuner.cpp
   job.cpp
+  mig/layout.cpp
+  mig/mig_groups.cpp
+  mig/mig_parted.cpp
+  mig/mig_plan.cpp
+  mig/profiles.cpp
   one_sided.cpp
   placement.cpp
   program.cpp

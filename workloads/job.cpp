@@ -32,6 +32,15 @@ Work read_work(Section& job, const HostSpec& host, std::uint32_t offered, Warnin
   return read_traffic(job.section("traffic"), offered, warnings);
 }
 
+bool has_collectives(const Workload& workload) {
+  return std::ranges::any_of(workload.programs, [](const Program& program) {
+    for (const OpId id : program.ids()) {
+      if (program.op(id).kind == OpKind::collective) return true;
+    }
+    return false;
+  });
+}
+
 }  // namespace
 
 std::uint32_t JobSpec::ranks() const {
@@ -43,6 +52,15 @@ std::vector<std::filesystem::path> JobSpec::files() const {
   if (const auto* const training = std::get_if<TrainingSpec>(&work)) return {training->model.file};
   if (const auto* const trace = std::get_if<TraceSpec>(&work)) return trace->trace->files;
   return {};
+}
+
+HostSpec JobSpec::host_as_seen(HostSpec host) const {
+  if (placement.slice.empty()) return host;
+  const MigFamily& family = *mig_family(host.gpu);
+  host.gpu =
+      family.share_of(host.gpu, *std::ranges::find(family.profiles, placement.slice, &MigProfile::name));
+  host.per_domain = 1;
+  return host;
 }
 
 std::string_view JobSpec::kind() const { return kinds()[work.index()]; }
@@ -65,23 +83,31 @@ const Schema& job_schema() {
 }
 
 std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& host, std::uint32_t hosts,
-                               Warnings& warnings) {
+                               const MigPlan& mig, Warnings& warnings) {
   std::vector<JobSpec> jobs(sections.size());
   std::vector<std::size_t> order(sections.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   const auto first_open = std::stable_partition(
       order.begin(), order.end(), [&](std::size_t i) { return !leaves_size_open(sections[i]); });
-  const std::uint32_t gpus = hosts * host.gpus;
-  std::uint32_t free_gpus = gpus;
+  std::map<std::string, std::uint32_t> all = mig.totals();
+  all[""] = hosts * host.gpus - mig.sliced_gpus();
+  std::map<std::string, std::uint32_t> free = all;
   std::uint32_t free_hosts = hosts;
+  for (std::size_t i = 0; i < jobs.size(); ++i)
+    jobs[i].placement = read_placement(sections[i].section("placement"), host.gpus, mig);
   for (auto next = order.begin(); next != order.end(); ++next) {
     Section& section = sections[*next];
     JobSpec& job = jobs[*next];
+    const std::string& slice = job.placement.slice;
+    const std::uint32_t gpus = all[slice];
+    std::uint32_t& free_gpus = free[slice];
     section.fill("name", fmt::format("job{}", *next));
     job.name = section.text("name");
     job.start = section.time("start");
-    job.placement = read_placement(section.section("placement"), host.gpus);
-    const auto sharers = static_cast<std::uint32_t>(next < first_open ? 1 : order.end() - next);
+    const auto sharers = static_cast<std::uint32_t>(
+        next < first_open ? 1 : std::count_if(next, order.end(), [&](std::size_t i) {
+          return jobs[i].placement.slice == slice;
+        }));
     const std::uint32_t offered = std::min(free_gpus / sharers, free_hosts * job.placement.gpus_per_host);
     job.work = read_work(section, host, std::max(offered, 1U), warnings);
     if (job.ranks() > free_gpus) {
@@ -89,11 +115,12 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
           free_gpus < gpus ? fmt::format(", of which other jobs leave {}", format_count(free_gpus)) : "";
       section.fail(
           section.one_of(kinds()),
-          fmt::format("job {} needs {}, but the fabric has {}{}; shrink the job or raise fabric.gpus",
-                      quote(job.name), format_count(job.ranks(), "GPU"), format_count(gpus), others));
+          fmt::format("job {} needs {}, but the fabric has {}{}; shrink the job or {}", quote(job.name),
+                      format_count(job.ranks(), slice.empty() ? "GPU" : slice + " slice"), format_count(gpus),
+                      others, slice.empty() ? "raise fabric.gpus" : "slice more GPUs"));
     }
     free_gpus -= job.ranks();
-    if (job.placement.gpus_per_host == host.gpus) free_hosts -= job.ranks() / host.gpus;
+    if (slice.empty() && job.placement.gpus_per_host == host.gpus) free_hosts -= job.ranks() / host.gpus;
   }
   return jobs;
 }
@@ -101,6 +128,11 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
 Workload build_workload(const JobSpec& job, const JobContext& context) {
   Workload workload = std::visit([&](const auto& spec) { return build_workload(spec, context); }, job.work);
   tune(workload, context);
+  if (!job.placement.slice.empty() && has_collectives(workload)) {
+    context.warnings.push_back(
+        fmt::format("NCCL does not support MIG, so the collectives of job {} over slices are a what-if.",
+                    quote(job.name)));
+  }
   return workload;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/section.hpp"
-#include "topology/fabric.hpp"
+#include "workloads/mig/mig_plan.hpp"
 
 namespace closim {
 
@@ -15,22 +15,23 @@ struct PlacementSpec {
   std::uint32_t gpus_per_host = 1;
   Location where;
   std::uint32_t fragment = 1;  // hosts that stay together in a shuffle
+  std::string slice = {};      // the MIG profile of each rank, or empty for whole GPUs
 };
 
 const Schema& placement_schema();
-PlacementSpec read_placement(Section placement, std::uint32_t host_gpus);
+PlacementSpec read_placement(Section placement, std::uint32_t host_gpus, const MigPlan& mig);
 
 // Hands out GPUs job by job.
 class Placer {
  public:
-  explicit Placer(const Fabric& fabric) : fabric_(fabric), taken_(fabric.hosts().size()) {}
+  Placer(const Fabric& fabric, const GpuPools& pools);
 
   // The GPU of each rank. Throws an InputError if too few are free.
   std::vector<GpuId> place(std::uint32_t ranks, const PlacementSpec& spec, std::uint64_t seed);
 
  private:
-  const Fabric& fabric_;
-  IdVector<HostId, std::uint32_t> taken_;
+  // By profile and host.
+  std::map<std::string, std::vector<std::span<const GpuId>>> free_;
 };
 
 }  // namespace closim

@@ -1,25 +1,43 @@
 # Peak rates are dense, for SXM parts. `tools/dev validate --fit` gives the fitted figures; see docs/validation.md.
-a100:
+a100: &ampere
   bf16_tflops: 312
   fp8_tflops: 0
   memory: 80GiB
   memory_bandwidth: 2TB/s
   nvlink_speed: 300GB/s
   nvlink_efficiency: 0.78
-  nic_efficiency: 0.966
+  nic_efficiency: 0.967
   p2p_efficiency: 0.92
   relay_efficiency: 0.93
   tree_efficiency: 0.75
   nvls_speedup: 0
-  latency_scale: 1.167
-  relay_latency_scale: 3.854
-  matmul_efficiency: 0.764
+  latency_scale: 1.285
+  relay_latency_scale: 4.013
+  matmul_efficiency: 0.778
   fp8_efficiency: 0.8
   attention_efficiency: 0.6
-  memory_efficiency: 0.815
+  memory_efficiency: 0.817
   tensor_overlap: 0
-  layer_overhead_us: 268
+  layer_overhead_us: 397
+  mig: a100-80gb
   source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e, where a ring reaches 234.9 GB/s. The figures for trees, sends, flash attention and mixed rings are estimates, and the rest are fitted.
+a100-40gb:
+  bf16_tflops: 312
+  fp8_tflops: 0
+  memory: 40GiB
+  memory_bandwidth: 1555GB/s
+  <<: *ampere
+  mig: a100-40gb
+  source: The memory's bandwidth is an estimate, and the rest is the 80 GB part's.
+a30:
+  bf16_tflops: 165
+  fp8_tflops: 0
+  memory: 24GiB
+  memory_bandwidth: 933GB/s
+  nvlink_speed: 100GB/s
+  <<: *ampere
+  mig: a30
+  source: The rates are estimates, and the rest is the A100's.
 h100: &hopper
   bf16_tflops: 989
   fp8_tflops: 1979
@@ -28,18 +46,19 @@ h100: &hopper
   nvlink_speed: 450GB/s
   nvlink_efficiency: 0.82
   nic_efficiency: 0.972
-  p2p_efficiency: 0.911
+  p2p_efficiency: 0.912
   relay_efficiency: 0.965
   tree_efficiency: 0.75
-  nvls_speedup: 1.285
-  latency_scale: 1.259
-  relay_latency_scale: 5.399
-  matmul_efficiency: 0.623
-  fp8_efficiency: 0.527
-  attention_efficiency: 0.676
-  memory_efficiency: 0.583
-  tensor_overlap: 0.6
-  layer_overhead_us: 115
+  nvls_speedup: 1.287
+  latency_scale: 1.342
+  relay_latency_scale: 5.29
+  matmul_efficiency: 0.624
+  fp8_efficiency: 0.528
+  attention_efficiency: 0.68
+  memory_efficiency: 0.568
+  tensor_overlap: 0.599
+  layer_overhead_us: 118
+  mig: h100-80gb
   source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e; a ring reaches about 370 GB/s (NVIDIA/nccl-tests issue 212). The figure for trees is an estimate, and the rest are fitted.
 h200:
   bf16_tflops: 989
@@ -48,6 +67,7 @@ h200:
   memory_bandwidth: 4.8TB/s
   nvlink_speed: 450GB/s
   <<: *hopper
+  mig: h200
   source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e. The rest is the H100's.
 h800:
   bf16_tflops: 989
@@ -64,19 +84,20 @@ b200: &blackwell
   memory_bandwidth: 8TB/s
   nvlink_speed: 900GB/s
   nvlink_efficiency: 0.76
-  nic_efficiency: 0.955
+  nic_efficiency: 0.963
   p2p_efficiency: 0.92
   relay_efficiency: 0.93
   tree_efficiency: 0.75
-  nvls_speedup: 1.213
-  latency_scale: 1.473
-  relay_latency_scale: 4.769
+  nvls_speedup: 1.214
+  latency_scale: 1.78
+  relay_latency_scale: 4.622
   matmul_efficiency: 0.65
   fp8_efficiency: 0.58
   attention_efficiency: 0.45
   memory_efficiency: 0.8
   tensor_overlap: 0.5
   layer_overhead_us: 100
+  mig: b200
   source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e, where a ring reaches 682.2 GB/s. The figures for trees, sends, mixed rings and compute are estimates, and the rest are fitted.
 b300:
   bf16_tflops: 2250
@@ -85,6 +106,7 @@ b300:
   memory_bandwidth: 8TB/s
   nvlink_speed: 900GB/s
   <<: *blackwell
+  mig: none
   source: Every figure is an estimate, and but for the memory equals the B200's.
 gb200:
   bf16_tflops: 2500
@@ -95,4 +117,5 @@ gb200:
   <<: *blackwell
   matmul_efficiency: 0.61
   fp8_efficiency: 0.55
+  mig: none
   source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e. The matrix efficiencies are estimates, and the rest is the B200's.

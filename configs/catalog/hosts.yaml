@@ -4,35 +4,45 @@ dgx-a100:
   nics: 8
   nic_speed: 200G
   per_rack: 4
-  source: The NICs and the hosts per rack are estimates.
+  power_w: 6500
+  units: 6
+  source: The NICs and the hosts per rack are estimates. Power from a guide at flashgenius.net; the height is an estimate.
 dgx-h100:
   gpus: 8
   gpu: h100
   nics: 8
   nic_speed: 400G
   per_rack: 4
-  source: NICs from the README of NVIDIA/dgxc-benchmarking@85380ff. Hosts per rack is an estimate.
+  power_w: 10200
+  units: 8
+  source: NICs from the README of NVIDIA/dgxc-benchmarking@85380ff. Hosts per rack is an estimate. Power from a guide at flashgenius.net; the height is an estimate.
 dgx-h200:
   gpus: 8
   gpu: h200
   nics: 8
   nic_speed: 400G
   per_rack: 4
-  source: The NICs and the hosts per rack are estimates, taken to equal the DGX H100's.
+  power_w: 10200
+  units: 8
+  source: The NICs and the hosts per rack are estimates, taken to equal the DGX H100's. Power and height are estimates.
 dgx-b200:
   gpus: 8
   gpu: b200
   nics: 8
   nic_speed: 400G
   per_rack: 2
-  source: NICs from NVIDIA's DGX SuperPOD B200 reference architecture. Hosts per rack is an estimate.
+  power_w: 14300
+  units: 10
+  source: NICs from NVIDIA's DGX SuperPOD B200 reference architecture. Hosts per rack is an estimate. Power from a guide at flashgenius.net; the height is an estimate.
 dgx-b300:
   gpus: 8
   gpu: b300
   nics: 8
   nic_speed: 800G
   per_rack: 4
-  source: NVIDIA's DGX SuperPOD B300 XDR reference architecture.
+  power_w: 14000
+  units: 10
+  source: NVIDIA's DGX SuperPOD B300 XDR reference architecture. The height is an estimate.
 gb200-nvl72:
   gpus: 4
   gpu: gb200
@@ -40,4 +50,6 @@ gb200-nvl72:
   nic_speed: 400G
   per_rack: 18
   nvlink_domain: rack
-  source: A host is one compute tray. From NVIDIA's DGX SuperPOD GB200 reference architecture (72 GPUs a rack, 4 rails).
+  power_w: 7000
+  units: 2
+  source: A host is one compute tray. From NVIDIA's DGX SuperPOD GB200 reference architecture (72 GPUs a rack, 4 rails). Power and height are estimates, with a share of the rack's NVLink switches.

@@ -31,7 +31,7 @@ IdVector<NodeId, Place> place_nodes(const Fabric& fabric, const Partitions& part
 
 // A round trip, and the packets that were begun at either end.
 Bytes bytes_in_flight(const Fabric& fabric, LinkId link, Bytes full_packet) {
-  const Time round_trip = fabric.delay(down_link(CableId{0})) + fabric.delay(link);
+  const Time round_trip = fabric.type(link).flight + fabric.delay(link);
   return Bytes{std::llround(fabric.type(link).speed.bytes_per_second() * round_trip.seconds())} +
          full_packet * 3;
 }
@@ -41,7 +41,7 @@ Ports::Ports(const Network& network, const Partitions& partitions, std::uint32_t
       spec_(network.spec.packet),
       lane_count_(lanes),
       loads_(loads),
-      lookahead_(fabric_.delay(down_link(CableId{0}))),
+      lookahead_(Time::never()),
       ports_(fabric_.links().size()),
       lanes_(ports_.size() * lanes),
       groups_(partitions.count(), 1) {
@@ -50,6 +50,7 @@ Ports::Ports(const Network& network, const Partitions& partitions, std::uint32_t
     if (fabric_.is_nvlink(link)) continue;
     Port& port = ports_[link];
     port.delay = fabric_.delay(link);
+    lookahead_ = std::min(lookahead_, fabric_.type(link).flight);
     port.far_end = places[fabric_.to(link)];
     port.node = fabric_.from(link);
     port.tier = static_cast<std::uint8_t>(fabric_.type(link).tier);

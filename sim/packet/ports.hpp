@@ -63,7 +63,7 @@ class Ports {
   [[nodiscard]] std::uint32_t lane_count() const { return lane_count_; }
   [[nodiscard]] Place near_end(LinkId link) const { return ports_[reverse(link)].far_end; }
   [[nodiscard]] std::uint32_t groups_in(PartitionId partition) const { return groups_[partition]; }
-  // A cable's delay, which is the least time in which one group can affect another.
+  // The shortest cable's delay, which is the least time in which one group can affect another.
   [[nodiscard]] Time lookahead() const { return lookahead_; }
 
   // Whether flow control lets the lane send. If not, its stall has begun.
@@ -87,7 +87,7 @@ class Ports {
   void obey(Shard& shard, const Event& event);
   // Sends one of those against the direction of `ingress`. It takes only the cable's delay.
   void signal(Shard& shard, LinkId ingress, EventKind kind, const Packet& content) const {
-    shard.send(shard.now + lookahead_, ingress, near_end(ingress), kind, content);
+    shard.send(shard.now + fabric_.type(ingress).flight, ingress, near_end(ingress), kind, content);
   }
 
   // Between windows.

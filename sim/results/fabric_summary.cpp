@@ -61,9 +61,10 @@ void count_parts(const Fabric& fabric, FabricSummary& summary) {
 
 }  // namespace
 
-FabricSummary summarize_fabric(const Topology& topology, const HostSpec& host) {
+FabricSummary summarize_fabric(const Topology& topology, const FabricSpec& spec, Warnings& warnings) {
+  const HostSpec& host = spec.host;
   const Fabric& fabric = topology.fabric;
-  FabricSummary summary{.gpus = size32(fabric.gpus()),
+  FabricSummary summary{.gpus = fabric.physical_gpus(),
                         .hosts = size32(fabric.hosts()),
                         .racks = divide_up(size32(fabric.hosts()), host.per_rack),
                         .planes = fabric.planes(),
@@ -71,6 +72,14 @@ FabricSummary summarize_fabric(const Topology& topology, const HostSpec& host) {
                         .adapter_ports = fabric.endpoints().size(),
                         .tiers = std::vector<TierSummary>(fabric.tiers())};
   count_parts(fabric, summary);
+  summary.bill = make_bill(topology, spec, warnings);
+  summary.rows = topology.floor.rows();
+  summary.halls = topology.floor.halls();
+  summary.host_power_w = host.power_w * summary.hosts;
+  if (topology.shape && fabric.tiers() > 2) {
+    summary.pods = spec.pods > 1 ? spec.pods : topology.shape->tiers[1].blocks;
+    summary.cables_per_pod = summary.tiers[2].cables / summary.pods;
+  }
   for (std::size_t index = 0; index < summary.tiers.size(); ++index) {
     TierSummary& tier = summary.tiers[index];
     if (!topology.shape) {

@@ -6,7 +6,7 @@
 
 namespace closim {
 
-FabricSummary summarize_fabric(const Topology& topology, const HostSpec& host);
+FabricSummary summarize_fabric(const Topology& topology, const FabricSpec& spec, Warnings& warnings);
 FaultSummary summarize_faults(const Fabric& fabric, const Health& health);
 
 }  // namespace closim

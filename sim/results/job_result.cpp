@@ -109,12 +109,13 @@ JobResult summarize_job(const JobSpec& spec, const PlacedJob& job, const JobEnd&
   JobResult result;
   result.name = job.name;
   result.kind = spec.kind();
+  result.slice = spec.placement.slice;
   result.ranks = spec.ranks();
   result.start = job.start;
   result.time = end.finish - job.start;
   result.uncontended_time = uncontended_finish - job.start;
   if (const auto* const training = std::get_if<TrainingSpec>(&spec.work)) {
-    result.training = training_outcome(*training, job, end, host.gpu);
+    result.training = training_outcome(*training, job, end, spec.host_as_seen(host).gpu);
   }
   if (const auto* const collective = std::get_if<CollectiveSpec>(&spec.work)) {
     result.collective = collective_outcome(*collective, job, result.time, fabric, host);

@@ -12,6 +12,8 @@
 #include "sim/network_spec.hpp"
 #include "sim/packet/packet_report.hpp"
 #include "topology/bisection/bounds.hpp"
+#include "topology/plan/bill.hpp"
+#include "topology/plan/explanation.hpp"
 #include "topology/routing/grade.hpp"
 #include "workloads/program.hpp"
 #include "workloads/traces/trace.hpp"
@@ -40,6 +42,12 @@ struct FabricSummary {
   std::vector<TierSummary> tiers;   // from the leaves up
   std::uint64_t cables_across = 0;  // between the switches of a fabric that has only one tier
   std::uint64_t switches = 0;
+  std::uint32_t pods = 0;            // under a core; 0 if there is none
+  std::uint64_t cables_per_pod = 0;  // to that core
+  Bill bill = {};
+  std::uint32_t rows = 0;
+  std::uint32_t halls = 0;
+  double host_power_w = 0;
 };
 
 struct RoutingSummary {
@@ -140,6 +148,7 @@ struct JobTraffic {
 struct JobResult {
   std::string name;
   std::string kind;
+  std::string slice;  // the MIG profile of its ranks, if any
   std::uint32_t ranks = 0;
   Time start;
   Time time;
@@ -203,6 +212,7 @@ struct Result {
   std::optional<FaultSummary> faults;
   std::vector<JobResult> jobs;
   std::optional<Congestion> congestion;  // none when no job ran
+  std::vector<ExplainedStep> explanation;
   RunStatistics run;
   std::shared_ptr<const Result> packet;  // the packet engine's, when both ran
 };

@@ -19,6 +19,15 @@ Json per_tier(const FabricSummary& fabric, Part TierSummary::*part) {
 
 Json fabric_json(const FabricSummary& fabric) {
   Json cables = per_tier(fabric, &TierSummary::cables);
+  Json bill = Json::array();
+  for (const BillLine& line : fabric.bill.lines)
+    bill.push_back({{"network", line.network},
+                    {"kind", line.kind},
+                    {"item", line.item},
+                    {"count", line.count},
+                    {"length_m", line.length_m},
+                    {"cost_usd", line.usd},
+                    {"power_w", line.watts}});
   if (fabric.cables_across > 0) cables.push_back(fabric.cables_across);
   return {{"gpus", fabric.gpus},
           {"hosts", fabric.hosts},
@@ -33,7 +42,20 @@ Json fabric_json(const FabricSummary& fabric) {
           {"switches_per_tier", per_tier(fabric, &TierSummary::switches)},
           {"cables", fabric.cables},
           {"cables_per_tier", cables},
-          {"oversubscription_per_tier", per_tier(fabric, &TierSummary::oversubscription)}};
+          {"oversubscription_per_tier", per_tier(fabric, &TierSummary::oversubscription)},
+          {"pods", fabric.pods},
+          {"cables_per_pod", fabric.cables_per_pod},
+          {"network_racks", fabric.bill.network_racks},
+          {"rows", fabric.rows},
+          {"halls", fabric.halls},
+          {"longest_cable_m", fabric.bill.longest_cable_m},
+          {"cost_usd", fabric.bill.usd()},
+          {"power_w", fabric.bill.watts()},
+          {"cost_per_gpu_usd", fabric.bill.usd() / fabric.gpus},
+          {"power_per_gpu_w", fabric.bill.watts() / fabric.gpus},
+          {"host_power_w", fabric.host_power_w},
+          {"prices", "indicative"},
+          {"bill", bill}};
 }
 
 Json bisection_json(const BisectionSummary& bisection) {
@@ -246,6 +268,8 @@ Json json_of(const Result& result) {
   if (result.bisection) json["bisection"] = bisection_json(*result.bisection);
   json["routing"] = routing_json(result.routing, result.routes);
   if (result.faults) json["faults"] = faults_json(*result.faults, result.bisection.has_value());
+  for (const ExplainedStep& step : result.explanation)
+    json["explanation"].push_back({{"title", step.title}, {"text", step.text}});
   json["jobs"] = Json::array();
   for (const JobResult& job : result.jobs) json["jobs"].push_back(job_json(job));
   if (result.congestion) json["congestion"] = congestion_json(*result.congestion);

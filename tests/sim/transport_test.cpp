@@ -29,7 +29,8 @@ TEST_CASE("small messages take the time that DeepSeek measured") {
   // "Insights into DeepSeek-V3", table 5: 64 bytes, within a leaf and across leaves.
   const auto [transport, same_leaf, across] = GENERATE(
       table<std::string, double, double>({{"infiniband", 2.8e-6, 3.7e-6}, {"roce", 3.6e-6, 5.6e-6}}));
-  const Settings settings = {"network.transport=" + transport};
+  // The paper does not give its cables' lengths. These are 25 m.
+  const Settings settings = {"network.transport=" + transport, "fabric.link_latency=125ns"};
   CHECK_THAT(seconds(simple("hosts: 2", message("64")), settings), near(same_leaf, 0.01));
   CHECK_THAT(seconds(simple("hosts: 2, levels: [{down: 1, up: 1}, {down: 2}]", message("64")), settings),
              near(across, 0.01));

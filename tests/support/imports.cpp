@@ -22,9 +22,12 @@ std::string tables_of(const std::string& yaml, const Settings& settings) {
 std::string export_of(const std::string& yaml, const Settings& settings) {
   Scenario scenario = read(yaml, settings);
   std::string text;
-  export_formats()[0].write(
-      {build_topology(scenario.fabric, scenario.warnings), scenario.network.routing, scenario.warnings},
-      [&](std::string_view piece) { text += piece; });
+  export_formats()[0].write({build_topology(scenario.fabric, scenario.warnings),
+                             scenario.fabric,
+                             scenario.network.routing,
+                             scenario.warnings,
+                             {}},
+                            [&](std::string_view piece) { text += piece; });
   return text;
 }
 

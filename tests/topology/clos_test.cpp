@@ -5,7 +5,6 @@
 #include "support/catch.hpp"
 #include "support/property.hpp"
 #include "support/scenarios.hpp"
-#include "topology/clos_builder.hpp"
 #include "topology/routing/routing.hpp"
 
 namespace closim {
@@ -101,7 +100,9 @@ TEST_CASE("case 12: generated wiring is consistent") {
   check_property(400, [] {
     const Generated made = draw_fabric();
     const FabricSpec& spec = made.scenario.fabric;
-    const Fabric fabric = build_clos(spec, made.shape);
+    Warnings ignored;
+    const Topology topology = build_topology(spec, ignored);
+    const Fabric& fabric = topology.fabric;
     EXPECT(fabric.endpoints().size() == spec.hosts * spec.host.ports());
     std::vector<std::uint32_t> counted(fabric.tiers());
     for (const NodeId id : fabric.nodes().ids()) {
@@ -118,7 +119,7 @@ TEST_CASE("case 12: generated wiring is consistent") {
     for (std::size_t tier = 0; tier < counted.size(); ++tier) {
       EXPECT(counted[tier] == made.shape.tiers[tier].switches() * made.shape.planes);
     }
-    const BisectionBounds bounds = bisection_bounds({made.shape, fabric});
+    const BisectionBounds bounds = bisection_bounds(topology);
     EXPECT(bounds.lower_gbps <= bounds.upper_gbps * (1 + 1e-9) &&
            bounds.upper_gbps <= bounds.non_blocking_gbps);
   });

@@ -18,7 +18,7 @@ std::string equal_stages(std::uint32_t gpus, const std::string& layout) {
   return fmt::format(R"(
 fabric:
   gpus: {}
-  host: {{gpus: 1, nics: 1, nic_speed: 100000G, gpu: {{memory_bandwidth: 1000000G}}}}
+  host: {{gpus: 1, nics: 1, nic_speed: 100000G, gpu: {{memory_bandwidth: 1000000G, memory_efficiency: 1}}}}
   switch: {{ports: 64, port_speed: 100000G}}
 network: {{transport: ideal}}
 jobs: [{{training: {{model: {{layers: 48, hidden: 8192, heads: 64, vocab: 1}}, {}}}}}]

@@ -41,6 +41,11 @@ void scale_suite(Bench& bench) {
   const Cost infiniband = measure("infiniband-100k", 1, {"run", "infiniband-100k"}, table);
   const Cost mixtral = measure("mixtral-16k", 1, {"run", "mixtral-16k"}, table);
   const Cost deepseek = measure("deepseek-v3-2k", 1, {"run", "deepseek-v3-2k"}, table);
+  const ScratchFolder folder;
+  const Outcome listed = run_program(
+      {CLOSIM_PROGRAM, "export", "10k-racks", "--format", "cables", "-o", folder.path("cables.csv")});
+  if (listed.status != 0) throw std::runtime_error(listed.err);
+  table.add({"10k-racks, cable list", "1", "", fmt::format("{:.3g} s", listed.seconds)});
   fmt::print("{}", table.text());
 
   bench.at_most("131,072 GPUs, seconds", large.seconds, 60);
@@ -49,6 +54,7 @@ void scale_suite(Bench& bench) {
   bench.at_most("memory for 8 times the GPUs", large.bytes / small.bytes, 9);
   bench.at_least("speedup on two threads", serial.seconds / large.seconds, 1.4);
   bench.at_most("sizing 10,240 racks, seconds", sized.seconds, 10);
+  bench.at_most("listing their cables, seconds", listed.seconds, 10);
   bench.at_most("10,240 racks, GiB", racks.bytes / gibibyte, 8);
   bench.at_most("100,000 GPUs under ftree, GiB", infiniband.bytes / gibibyte, 8);
   bench.at_most("Mixtral on 16,384 GPUs, seconds", mixtral.seconds, 180);

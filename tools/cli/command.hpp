@@ -52,6 +52,7 @@ Command size_command();
 Command routes_command();
 Command export_command();
 Command collective_command();
+Command mig_command();
 Command check_command();
 Command catalog_command();
 Command schema_command();

@@ -49,9 +49,9 @@ void add_command(CLI::App& parent, const Command& command, Arguments& arguments,
 }
 
 int parse_and_run(int argc, char** argv) {
-  const std::vector<Command> commands = {run_command(),     size_command(),       routes_command(),
-                                         export_command(),  collective_command(), check_command(),
-                                         catalog_command(), schema_command()};
+  const std::vector<Command> commands = {run_command(),    size_command(),       routes_command(),
+                                         export_command(), collective_command(), mig_command(),
+                                         check_command(),  catalog_command(),    schema_command()};
   CLI::App app("closim simulates training on spine-leaf AI datacenter fabrics.", "closim");
   app.set_version_flag("--version", fmt::format("closim {}", closim_version()));
   app.require_subcommand(1);

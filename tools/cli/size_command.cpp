@@ -35,25 +35,28 @@ void run_size(const Arguments& arguments) {
   // The jobs were written for another fabric, and may not fit this one.
   if (resized) apply_override(source.document, "jobs=[]", "closim size");
   const Scenario scenario = load_scenario(std::move(source), arguments);
-  print_result(
-      with_progress(arguments, {}, [&](const Observer& observer) { return size_fabric(scenario, observer); }),
-      arguments);
+  print_result(with_progress(arguments, {},
+                             [&](const Observer& observer) {
+                               return size_fabric(scenario, observer, arguments.has("--explain"));
+                             }),
+               arguments);
 }
 
 }  // namespace
 
 Command size_command() {
   return {"size",
-          "Count a fabric's switches and cables, and bound its bisection",
+          "Count a fabric's switches, cables and racks, with cost, power and bisection",
           {scenario_parameter(false),
            {"--gpus", "N", "The size in GPUs"},
            {"--hosts", "N", "The size in hosts"},
            {"--racks", "N", "The size in racks"},
            {"--host", "NAME", "A host from the catalog"},
            {"--switch", "NAME", "A switch from the catalog"},
-           {"--oversubscription", "RATIO", "At the leaves, such as 3 or 3:1"}},
+           {"--oversubscription", "RATIO", "At the leaves, such as 3 or 3:1"},
+           {"--explain", "", "Work the arithmetic step by step"}},
           {"closim size --gpus 100k --switch qm9700", "closim size --racks 512 --oversubscription 3:1",
-           "closim size 10k-racks"},
+           "closim size superpod-x10 --explain"},
           run_size};
 }
 

@@ -2,15 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/csv.hpp"
 #include "base/format.hpp"
 
 namespace closim {
-
-std::string csv_text(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@") == 0 ? "'" : "";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return text.find_first_of(",;\"\n") == std::string_view::npos ? cell : '"' + cell + '"';
-}
 
 std::string csv_row(const FlowRecord& flow) {
   std::string row =

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "tools/report/bill_text.hpp"
 #include "tools/report/table.hpp"
 
 namespace closim {
@@ -32,6 +33,9 @@ std::string parts_text(const Result& result) {
                   format_count(fabric.hosts, "host"), format_count(fabric.racks, "rack"),
                   format_count(fabric.tiers.size(), "tier"), format_count(fabric.planes, "plane"),
                   format_count(fabric.rails, "rail"), tier_table(fabric));
+  if (fabric.pods > 1)
+    text += fmt::format("  {}, each with {} to the core\n", format_count(fabric.pods, "pod"),
+                        format_count(fabric.cables_per_pod, "cable"));
   if (fabric.cables_across > 0)
     text += fmt::format("  The leaves are joined by {}\n", format_count(fabric.cables_across, "cable"));
   if (fabric.aggregation_nodes > 0) {
@@ -119,8 +123,8 @@ std::string fabric_text(const Result& result) {
   std::string text = parts_text(result);
   if (result.faults) text += faults_text(*result.faults);
   if (result.bisection) text += bisection_text(result, *result.bisection);
-  if (result.routes) text += routes_text(*result.routes);
-  return text;
+  text += result.routes ? routes_text(*result.routes) : bill_text(result.fabric, !result.congestion);
+  return text + explanation_text(result.explanation);
 }
 
 }  // namespace closim

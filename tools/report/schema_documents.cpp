@@ -32,6 +32,8 @@ Json value_schema(const Schema& schema, const Key& key) {
     case Type::ratios:
       return {{"type", {"number", "string", "array"}},
               {"items", {{"type", Json::array({"number", "string"})}}}};
+    case Type::indices: return {{"type", {"integer", "string", "array"}}};
+    case Type::counts: return {{"type", "object"}, {"additionalProperties", {{"type", "integer"}}}};
     case Type::flag: return {{"type", "boolean"}};
     case Type::size:
     case Type::time: return {{"type", Json::array({"string", "integer"})}};
@@ -64,6 +66,8 @@ std::string describe_type(const Key& key) {
     case Type::share: return "0 to 1, or a percentage";
     case Type::ratios: return "ratio, or a list of them";
     case Type::flag: return "`true` or `false`";
+    case Type::indices: return "`all`, numbers or ranges";
+    case Type::counts: return "mapping of names to counts";
     case Type::text: return "text";
     case Type::path: return "path";
     case Type::choice: return fmt::format("`{}`", fmt::join(key.choices, "`, `"));

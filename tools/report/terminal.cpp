@@ -98,8 +98,10 @@ std::string job_report(const JobResult& job, std::uint32_t gpus) {
                                              pick_text(job.collective->algorithm, job.collective->protocol))
                                : job.kind;
   std::string text =
-      fmt::format("Job {}: {} on {} of {}{}\n", job.name, what, format_count(job.ranks),
-                  format_count(gpus, "GPU"), job.start > Time{} ? ", from " + format_time(job.start) : "");
+      fmt::format("Job {}: {} on {} of {}{}\n", job.name, what,
+                  job.slice.empty() ? format_count(job.ranks) : format_count(job.ranks, "slice"),
+                  job.slice.empty() ? format_count(gpus, "GPU") : job.slice,
+                  job.start > Time{} ? ", from " + format_time(job.start) : "");
   if (job.training) {
     text += training_report(*job.training);
   } else if (job.collective) {

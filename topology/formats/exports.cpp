@@ -6,8 +6,13 @@
 #include <set>
 
 #include "base/format.hpp"
+#include "topology/formats/frr.hpp"
+#include "topology/formats/graphs.hpp"
 #include "topology/formats/ibnetdiscover.hpp"
 #include "topology/formats/link_speeds.hpp"
+#include "topology/formats/parts_lists.hpp"
+#include "topology/formats/peer_topologies.hpp"
+#include "topology/formats/slurm.hpp"
 
 namespace closim {
 namespace {
@@ -29,7 +34,17 @@ void export_ibnetdiscover(const ExportInput& input, const TextSink& write) {
 }  // namespace
 
 std::span<const ExportFormat> export_formats() {
-  static constexpr std::array<ExportFormat, 1> formats = {{{"ibnetdiscover", export_ibnetdiscover}}};
+  static constexpr std::array<ExportFormat, 9> formats = {{
+      {"ibnetdiscover", export_ibnetdiscover},
+      {"graphml", write_graphml},
+      {"dot", write_dot},
+      {"cables", write_cables},
+      {"bom", write_bom},
+      {"slurm", write_slurm},
+      {"frr", write_frr, true},
+      {"htsim", write_htsim},
+      {"simai", write_simai},
+  }};
   return formats;
 }
 

@@ -4,21 +4,14 @@
 #include <span>
 #include <string_view>
 
-#include "topology/formats/text_sink.hpp"
-#include "topology/routing/routing_spec.hpp"
-#include "topology/topology.hpp"
+#include "topology/formats/export_input.hpp"
 
 namespace closim {
-
-struct ExportInput {
-  const Topology& topology;
-  const RoutingSpec& routing;
-  Warnings& warnings;
-};
 
 struct ExportFormat {
   std::string_view name;
   void (*write)(const ExportInput&, const TextSink&);
+  bool many_files = false;
 };
 
 std::span<const ExportFormat> export_formats();

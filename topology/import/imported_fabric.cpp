@@ -26,7 +26,7 @@ class ImportBuilder {
     }
   }
 
-  Fabric build() && {
+  FabricParts build() && {
     add_switches();
     for (const Survey::Host& host : survey_.hosts) add_host_with(host);
     for (const Survey::Host& host : survey_.small_hosts) {
@@ -36,7 +36,7 @@ class ImportBuilder {
     add_nvlink(parts_, spec_.host);
     add_switch_cables();
     count_rails();
-    return Fabric(std::move(parts_));
+    return std::move(parts_);
   }
 
  private:
@@ -79,10 +79,8 @@ class ImportBuilder {
   void connect(const Dump::Cable& cable, int tier) {
     const BitRate speed = cable.speed.value_or(survey_.usual_speed);
     const auto [entry, is_new] = type_of_.try_emplace({tier, speed}, size32(parts_.cable_types));
-    const Time into_switch = spec_.link_latency + spec_.hardware.latency;
-    if (is_new)
-      parts_.cable_types.push_back(
-          {tier, speed, {into_switch, tier == 0 ? spec_.link_latency : into_switch}});
+    const Time into_switch = spec_.hardware.latency;
+    if (is_new) parts_.cable_types.push_back({tier, speed, {into_switch, tier == 0 ? Time{} : into_switch}});
     parts_.cables.add({{node_of_[cable.end[0].node], node_of_[cable.end[1].node]},
                        {cable.end[0].number, cable.end[1].number},
                        entry->second});
@@ -146,6 +144,6 @@ class ImportBuilder {
 
 }  // namespace
 
-Fabric build_imported(const FabricSpec& spec) { return ImportBuilder(spec).build(); }
+FabricParts build_imported(const FabricSpec& spec) { return ImportBuilder(spec).build(); }
 
 }  // namespace closim

@@ -7,6 +7,6 @@
 namespace closim {
 
 // Speeds come from the dump. Latencies, and the GPUs of each host, come from the spec.
-Fabric build_imported(const FabricSpec& spec);
+FabricParts build_imported(const FabricSpec& spec);
 
 }  // namespace closim

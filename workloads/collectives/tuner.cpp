@@ -40,8 +40,8 @@ class HostLinks {
       return gpu.endpoints.first.value - fabric_.hosts()[gpu.host].endpoints.first.value;
     };
     load(in, on_nic);
-    edge.on_rail&& rail(from) != rail(to) ? load(up_link(from.nvlink), on_nvlink)
-                                          : load(up_link(cable_of(from.endpoints.first)), on_nic);
+    const bool relayed = edge.on_rail && from.nvlink.valid() && rail(from) != rail(to);
+    relayed ? load(up_link(from.nvlink), on_nvlink) : load(up_link(cable_of(from.endpoints.first)), on_nic);
     return true;
   }
   [[nodiscard]] double busiest() const { return busiest_; }

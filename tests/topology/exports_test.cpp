@@ -1,0 +1,168 @@
+#include <fmt/core.h>
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/graphml.hpp>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "base/csv.hpp"
+#include "support/cli.hpp"
+#include "support/property.hpp"
+#include "support/scenarios.hpp"
+#include "topology/formats/exports.hpp"
+
+namespace closim {
+namespace {
+
+struct Exported {
+  std::string text;
+  std::map<std::string, std::string> files;
+};
+
+Exported export_as(std::string_view name, const std::string& yaml) {
+  Scenario scenario = read(yaml);
+  const Topology topology = build_topology(scenario.fabric, scenario.warnings);
+  Exported exported;
+  std::string* into = &exported.text;
+  std::ranges::find(export_formats(), name, &ExportFormat::name)
+      ->write({topology, scenario.fabric, scenario.network.routing, scenario.warnings,
+               [&](const std::string& file) { into = &exported.files[file]; }},
+              [&](std::string_view text) { *into += text; });
+  return exported;
+}
+
+std::uint64_t occurrences(std::string_view text, std::string_view part) {
+  std::uint64_t count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
+std::uint64_t billed(const std::string& bom, std::string_view kind) {
+  std::uint64_t count = 0;
+  for (CsvReader csv(bom, "bom", {"network", "kind", "count"}, {}); csv.next_row();)
+    count += csv.cell(0) == "compute" && csv.cell(1) == kind ? std::stoull(std::string(csv.cell(2))) : 0;
+  return count;
+}
+
+void check_lists(const std::string& yaml, const FabricSummary& fabric) {
+  const std::string cables = export_as("cables", yaml).text;
+  std::set<std::string> ports;
+  std::set<std::string> labels;
+  std::uint64_t optical = 0;
+  for (CsvReader csv(cables, "cables",
+                     {"a_device", "a_port", "b_device", "b_port", "label", "length_m", "medium"}, {});
+       csv.next_row();) {
+    for (const std::size_t end : {0U, 2U})
+      ports.insert(fmt::format("{} {}", csv.cell(end), csv.cell(end + 1)));
+    labels.emplace(csv.cell(4));
+    EXPECT((csv.cell(6) == "copper") == (std::stoi(std::string(csv.cell(5))) <= 3));
+    optical += csv.cell(6) == "copper" ? 0 : 1;
+  }
+  EXPECT(labels.size() == fabric.cables && ports.size() == 2 * fabric.cables);
+  const std::string bom = export_as("bom", yaml).text;
+  EXPECT(billed(bom, "cable") == fabric.cables && billed(bom, "switch") == fabric.switches &&
+         billed(bom, "transceiver") == 2 * optical);
+}
+
+TEST_CASE("case 12: every export and the bill agree on the counts") {
+  check_property(60, [] {
+    const bool superpod = draw(0, 4) == 0;
+    const std::string yaml =
+        superpod ? fmt::format(
+                       "fabric: {{topology: superpod, units: {}, pods: {}, switch: {{ports: 32, port_speed: "
+                       "400G}}}}",
+                       draw(1, 2), draw(1, 3))
+                 : fmt::format(
+                       "fabric: {{hosts: {}, host: {{gpus: 2, nics: 2, ports_per_nic: {}, nic_speed: 400G}}, "
+                       "planes: {}, oversubscription: {}, switch: {{ports: {}, port_speed: 400G}}}}",
+                       draw(1, 60), draw(1, 2), draw(1, 2), draw(1, 3), 4 * draw(3, 5));
+    const FabricSummary fabric = size(yaml).fabric;
+    const std::uint64_t managers = superpod ? fabric.adapters - 8 * fabric.hosts : 0;
+    const std::uint64_t between_switches = fabric.cables - fabric.tiers[0].cables;
+    check_lists(yaml, fabric);
+
+    std::istringstream xml(export_as("graphml", yaml).text);
+    boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph;
+    boost::dynamic_properties properties(boost::ignore_other_properties);
+    boost::read_graphml(xml, graph, properties);
+    EXPECT(num_edges(graph) == fabric.cables &&
+           num_vertices(graph) == fabric.hosts + fabric.switches + managers);
+    EXPECT(occurrences(export_as("dot", yaml).text, " -- ") == fabric.cables);
+    EXPECT(occurrences(export_as("slurm", yaml).text, "SwitchName=") == fabric.switches);
+    EXPECT(occurrences(export_as("ibnetdiscover", yaml).text, "\n[") == 2 * fabric.cables);
+
+    const Exported frr = export_as("frr", yaml);
+    std::uint64_t sessions = 0;
+    for (const auto& [name, text] : frr.files) sessions += occurrences(text, " interface ");
+    EXPECT(frr.files.size() == fabric.switches && sessions == 2 * between_switches);
+
+    const std::string simai = export_as("simai", yaml).text;
+    const std::uint64_t links = fabric.cables - 2 * managers + fabric.gpus;
+    EXPECT(
+        simai.starts_with(fmt::format("{} {} {} {} {} H100\n", fabric.gpus + fabric.hosts + fabric.switches,
+                                      fabric.gpus / fabric.hosts, fabric.hosts, fabric.switches, links)));
+    EXPECT(occurrences(simai, "Gbps") == links);
+  });
+}
+
+TEST_CASE("htsim's own fat tree comes back as its file describes it") {
+  const std::string text = export_as("htsim", "peers/htsim-roce").text;
+  CHECK_THAT(text, has("Nodes 128\nTiers 3\nPodsize 16\n") &&
+                       has("Tier 2\nDownlink_speed_Gbps 400\nRadix_Down 8\nBundle 1\nDownlink_Latency_ns "
+                           "1000\nSwitch_Latency_ns 0\n"));
+  CHECK(occurrences(text, "Radix_Down 4\nRadix_Up 4\n") == 2);
+  CHECK_THROWS_WITH(export_as("htsim", "fabric: {gpus: 1024, oversubscription: 1.5}"), has("whole ratios"));
+}
+
+const std::string three_tiers =
+    "fabric: {hosts: 18, host: {gpus: 2, nics: 2, nic_speed: 400G}, switch: {ports: 8, port_speed: 400G}}";
+
+TEST_CASE("Graphviz lays out the dot export") {
+  const Outcome drawn = run_program({"dot", "-Tplain"}, export_as("dot", three_tiers).text);
+  CHECK((drawn.status == 0 && drawn.err.empty()));
+  CHECK(occurrences(drawn.out, "\nedge ") == size(three_tiers).fabric.cables);
+}
+
+TEST_CASE("FRR accepts every switch's file, and the ASNs follow RFC 7938") {
+  const ScratchFolder folder;
+  const auto accepted = [&](const std::string& text) {
+    return run_program({"vtysh", "--dryrun", "--config_dir", folder.path(), "--inputfile",
+                        folder.write("switch.conf", text)})
+               .status == 0;
+  };
+  folder.write("vtysh.conf", "");
+  CHECK(!accepted("router bgp 64512\n neighbor swp1 intervace peer-group fabric\n"));
+  const auto asn = [](const std::string& text) {
+    return std::stoul(text.substr(text.find("router bgp ") + 11));
+  };
+  std::map<char, std::set<std::uint64_t>> by_tier;
+  std::set<std::uint64_t> all;
+  for (const auto& [name, text] : export_as("frr", three_tiers).files) {
+    if (by_tier[name[0]].insert(asn(text)).second) CHECK(accepted(text));
+    all.insert(asn(text));
+  }
+  CHECK(std::tuple(by_tier['l'].size(), by_tier['s'].size(), by_tier['c'].size(), all.size()) ==
+        std::tuple(10U, 3U, 1U, 14U));
+  CHECK((*all.begin() >= 64512 && *all.rbegin() <= 65534));
+  const std::string large = export_as("frr",
+                                      "fabric: {hosts: 8192, host: {gpus: 1, nics: 1, nic_speed: 400G}, "
+                                      "switch: {ports: 16, port_speed: 400G}}")
+                                .files.at("leaf1023.conf");
+  CHECK((asn(large) >= 4'200'000'000 && accepted(large)));
+  CHECK(cli({"export", "tiny", "--format", "frr", "-o", folder.path("configs")}).status == 0);
+  CHECK_THAT(folder.read("configs/spine1.conf"), has("hostname spine1"));
+}
+
+TEST_CASE("Slurm reads the topology export") {
+  const ScratchFolder folder;
+  folder.write("topology.conf", export_as("slurm", three_tiers).text);
+  const Outcome outcome = run_program({TEST_DATA "/../support/ask-slurm", folder.path(), "host[0-17]"});
+  INFO(outcome.err);
+  CHECK(occurrences(outcome.out, "SwitchName=") == size(three_tiers).fabric.switches);
+  CHECK_THAT(outcome.out, has("SwitchName=core0 Level=2 LinkSpeed=1 Nodes=host[0-17]"));
+  CHECK_THAT(outcome.err, !has("TOPOLOGY") && !has("Invalid"));
+}
+
+}  // namespace
+
+}  // namespace closim

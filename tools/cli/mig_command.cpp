@@ -1,0 +1,55 @@
+// closim mig
+#include <nlohmann/json.hpp>
+
+#include "tools/cli/command.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/report/mig_report.hpp"
+#include "workloads/mig/mig_parted.hpp"
+
+namespace closim {
+namespace {
+
+void show_layouts(const Scenario& scenario, bool as_json) {
+  if (scenario.mig.family == nullptr)
+    throw InputError({"--layouts"},
+                     "closim has no MIG profiles for this GPU; take another, or set its 'mig'");
+  as_json ? print_json({{"layouts", full_layouts_json(*scenario.mig.family)}})
+          : print(full_layouts_text(*scenario.mig.family));
+}
+
+void run_mig(const Arguments& arguments) {
+  const Scenario scenario = load_scenario(arguments);
+  if (arguments.has("--layouts")) return show_layouts(scenario, arguments.json);
+  const bool compares = arguments.has("--against");
+  const Scenario old = compares ? read_scenario(open_scenario(arguments["--against"])) : scenario;
+  if (old.mig.family != scenario.mig.family || old.mig.gpus_per_host != scenario.mig.gpus_per_host)
+    throw InputError({"--against"},
+                     "the two scenarios' hosts have different GPUs; compare layouts of the same hosts");
+  std::vector<std::filesystem::path> taken = scenario.inputs;
+  taken.insert(taken.end(), old.inputs.begin(), old.inputs.end());
+  if (const auto file = open_output(arguments, "--parted", taken)) {
+    file->write(write_mig_parted(scenario.mig));
+    file->commit();
+  }
+  const std::vector<MigGroup> groups = group_gpus(scenario.mig, old.mig);
+  print_warnings(scenario.warnings, arguments);
+  if (!arguments.json) return print(mig_text(scenario.mig, groups, compares));
+  Json json = json_head(scenario.document, scenario.warnings);
+  json["mig"] = mig_json(scenario.mig, groups, compares);
+  print_json(json);
+}
+
+}  // namespace
+
+Command mig_command() {
+  return {"mig",
+          "Check and draw how GPUs are sliced",
+          {scenario_parameter(),
+           {"--against", "OLD", "List the slices added and removed since another scenario"},
+           {"--parted", "FILE", "Write the layouts for mig-parted"},
+           {"--layouts", "", "Draw every full layout of the scenario's GPU"}},
+          {"closim mig mig-tenants", "closim mig new.yaml --against old.yaml", "closim mig tiny --layouts"},
+          run_mig};
+}
+
+}  // namespace closim

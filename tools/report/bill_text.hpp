@@ -1,0 +1,15 @@
+// The bill of materials and the floor, for the terminal.
+#pragma once
+
+#include <string>
+
+#include "sim/results/result.hpp"
+
+namespace closim {
+
+// Without `itemized`, only the totals.
+std::string bill_text(const FabricSummary& fabric, bool itemized);
+
+std::string explanation_text(const std::vector<ExplainedStep>& steps);
+
+}  // namespace closim

@@ -1,0 +1,31 @@
+#include "topology/formats/export_input.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <cctype>
+
+namespace closim {
+
+std::string device_name(const Fabric& fabric, NodeId node) {
+  const Node& part = fabric.nodes()[node];
+  if (fabric.identities().nodes.empty()) {
+    if (part.host.valid()) return fmt::format("host{}", part.host.value);
+    std::string name = fabric.name(node);
+    std::ranges::replace(name, '/', '-');
+    return name;
+  }
+  // A real host's name is the first word of its adapters' descriptions. A switch's GUID keeps it unique.
+  const NodeId named =
+      part.host.valid() ? fabric.adapter_of(fabric.hosts()[part.host].endpoints.first) : node;
+  std::string name = fabric.description(named);
+  const bool shared = name != fabric.name(named);
+  if (part.host.valid()) name = name.substr(0, name.find(' '));
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+  name.erase(0, name.find_first_not_of('-'));
+  return part.host.valid() && !shared && !name.empty()
+             ? name
+             : fmt::format("{}-{:x}", name.empty() ? "node" : name.substr(0, 40), fabric.guid(named));
+}
+
+}  // namespace closim

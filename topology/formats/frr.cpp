@@ -1,0 +1,97 @@
+#include "topology/formats/frr.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <utility>
+
+#include "base/format.hpp"
+
+namespace closim {
+namespace {
+
+// The private ranges of RFC 6996.
+constexpr std::uint32_t first_short_asn = 64'512;
+constexpr std::uint32_t short_asns = 1023;
+constexpr std::uint32_t first_long_asn = 4'200'000'000;
+
+// As Debian builds FRR.
+constexpr std::size_t most_paths = 256;
+
+// Each leaf has its own, and above them a block's switches share one: a pod's spines, or a plane's top tier.
+IdVector<NodeId, std::uint32_t> plan_asns(const Fabric& fabric) {
+  std::map<std::pair<int, std::uint32_t>, std::uint32_t> numbers;  // from the top down
+  const auto owner = [&](NodeId id) {
+    const Node& node = fabric.nodes()[id];
+    return std::pair(-node.tier, node.tier == 0 ? id.value
+                                 : node.tier + 1U == fabric.tiers() && fabric.identities().nodes.empty()
+                                     ? node.plane
+                                     : node.twin.value);
+  };
+  for (const NodeId id : fabric.nodes().ids()) {
+    if (fabric.is_switch(id)) numbers[owner(id)];
+  }
+  std::uint32_t next = numbers.size() <= short_asns ? first_short_asn : first_long_asn;
+  for (auto& [block, number] : numbers) number = next++;
+  IdVector<NodeId, std::uint32_t> asns(fabric.nodes().size());
+  for (const NodeId id : fabric.nodes().ids()) {
+    if (fabric.is_switch(id)) asns[id] = numbers[owner(id)];
+  }
+  return asns;
+}
+
+std::string dotted(std::uint32_t address) {
+  return fmt::format("{}.{}.{}.{}", address >> 24U, address >> 16U & 255U, address >> 8U & 255U,
+                     address & 255U);
+}
+
+// Each leaf's hosts get an equal subnet of 10.0.0.0/8.
+unsigned subnet_bits(const Fabric& fabric, const Location& where) {
+  std::map<NodeId, std::uint32_t> ports;
+  std::uint32_t most = 0;
+  for (const EndpointId endpoint : fabric.endpoints())
+    most = std::max(most, ++ports[fabric.leaf_of(endpoint)]);
+  const auto bits = static_cast<unsigned>(std::bit_width(most + 2));
+  if (ports.size() << bits > 1U << 24U)
+    throw InputError(where, fmt::format("the subnets of {} do not fit 10.0.0.0/8; export a smaller fabric",
+                                        format_count(ports.size(), "leaf", "leaves")));
+  return bits;
+}
+
+}  // namespace
+
+void write_frr(const ExportInput& input, const TextSink& write) {
+  const Fabric& fabric = input.topology.fabric;
+  if (input.spec.hardware.protocol == Protocol::infiniband)
+    input.warnings.emplace_back(
+        "InfiniBand switches do not run BGP. The files are for the same wiring on Ethernet.");
+  const IdVector<NodeId, std::uint32_t> asns = plan_asns(fabric);
+  const unsigned bits = subnet_bits(fabric, input.spec.size_at);
+  std::uint32_t subnet = 10U << 24U;
+  std::uint32_t router_id = 172U << 24U | 16U << 16U;
+  for (const NodeId id : fabric.nodes().ids()) {
+    if (!fabric.is_switch(id)) continue;
+    const std::string name = device_name(fabric, id);
+    input.next_file(name + ".conf");
+    const std::span<const LinkId> links = fabric.links_from(id);
+    write(fmt::format(
+        "frr defaults datacenter\nhostname {}\n!\nrouter bgp {}\n bgp router-id {}\n bgp bestpath as-path "
+        "multipath-relax\n neighbor fabric peer-group\n neighbor fabric remote-as external\n",
+        name, asns[id], dotted(++router_id)));
+    for (const LinkId link : links) {
+      if (fabric.is_host_link(link)) continue;
+      write(fmt::format(
+          " neighbor swp{0} interface peer-group fabric\n neighbor swp{0} description {1} swp{2}\n",
+          fabric.port(link), device_name(fabric, fabric.to(link)), fabric.port(reverse(link))));
+    }
+    write(fmt::format(" address-family ipv4 unicast\n  maximum-paths {}\n",
+                      std::clamp<std::size_t>(links.size(), 1, most_paths)));
+    if (std::ranges::any_of(links, [&](LinkId link) { return fabric.is_host_link(link); }))
+      write(
+          fmt::format("  network {}/{}\n", dotted(std::exchange(subnet, subnet + (1U << bits))), 32 - bits));
+    write(" exit-address-family\nexit\n!\n");
+  }
+}
+
+}  // namespace closim

@@ -1,0 +1,116 @@
+#include "topology/formats/peer_topologies.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "base/format.hpp"
+
+namespace closim {
+namespace {
+
+[[noreturn]] void refuse_htsim(const ExportInput& input, const std::string& problem) {
+  throw InputError(input.spec.ratio_at.source.empty() ? input.spec.size_at : input.spec.ratio_at,
+                   "htsim's format " + problem);
+}
+
+// Returns htsim's hosts in a pod.
+std::uint32_t check_htsim_shape(const ExportInput& input) {
+  const std::optional<ClosShape>& shape = input.topology.shape;
+  if (!shape || shape->tiers.size() < 2 || shape->tiers.size() > 3)
+    refuse_htsim(input,
+                 "holds generated fabrics of two or three tiers; export another format, or set fabric.tiers");
+  for (std::size_t tier = 0; tier + 1 < shape->tiers.size(); ++tier) {
+    const ClosTier& level = shape->tiers[tier];
+    const std::uint32_t down =
+        tier == 0 ? shape->hosts_per_leaf * shape->links_per_host : level.children * level.parallel;
+    if (down % level.level.up != 0 || level.level.up_speed != input.spec.host.nic_speed) {
+      refuse_htsim(input, fmt::format("needs whole ratios at one speed, and a {} has {} links down and {} "
+                                      "up; change the oversubscription",
+                                      switch_tier_name(tier), down, level.level.up));
+    }
+  }
+  if (shape->planes > 1)
+    input.warnings.push_back(
+        fmt::format("htsim has no planes, so the file is one of the {}.", shape->planes));
+  if (input.spec.host.ports() > shape->planes)
+    input.warnings.emplace_back(
+        "htsim's hosts have one port, so each NIC port is a host there, numbered leaf by leaf.");
+  return shape->tiers[1].children * shape->hosts_per_leaf * shape->links_per_host;
+}
+
+}  // namespace
+
+void write_htsim(const ExportInput& input, const TextSink& write) {
+  const std::uint32_t pod = check_htsim_shape(input);
+  const Fabric& fabric = input.topology.fabric;
+  const ClosShape& shape = *input.topology.shape;
+  const std::uint32_t nodes = pod * shape.tiers[1].blocks;
+  if (nodes * shape.planes > fabric.endpoints().size())
+    input.warnings.push_back(
+        fmt::format("htsim needs full leaves and pods, so the file has {} hosts.", format_count(nodes)));
+  std::vector<std::pair<double, double>> flights(shape.tiers.size());  // their sum and number
+  for_each_network_cable(fabric, [&](CableId id, const Cable& /*cable*/) {
+    auto& [sum, count] = flights[static_cast<std::size_t>(fabric.type(up_link(id)).tier)];
+    sum += fabric.type(up_link(id)).flight.real();
+    ++count;
+  });
+  write(fmt::format("Nodes {}\nTiers {}\nPodsize {}\n", nodes, shape.tiers.size(), pod));
+  for (std::size_t index = 0; index < shape.tiers.size(); ++index) {
+    const ClosTier& tier = shape.tiers[index];
+    const std::uint32_t down =
+        index == 0 ? shape.hosts_per_leaf * shape.links_per_host : tier.children * tier.parallel;
+    write(fmt::format("\nTier {}\nDownlink_speed_Gbps {:.0f}\nRadix_Down {}\n", index,
+                      input.spec.host.nic_speed.gbps(), down));
+    if (tier.level.up > 0 && index + 1 < shape.tiers.size())
+      write(fmt::format("Radix_Up {}\nOversubscribed {}\n", tier.level.up, down / tier.level.up));
+    if (index > 0) write(fmt::format("Bundle {}\n", tier.parallel));
+    write(fmt::format("Downlink_Latency_ns {:.0f}\nSwitch_Latency_ns {:.0f}\n",
+                      std::max(flights[index].first / flights[index].second / 1000, 1.0),
+                      tier.level.hardware.latency.real() / 1000));
+  }
+}
+
+// GPUs are numbered first, then NVLink switches, then the others. A NIC's cable starts at its GPU.
+void write_simai(const ExportInput& input, const TextSink& write) {
+  const Fabric& fabric = input.topology.fabric;
+  const HostSpec& host = input.spec.host;
+  if (host.nics < host.gpus)
+    throw InputError(input.spec.size_at, "SimAI's GPUs cannot share a NIC; give the host a NIC for each GPU");
+  IdVector<NodeId, std::uint32_t> number(fabric.nodes().size(), NodeId::none);
+  std::uint32_t links = fabric.switch_cables().size();
+  for (const GpuId id : fabric.gpus().ids()) {
+    const Gpu& gpu = fabric.gpus()[id];
+    for (const EndpointId port : gpu.endpoints) number[fabric.adapter_of(port)] = id.value;
+    if (gpu.nvlink.valid()) number[fabric.cables()[gpu.nvlink].end[0]] = id.value;
+    links += gpu.endpoints.size() + (gpu.nvlink.valid() ? 1 : 0);
+  }
+  std::uint32_t next = size32(fabric.gpus());
+  std::string switches;
+  const auto number_all = [&](NodeKind kind) {
+    const std::uint32_t first = next;
+    for (const NodeId id : fabric.nodes().ids()) {
+      if (fabric.nodes()[id].kind == kind)
+        switches += fmt::format("{}{}", switches.empty() ? "" : " ", number[id] = next++);
+    }
+    return next - first;
+  };
+  const std::uint32_t nvlink_switches = number_all(NodeKind::nvlink_switch);
+  const std::uint32_t others = number_all(NodeKind::network_switch);
+  std::string gpu = host.gpu.name;
+  std::ranges::transform(gpu, gpu.begin(),
+                         [](unsigned char c) { return std::isalnum(c) != 0 ? std::toupper(c) : '_'; });
+  write(fmt::format("{} {} {} {} {} {}\n{}\n", next, host.gpus * host.per_domain, nvlink_switches, others,
+                    links, gpu, switches));
+  for (const CableId id : fabric.cables().ids()) {
+    const Cable& cable = fabric.cables()[id];
+    const CableType& type = fabric.type(up_link(id));
+    // Its switches take no time, so each direction of a cable gets the mean of the two.
+    if (number[cable.end[0]] != NodeId::none)
+      write(fmt::format("{} {} {}Gbps {:.9f}ms 0\n", number[cable.end[0]], number[cable.end[1]],
+                        type.speed.gbps(), (type.delay[0] + type.delay[1]).seconds() * 500));
+  }
+}
+
+}  // namespace closim

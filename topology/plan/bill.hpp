@@ -1,0 +1,33 @@
+// What to buy, with its price and power.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "topology/topology.hpp"
+
+namespace closim {
+
+struct BillLine {
+  std::string network;  // compute, storage, in-band, out-of-band or management
+  std::string kind;     // switch, nic, cable, transceiver or server
+  std::string item;
+  std::uint64_t count = 0;
+  double usd = 0;  // of them all
+  double watts = 0;
+  double length_m = 0;
+};
+
+struct Bill {
+  std::vector<BillLine> lines;
+  std::uint32_t network_racks = 0;
+  std::uint32_t longest_cable_m = 0;
+
+  [[nodiscard]] double usd() const;
+  [[nodiscard]] double watts() const;
+};
+
+Bill make_bill(const Topology& topology, const FabricSpec& spec, Warnings& warnings);
+
+}  // namespace closim

@@ -1,0 +1,20 @@
+// Works a fabric's arithmetic step by step, for a reader who is learning it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "topology/bisection/bounds.hpp"
+#include "topology/topology.hpp"
+
+namespace closim {
+
+struct ExplainedStep {
+  std::string title;
+  std::string text;
+};
+
+std::vector<ExplainedStep> explain_fabric(const Topology& topology, const FabricSpec& spec,
+                                          const BisectionBounds& bounds);
+
+}  // namespace closim

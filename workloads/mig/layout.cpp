@@ -1,0 +1,98 @@
+#include "workloads/mig/layout.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <set>
+
+#include "base/ids.hpp"
+
+namespace closim {
+namespace {
+
+std::uint32_t covered(const MigProfile& profile, std::uint32_t start) {
+  return ((1U << profile.memory) - 1) << start;
+}
+
+// Places `wanted` from `next` on, around the memory slices in `used`.
+bool search(const MigFamily& family, const std::vector<std::uint32_t>& wanted, std::size_t next,
+            std::uint32_t used, MigLayout& layout) {
+  if (next == wanted.size()) return true;
+  const MigProfile& profile = family.profiles[wanted[next]];
+  for (const std::uint32_t start : profile.starts) {
+    if ((used & covered(profile, start)) != 0) continue;
+    layout.push_back({start, wanted[next]});
+    if (search(family, wanted, next + 1, used | covered(profile, start), layout)) return true;
+    layout.pop_back();
+  }
+  return false;
+}
+
+std::vector<std::string> exceeded_limits(const MigFamily& family, const std::vector<std::uint32_t>& counts) {
+  std::uint64_t compute = 0;
+  std::uint64_t memory = 0;
+  std::uint64_t media = 0;
+  std::vector<std::string> limits;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const MigProfile& profile = family.profiles[i];
+    compute += std::uint64_t{counts[i]} * profile.compute;
+    memory += std::uint64_t{counts[i]} * profile.memory;
+    media += profile.has_media_engines() && counts[i] > 0 ? 1 : 0;
+    if (counts[i] > profile.most)
+      limits.push_back(
+          fmt::format("the count of {} ({}, and a GPU holds {})", profile.name, counts[i], profile.most));
+  }
+  if (media > 1) limits.emplace_back("the media engines (only one slice can have them)");
+  if (memory > family.memory)
+    limits.insert(limits.begin(), fmt::format("memory ({} slices of {})", memory, family.memory));
+  if (compute > family.compute)
+    limits.insert(limits.begin(), fmt::format("compute ({} slices of {})", compute, family.compute));
+  return limits;
+}
+
+void extend(const MigFamily& family, const MigLayout& layout, std::uint32_t used, std::uint32_t compute,
+            std::set<MigLayout>& seen, std::vector<MigLayout>& full) {
+  if (!seen.insert(layout).second) return;
+  bool has_room = false;
+  for (std::uint32_t i = 0; i < size32(family.profiles); ++i) {
+    const MigProfile& profile = family.profiles[i];
+    if ((i > 0 && family.profiles[i - 1].compute == profile.compute) ||
+        compute + profile.compute > family.compute)
+      continue;
+    for (const std::uint32_t start : profile.starts) {
+      if ((used & covered(profile, start)) != 0) continue;
+      has_room = true;
+      MigLayout larger = layout;
+      larger.insert(std::ranges::upper_bound(larger, MigInstance{start, i}), {start, i});
+      extend(family, larger, used | covered(profile, start), compute + profile.compute, seen, full);
+    }
+  }
+  if (!has_room) full.push_back(layout);
+}
+
+}  // namespace
+
+MigLayout place_slices(const MigFamily& family, const std::vector<std::uint32_t>& counts,
+                       const Location& where) {
+  if (const std::vector<std::string> limits = exceeded_limits(family, counts); !limits.empty())
+    throw InputError(
+        where, fmt::format("these slices exceed {}; take fewer or smaller ones", prose_list(limits, "and")));
+  std::vector<std::uint32_t> wanted;
+  for (std::uint32_t i = size32(counts); i-- > 0;) wanted.insert(wanted.end(), counts[i], i);
+  MigLayout layout;
+  if (!search(family, wanted, 0, 0, layout))
+    throw InputError(where,
+                     "these slices have no legal placement, as each may start only at certain places; "
+                     "'closim mig --layouts' shows what fits");
+  std::ranges::sort(layout);
+  return layout;
+}
+
+std::vector<MigLayout> full_layouts(const MigFamily& family) {
+  std::set<MigLayout> seen;
+  std::vector<MigLayout> full;
+  extend(family, {}, 0, 0, seen, full);
+  std::ranges::sort(full, std::greater<>());
+  return full;
+}
+
+}  // namespace closim

@@ -1,0 +1,22 @@
+// The configuration files of NVIDIA's mig-parted.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workloads/mig/mig_plan.hpp"
+
+namespace closim {
+
+struct PartedEntry {
+  std::vector<std::uint32_t> gpus;
+  MigLayout layout;
+};
+
+// Reads the entry's `file` and `config`, and leaves out what is filtered to other GPUs.
+std::vector<PartedEntry> read_mig_parted(Section& entry, const MigFamily& family, std::uint32_t gpus);
+
+// A file with one config for each way that hosts are sliced.
+std::string write_mig_parted(const MigPlan& plan);
+
+}  // namespace closim

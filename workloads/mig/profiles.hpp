@@ -1,0 +1,40 @@
+// The slices that MIG can cut a GPU into. docs/mig.md gives the sources.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topology/hardware.hpp"
+
+namespace closim {
+
+struct MigProfile {
+  std::string name;
+  std::uint32_t compute;  // slices
+  std::uint32_t memory;
+  std::uint32_t most;                 // on one GPU
+  std::vector<std::uint32_t> starts;  // the memory slices that it may begin at
+  std::uint32_t multiprocessors;
+
+  [[nodiscard]] bool has_media_engines() const { return name.ends_with("+me"); }
+};
+
+struct MigFamily {
+  std::string_view name;
+  std::uint32_t compute;
+  std::uint32_t memory;
+  std::uint32_t multiprocessors;     // with MIG off
+  Names device_ids;                  // as mig-parted's filters write them
+  std::vector<MigProfile> profiles;  // from the smallest
+
+  // What one slice has of the GPU.
+  [[nodiscard]] GpuSpec share_of(GpuSpec gpu, const MigProfile& profile) const;
+};
+
+// Null if the GPU has no MIG.
+const MigFamily* mig_family(const GpuSpec& gpu);
+
+}  // namespace closim
