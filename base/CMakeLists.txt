@@ -6,6 +6,8 @@ add_custom_command(
           -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   DEPENDS ${configs} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
+set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 closim_layer(base
   "${embedded}"
   byte_stream.cpp

@@ -12,7 +12,7 @@ namespace closim {
 namespace {
 
 // A packet is far more work than a flow, so far smaller partitions repay a thread.
-constexpr std::uint32_t gpus_per_partition = 64;
+constexpr std::uint32_t gpus_per_shard = 64;
 constexpr std::size_t events_per_block = 8;  // on average
 constexpr Time first_interval = Time::nanoseconds(1000);
 
@@ -33,7 +33,7 @@ class PacketEngine {
         expected_hops_(packet.expected_hops),
         report_(report),
         network_(network),
-        partitions_(network.router->fabric(), gpus_per_partition),
+        partitions_(network.router->fabric(), gpus_per_shard),
         executor_(jobs, network.router->fabric(), partitions_, options.watched_teams),
         ports_(network, partitions_, packet.lanes, options.loads),
         window_length_(std::min(ports_.lookahead(), longest_window)),

@@ -89,11 +89,11 @@ std::vector<Span> timeline_of(const PlacedJob& job, const JobEnd& end) {
       if (intervals[id].end == intervals[id].begin) continue;
       const Op& op = job.program(team).op(id);
       const bool computes = op.kind == OpKind::compute;
-      std::string name = job.workload.names[op.name];
-      if (!computes || name.empty())
-        name = std::string(op.kind == OpKind::collective ? name_of(op.collective.op)
-                                                         : kinds.at(static_cast<std::size_t>(op.kind))) +
-               (name.empty() ? "" : ", " + name);
+      const std::string& own = job.workload.names[op.name];
+      std::string name(computes && !own.empty()        ? ""
+                       : op.kind == OpKind::collective ? name_of(op.collective.op)
+                                                       : kinds.at(static_cast<std::size_t>(op.kind)));
+      name.append(name.empty() || own.empty() ? "" : ", ").append(own);
       spans.push_back({team.value * job.workload.lanes, name, computes ? "compute" : name_of(op.purpose),
                        intervals[id].begin, intervals[id].end, op.size * op.collective.repeats});
     }

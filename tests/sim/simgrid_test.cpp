@@ -81,7 +81,7 @@ struct Case {
 
   FabricParts parts;
   Hops hops;
-  PlacedJob job{JobId{0}, "case", {}, {}, {}};
+  PlacedJob job{JobId{0}, "case", {}, {}, Workload()};
 };
 
 TEST_CASE("finish times equal SimGrid's") {

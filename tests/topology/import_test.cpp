@@ -108,7 +108,7 @@ TEST_CASE("an export imports as the same fabric, and trains in the same time") {
   const std::string job = "\njobs: [{training: {model: llama3-8b, tp: 2, pp: 2}}]";
   const std::string generated =
       "fabric: {hosts: 96, host: {gpus: 2, nics: 2, nic_speed: 400G}, switch: {base: qm9700, ports: 8}, "
-      "oversubscription: [3, 1]}";
+      "oversubscription: [3, 1], link_latency: 125ns}";
   const std::string routing = GENERATE("minhop", "ftree", "spray", "adaptive");
   const ScratchFolder folder;
   const Result before = run(generated + job, {"network.routing=" + routing});

@@ -17,7 +17,7 @@ constexpr std::uint32_t short_asns = 1023;
 constexpr std::uint32_t first_long_asn = 4'200'000'000;
 
 // As Debian builds FRR.
-constexpr std::size_t most_paths = 256;
+constexpr std::size_t most_ecmp_paths = 256;
 
 // Each leaf has its own, and above them a block's switches share one: a pod's spines, or a plane's top tier.
 IdVector<NodeId, std::uint32_t> plan_asns(const Fabric& fabric) {
@@ -86,7 +86,7 @@ void write_frr(const ExportInput& input, const TextSink& write) {
           fabric.port(link), device_name(fabric, fabric.to(link)), fabric.port(reverse(link))));
     }
     write(fmt::format(" address-family ipv4 unicast\n  maximum-paths {}\n",
-                      std::clamp<std::size_t>(links.size(), 1, most_paths)));
+                      std::clamp<std::size_t>(links.size(), 1, most_ecmp_paths)));
     if (std::ranges::any_of(links, [&](LinkId link) { return fabric.is_host_link(link); }))
       write(
           fmt::format("  network {}/{}\n", dotted(std::exchange(subnet, subnet + (1U << bits))), 32 - bits));

@@ -8,7 +8,7 @@
 namespace closim {
 namespace {
 
-constexpr std::uint16_t most_ports = 254;
+constexpr std::uint16_t highest_port = 254;
 
 class Writer {
  public:
@@ -29,10 +29,10 @@ class Writer {
     const std::span<const LinkId> links = fabric_.links_from(node);
     const std::uint16_t ports = fabric_.identities().nodes.empty() ? fabric_.port(links.back())
                                                                    : fabric_.identities().nodes[node].ports;
-    if (ports > most_ports) {
+    if (ports > highest_port) {
       throw InputError({"--format"},
                        fmt::format("{} has {} ports, and InfiniBand allows {}; use smaller switches",
-                                   fabric_.name(node), ports, most_ports));
+                                   fabric_.name(node), ports, highest_port));
     }
     const Guid guid = fabric_.guid(node);
     std::string text = fmt::format("\nvendid=0x0\ndevid=0x0\nsysimgguid={:#x}\n", guid);

@@ -18,7 +18,7 @@ constexpr std::array chakra_collectives = {CollectiveOp::allreduce,     Collecti
                                            CollectiveOp::scatter,       CollectiveOp::broadcast,
                                            CollectiveOp::alltoall,      CollectiveOp::reducescatter,
                                            CollectiveOp::reducescatter, CollectiveOp::allreduce};
-constexpr double largest_size = 0x1p53;
+constexpr double largest_buffer = 0x1p53;
 constexpr std::size_t most_streams = 65'000;
 
 class ChakraReader {
@@ -67,7 +67,7 @@ class ChakraReader {
 
   [[nodiscard]] Bytes size_of(const ChakraNode& node, std::size_t pieces = 1) const {
     const std::int64_t size = node.number("comm_size").value_or(-1);
-    if (size < 0 || static_cast<double>(size) * static_cast<double>(pieces) > largest_size)
+    if (size < 0 || static_cast<double>(size) * static_cast<double>(pieces) > largest_buffer)
       fail(node.id, "it has no usable comm_size; convert the trace again");
     return Bytes{size} * static_cast<std::int64_t>(pieces);
   }

@@ -8,6 +8,8 @@
 
 namespace closim {
 
+constexpr double weight_bytes = 2;
+
 class CostModel {
  public:
   // `busiest` is the tokens that the busiest expert-parallel rank gets, over the mean.

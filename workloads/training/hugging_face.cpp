@@ -7,14 +7,14 @@
 namespace closim {
 namespace {
 
-struct Field {
+struct ConfigField {
   std::string_view key;
   Names spellings;
   bool required = false;
 };
 
-const std::vector<Field>& fields() {
-  static const std::vector<Field> table = {
+const std::vector<ConfigField>& fields() {
+  static const std::vector<ConfigField> table = {
       {"layers", {"num_hidden_layers", "n_layer", "num_layers", "n_layers"}, true},
       {"hidden", {"hidden_size", "n_embd", "n_embed", "d_model"}, true},
       {"heads", {"num_attention_heads", "n_head", "n_heads"}, true},
@@ -71,7 +71,7 @@ void fill_from_hugging_face(const std::filesystem::path& path, Section& model) {
   // A model that also reads images keeps its language model one level down.
   const nlohmann::json& config = whole.contains("text_config") ? whole["text_config"] : whole;
   read_oddities(config, where, model);
-  for (const Field& field : fields()) {
+  for (const ConfigField& field : fields()) {
     for (const std::string_view spelling : field.spellings) {
       const auto found = config.find(spelling);
       if (found == config.end() || found->is_null()) continue;

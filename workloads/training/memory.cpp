@@ -7,7 +7,6 @@
 namespace closim {
 namespace {
 
-constexpr double weight_bytes = 2;
 // Adam keeps a 4-byte copy of each weight, and two moments.
 constexpr double optimizer_bytes = 12;
 

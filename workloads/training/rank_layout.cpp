@@ -46,9 +46,11 @@ RankLayout::RankLayout(const RankOrder& order, const std::array<std::uint32_t, 5
 Grouping RankLayout::grouping(std::initializer_list<Dimension> dimensions) const {
   return Grouping::by(ranks_, [&](std::uint32_t rank) {
     std::uint32_t group = 0;
-    for (auto dimension = order_.rbegin(); dimension != order_.rend(); ++dimension) {
-      if (std::ranges::find(dimensions, *dimension) == dimensions.end())
-        group = group * size(*dimension) + digit(rank, *dimension);
+    std::uint32_t groups = 1;
+    for (const Dimension dimension : order_) {
+      if (std::ranges::find(dimensions, dimension) != dimensions.end()) continue;
+      group += groups * digit(rank, dimension);
+      groups *= size(dimension);
     }
     return group;
   });

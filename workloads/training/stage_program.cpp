@@ -18,8 +18,6 @@ enum OpName : std::uint32_t {
   optimizer_name
 };
 
-constexpr double weight_bytes = 2;
-
 class StageWriter {
  public:
   StageWriter(const TrainingSpec& spec, const CostModel& costs, const StagePlace& place)
