@@ -1,6 +1,7 @@
 #include "base/format.hpp"
 
 #include <fmt/core.h>
+#include <cmath>
 
 #include "base/text.hpp"
 
@@ -39,6 +40,16 @@ std::string format_rate(double bits_per_s) {
 }
 
 std::string format_ratio(double ratio) { return fmt::format("{:.3g}:1", ratio); }
+
+std::string format_dollars(double usd) {
+  return fmt::format("${}", format_count(static_cast<std::uint64_t>(std::llround(usd))));
+}
+
+std::string format_power(double watts) {
+  return std::abs(watts) >= 1e6   ? fmt::format("{:.2f} MW", watts / 1e6)
+         : std::abs(watts) >= 1e3 ? fmt::format("{:.1f} kW", watts / 1e3)
+                                  : fmt::format("{:.0f} W", watts);
+}
 
 std::string format_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 

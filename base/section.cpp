@@ -248,9 +248,16 @@ std::vector<std::uint32_t> Section::indices(std::string_view key, std::uint32_t 
   return parse_indices(joined_text(key, ','), limit, place);
 }
 
-const Value& Section::counts(std::string_view key) {
+Value& Section::mapping(std::string_view key) {
   Value& found = value(key);
   if (found.kind == Value::Kind::empty) found.kind = Value::Kind::mapping;
+  if (found.kind != Value::Kind::mapping)
+    fail(key, fmt::format("'{}' is a mapping; write 'name: value' pairs. {}", key, declaration(key).help));
+  return found;
+}
+
+const Value& Section::counts(std::string_view key) {
+  Value& found = mapping(key);
   for (Value& entry : found.children) {
     entry.text = std::to_string(parse_count(entry.text, entry.where));
     entry.kind = Value::Kind::number;

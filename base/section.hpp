@@ -57,6 +57,8 @@ class Section {
   }
   // Each is below `limit`.
   std::vector<std::uint32_t> indices(std::string_view key, std::uint32_t limit);
+  // One whose keys the user chooses.
+  Value& mapping(std::string_view key);
   const Value& counts(std::string_view key);
   // `base` is the catalog entry for a mapping that names none.
   Section section(std::string_view key, std::string_view base = {});

@@ -42,7 +42,11 @@ closim_layer(sim
   study/job_timer.cpp
   study/nccl_log.cpp
   study/size_sweep.cpp
+  study/sweep_folder.cpp
+  study/sweep_plan.cpp
+  study/sweep_runner.cpp
+  study/sweep_table.cpp
   transport.cpp)
-target_link_libraries(closim_sim PUBLIC closim_workloads Boost::headers PRIVATE Eigen3::Eigen)
+target_link_libraries(closim_sim PUBLIC closim_workloads Boost::headers PRIVATE Eigen3::Eigen Threads::Threads)
 set_source_files_properties(results/result_json.cpp PROPERTIES
   COMPILE_DEFINITIONS CLOSIM_VERSION="${PROJECT_VERSION}")

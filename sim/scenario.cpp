@@ -4,6 +4,7 @@
 
 #include "base/catalog.hpp"
 #include "base/input_file.hpp"
+#include "sim/study/sweep_plan.hpp"
 
 namespace closim {
 namespace {
@@ -85,6 +86,8 @@ const Schema& scenario_schema() {
                       Type::sections),
           section_key("faults", "[]", "Cables and switches that are down or slowed.", fault_schema(),
                       Type::sections),
+          section_key("sweep", "", "What `closim sweep` varies. The other commands leave it aside.",
+                      sweep_schema()),
       }};
   return schema;
 }
@@ -98,6 +101,7 @@ Scenario read_scenario(ScenarioSource source) {
   name_by_default(scenario.document, source.name);
   scenario.name = top.text("name");
   scenario.seed = top.big_count("seed");
+  if (top.has("sweep")) read_sweep(top.section("sweep"), scenario.seed);
   scenario.engine = top.choice<EngineKind>("engine");
   const std::filesystem::path catalog_file = top.has("catalog") ? top.path("catalog") : "";
   const Value own_catalog = catalog_file.empty() ? Value() : catalog_with(catalog_file, top.where("catalog"));

@@ -3,12 +3,15 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "sim/job_runs.hpp"
 #include "sim/results/effective_bisection.hpp"
 #include "sim/results/fabric_summary.hpp"
+#include "sim/results/result_json.hpp"
 #include "sim/results/route_report.hpp"
 #include "topology/routing/table_router.hpp"
 
@@ -116,6 +119,48 @@ Result simulate(const Scenario& scenario, const Observer& observer) {
   Result result = route_fabric(setup, observer);
   measure_bisection(setup, observer, result);
   run_jobs(setup, observer, result);
+  return finish(std::move(result), setup, watch);
+}
+
+struct Simulator::Kept {
+  explicit Kept(Scenario first) : scenario(std::move(first)), setup(scenario) {}
+
+  Scenario scenario;  // its jobs are those of the latest run
+  Setup setup;
+  Warnings from_building = {};
+  Warnings from_routing = {};
+  Result fabric = {};
+};
+
+Result Simulator::run(Scenario scenario) {
+  const Stopwatch watch;
+  const auto site_of = [](const Scenario& whole) {
+    Json site = json_of(whole.document);
+    site.erase("jobs");
+    return site;
+  };
+  const Warnings from_reading = std::exchange(scenario.warnings, {});
+  if (kept_ && site_of(kept_->scenario) == site_of(scenario)) {
+    kept_->scenario.jobs = std::move(scenario.jobs);
+    kept_->scenario.document = std::move(scenario.document);
+  } else {
+    kept_.reset();
+    const auto made = std::make_shared<Kept>(std::move(scenario));
+    made->from_building = std::exchange(made->setup.warnings, {});
+    made->fabric = route_fabric(made->setup, {});
+    measure_bisection(made->setup, {}, made->fabric);
+    made->from_routing = made->setup.warnings;
+    kept_ = made;
+  }
+  // The warnings keep the order that they have in a run alone.
+  Setup& setup = kept_->setup;
+  setup.warnings = from_reading;
+  std::ranges::copy(kept_->from_building, std::back_inserter(setup.warnings));
+  setup.place_jobs();
+  std::ranges::copy(kept_->from_routing, std::back_inserter(setup.warnings));
+  Result result = kept_->fabric;
+  result.scenario = kept_->scenario.document;
+  if (!setup.jobs.empty()) run_jobs(setup, {}, result);
   return finish(std::move(result), setup, watch);
 }
 

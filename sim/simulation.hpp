@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -40,5 +41,16 @@ Result size_fabric(const Scenario& scenario, const Observer& observer = {}, bool
 // Grades the routes, and writes their tables to `lfts` if that is given.
 Result grade_fabric(const Scenario& scenario, const TextSink& lfts = {}, const Observer& observer = {});
 Result simulate(const Scenario& scenario, const Observer& observer = {});
+
+// Runs scenarios in turn, and keeps the fabric and its routes while only the jobs change. One with no jobs is
+// sized.
+class Simulator {
+ public:
+  Result run(Scenario scenario);
+
+ private:
+  struct Kept;
+  std::shared_ptr<Kept> kept_;
+};
 
 }  // namespace closim

@@ -1,5 +1,3 @@
-find_package(Threads REQUIRED)
-
 closim_layer(tools
   cli/catalog_command.cpp
   cli/check_command.cpp
@@ -11,14 +9,20 @@ closim_layer(tools
   cli/run_command.cpp
   cli/schema_command.cpp
   cli/size_command.cpp
+  cli/slurm_array.cpp
+  cli/sweep_command.cpp
   report/bill_text.cpp
   report/csv_rows.cpp
   report/fabric_text.cpp
+  report/html/chart.cpp
+  report/html/page.cpp
+  report/html/sweep_page.cpp
   report/mig_report.cpp
   report/packet_text.cpp
   report/progress_bar.cpp
   report/schema_documents.cpp
   report/size_table.cpp
+  report/sweep_text.cpp
   report/table.cpp
   report/terminal.cpp
   report/timeline.cpp)

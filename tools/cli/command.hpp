@@ -18,10 +18,11 @@ struct Parameter {
   bool required = false;
   Names choices = {};
   std::string_view short_name = {};
+  bool repeats = false;
 };
 
 struct Arguments {
-  std::map<std::string_view, std::string> values;  // of the parameters that were given
+  std::map<std::string_view, std::vector<std::string>> values;  // of the parameters that were given
   std::vector<std::string> overrides;
   bool json = false;
   bool quiet = false;
@@ -29,10 +30,13 @@ struct Arguments {
   [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
   [[nodiscard]] std::uint32_t count(std::string_view name, std::uint32_t fallback) const {
     return has(name) ? static_cast<std::uint32_t>(
-                           std::min<std::uint64_t>(parse_count(values.at(name), {std::string(name)}), ~0U))
+                           std::min<std::uint64_t>(parse_count((*this)[name], {std::string(name)}), ~0U))
                      : fallback;
   }
-  const std::string& operator[](std::string_view name) const { return values.at(name); }
+  const std::string& operator[](std::string_view name) const { return values.at(name).back(); }
+  [[nodiscard]] std::vector<std::string> all(std::string_view name) const {
+    return has(name) ? values.at(name) : std::vector<std::string>();
+  }
 };
 
 struct Command {
@@ -52,6 +56,7 @@ Command size_command();
 Command routes_command();
 Command export_command();
 Command collective_command();
+Command sweep_command();
 Command mig_command();
 Command check_command();
 Command catalog_command();

@@ -20,7 +20,7 @@ void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& argumen
                                : fmt::format("{},{}", parameter.short_name, parameter.name);
   const std::string help(parameter.help);
   const auto keep = [&arguments, key = parameter.name](const std::string& value) {
-    arguments.values[key] = value;
+    arguments.values[key].push_back(value);
   };
   if (name.starts_with('-') && parameter.placeholder.empty()) {
     app.add_flag_callback(
@@ -29,6 +29,7 @@ void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& argumen
   }
   CLI::Option* const option = app.add_option_function<std::string>(name, keep, help);
   option->type_name(std::string(parameter.placeholder))->required(parameter.required);
+  if (parameter.repeats) option->trigger_on_parse();
   if (parameter.choices.empty()) return;
   option->transform(CLI::IsMember(
       std::vector<std::string>(parameter.choices.begin(), parameter.choices.end()), CLI::ignore_case));
@@ -49,9 +50,9 @@ void add_command(CLI::App& parent, const Command& command, Arguments& arguments,
 }
 
 int parse_and_run(int argc, char** argv) {
-  const std::vector<Command> commands = {run_command(),    size_command(),       routes_command(),
-                                         export_command(), collective_command(), mig_command(),
-                                         check_command(),  catalog_command(),    schema_command()};
+  const std::vector<Command> commands = {
+      run_command(),   size_command(), routes_command(), export_command(),  collective_command(),
+      sweep_command(), mig_command(),  check_command(),  catalog_command(), schema_command()};
   CLI::App app("closim simulates training on spine-leaf AI datacenter fabrics.", "closim");
   app.set_version_flag("--version", fmt::format("closim {}", closim_version()));
   app.require_subcommand(1);

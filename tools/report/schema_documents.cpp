@@ -34,6 +34,7 @@ Json value_schema(const Schema& schema, const Key& key) {
               {"items", {{"type", Json::array({"number", "string"})}}}};
     case Type::indices: return {{"type", {"integer", "string", "array"}}};
     case Type::counts: return {{"type", "object"}, {"additionalProperties", {{"type", "integer"}}}};
+    case Type::lists: return {{"type", "object"}};
     case Type::flag: return {{"type", "boolean"}};
     case Type::size:
     case Type::time: return {{"type", Json::array({"string", "integer"})}};
@@ -68,6 +69,7 @@ std::string describe_type(const Key& key) {
     case Type::flag: return "`true` or `false`";
     case Type::indices: return "`all`, numbers or ranges";
     case Type::counts: return "mapping of names to counts";
+    case Type::lists: return "mapping of names to lists";
     case Type::text: return "text";
     case Type::path: return "path";
     case Type::choice: return fmt::format("`{}`", fmt::join(key.choices, "`, `"));

@@ -54,10 +54,6 @@ const Schema& mig_schema() {
 }
 
 MigLayout read_slices(const MigFamily& family, const Value& slices) {
-  if (slices.kind != Value::Kind::mapping && slices.kind != Value::Kind::empty)
-    throw InputError(slices.where,
-                     fmt::format("expected profiles and their counts; write them like {{{}: 2}}",
-                                 family.profiles[0].name));
   const Names names = names_of(family.profiles);
   std::vector<std::uint32_t> counts(names.size());
   for (const Value& entry : slices.children) {

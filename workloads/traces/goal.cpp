@@ -127,7 +127,7 @@ class GoalReader {
     } else {
       fail(fmt::format(
           "{} is no statement, or the line is cut short; use send, recv, calc, requires or irequires",
-          quote(verb)));
+          quote(verb.empty() ? in_.rest() : verb)));
     }
     while (!at_line_end() && !in_.rest().starts_with('}')) {
       if (in_.take("tag")) {

@@ -37,12 +37,19 @@ const std::vector<ConfigField>& fields() {
 }
 
 // No field says so. Models with SiLU gate their feed-forward blocks, and so does Gemma.
-bool is_gated(const nlohmann::json& config) {
+bool is_gated(const nlohmann::json& config, const Location& where) {
   const auto mentions = [&](const char* key, std::string_view part) {
-    return config.contains(key) && config[key].dump().find(part) != std::string::npos;
+    return config.contains(key) && lowercase(config[key].dump()).find(part) != std::string::npos;
   };
-  return mentions("hidden_act", "silu") || mentions("hidden_act", "swi") || mentions("hidden_act", "glu") ||
-         mentions("model_type", "gemma") || mentions("model_type", "glm");
+  const bool gated = mentions("hidden_act", "silu") || mentions("hidden_act", "swi") ||
+                     mentions("hidden_act", "glu") || mentions("model_type", "gemma") ||
+                     mentions("model_type", "glm");
+  if (!gated && config.contains("hidden_act") && !mentions("hidden_act", "elu")) {
+    throw InputError(
+        where, fmt::format("the activation {} is unknown; say whether the model is 'gated' beside 'file'",
+                           quote(config["hidden_act"].dump())));
+  }
+  return gated;
 }
 
 // Some models have a shared expert of another width, or experts in only some layers.
@@ -86,7 +93,7 @@ void fill_from_hugging_face(const std::filesystem::path& path, Section& model) {
                                    field.spellings[0], field.key));
     }
   }
-  model.fill("gated", is_gated(config) ? "true" : "false");
+  if (!model.has("gated")) model.fill("gated", is_gated(config, where) ? "true" : "false");
 }
 
 }  // namespace closim

@@ -1,0 +1,38 @@
+// The folder that a sweep fills. A point's file appears whole or not at all, so a sweep can resume, and
+// shards can share.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "sim/results/result_json.hpp"
+#include "sim/scenario.hpp"
+#include "sim/study/sweep_plan.hpp"
+
+namespace closim {
+
+class SweepFolder {
+ public:
+  // Starts the folder, or checks that it is of this very sweep. Throws an InputError at `named_at` if it is
+  // not.
+  SweepFolder(std::filesystem::path path, Location named_at, const ScenarioSource& source,
+              const SweepPlan& plan);
+
+  [[nodiscard]] bool has(std::uint32_t point) const;
+  // A result, or an object with the `error` that the point ended in. Nothing if its file is missing or
+  // damaged.
+  [[nodiscard]] std::optional<Json> load(std::uint32_t point) const;
+  void store(std::uint32_t point, const Json& result) const;
+  void write(const std::filesystem::path& name, std::string_view text) const;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  static std::filesystem::path file_of(std::uint32_t point);
+
+  std::filesystem::path path_;
+  Location named_at_;
+};
+
+}  // namespace closim

@@ -1,0 +1,38 @@
+// The points of a sweep: every combination of some keys' values.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/section.hpp"
+
+namespace closim {
+
+struct SweepAxis {
+  std::string key;
+  std::vector<std::string> values;  // as YAML
+};
+
+struct SweepPlan {
+  std::vector<SweepAxis> axes;  // the last changes fastest
+
+  // Replaces an axis of the same key.
+  void add(SweepAxis axis, const Location& where);
+  [[nodiscard]] std::uint32_t points() const;
+  // By axis.
+  [[nodiscard]] std::vector<std::string> values_at(std::uint32_t point) const;
+  [[nodiscard]] Value document_at(Value document, std::uint32_t point) const;
+};
+
+// KEY=A,B,C, split on the commas outside brackets. A value may be a range: 1..8, 1..7+2 or 512..4096x2.
+SweepAxis parse_axis(const std::string& assignment, const Location& where);
+
+// The seeds from `first` on.
+SweepAxis seed_axis(std::uint64_t first, std::uint32_t count, const Location& where);
+
+const Schema& sweep_schema();
+
+SweepPlan read_sweep(Section sweep, std::uint64_t seed);
+
+}  // namespace closim

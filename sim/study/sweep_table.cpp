@@ -1,0 +1,114 @@
+#include "sim/study/sweep_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <set>
+
+namespace closim {
+namespace {
+
+// What differs between runs, and the long lists, stay in the points' files.
+bool is_left_out(std::string_view key) {
+  static const Names keys = {"schema",      "closim_version", "scenario",   "warnings", "run",
+                             "bill",        "hottest_links",  "algorithms", "trees",    "deepest_queue_bytes",
+                             "busiest_link"};
+  return std::ranges::find(keys, key) != keys.end();
+}
+
+template <class Visit>
+void flatten(const Json& json, const std::string& prefix, const Visit& visit) {
+  for (const auto& [key, value] : json.items()) {
+    if (is_left_out(key)) continue;
+    value.is_structured()
+        ? flatten(value, prefix + key + '.', visit)
+        : visit(prefix + key, value.is_string() ? value.template get<std::string>() : value.dump());
+  }
+}
+
+double number_of(const SweepRow& row, const std::string& field, double fallback = 0) {
+  const auto found = row.fields.find(field);
+  return found == row.fields.end() ? fallback : std::strtod(found->second.c_str(), nullptr);
+}
+
+void sum_up(const std::vector<const SweepRow*>& rows, SweepOutcome& outcome) {
+  std::vector<double> times;
+  for (const SweepRow* const row : rows) {
+    if (!row->error.empty()) continue;
+    times.push_back(number_of(*row, "jobs.0.step_time_s", number_of(*row, "jobs.0.time_s")));
+    outcome.cost_usd = number_of(*row, "fabric.cost_usd");
+    outcome.power_w = number_of(*row, "fabric.power_w");
+    outcome.oversubscription = 1;
+    for (int tier = 0; tier < number_of(*row, "fabric.tiers"); ++tier)
+      outcome.oversubscription *=
+          number_of(*row, "fabric.oversubscription_per_tier." + std::to_string(tier), 1);
+  }
+  outcome.runs = size32(times);
+  if (times.empty()) return void(outcome.error = rows.front()->error);
+  outcome.time_s = std::accumulate(times.begin(), times.end(), 0.0) / outcome.runs;
+  outcome.least_s = std::ranges::min(times);
+  outcome.most_s = std::ranges::max(times);
+  double squares = 0;
+  for (const double time : times) squares += (time - outcome.time_s) * (time - outcome.time_s);
+  if (outcome.runs > 1) outcome.deviation_s = std::sqrt(squares / (outcome.runs - 1));
+}
+
+void mark_frontier(std::vector<SweepOutcome>& outcomes) {
+  std::vector<SweepOutcome*> order;
+  for (SweepOutcome& outcome : outcomes) {
+    if (outcome.runs > 0) order.push_back(&outcome);
+  }
+  const auto place = [](const SweepOutcome* outcome) {
+    return std::pair(outcome->cost_usd, outcome->time_s);
+  };
+  std::ranges::sort(order, {}, place);
+  const SweepOutcome* best = nullptr;
+  for (SweepOutcome* const outcome : order) {
+    outcome->on_frontier = best == nullptr || outcome->time_s < best->time_s || place(outcome) == place(best);
+    if (outcome->on_frontier) best = outcome;
+  }
+}
+
+}  // namespace
+
+SweepTable collect_rows(const SweepPlan& plan, const SweepFolder& folder) {
+  SweepTable table;
+  for (const SweepAxis& axis : plan.axes) table.keys.push_back(axis.key);
+  std::set<std::string> known(table.keys.begin(), table.keys.end());
+  for (std::uint32_t point = 0; point < plan.points(); ++point) {
+    const Json result = folder.load(point).value_or(Json{{"error", "it was not run; run the sweep again"}});
+    SweepRow& row = table.rows.emplace_back(SweepRow{plan.values_at(point), result.value("error", "")});
+    if (!row.error.empty()) continue;
+    flatten(result, "", [&](const std::string& field, const std::string& value) {
+      row.fields[field] = value;
+      if (known.insert(field).second) table.columns.push_back(field);
+    });
+  }
+  return table;
+}
+
+SweepSummary summarize_sweep(const SweepTable& table) {
+  const auto seed = std::ranges::find(table.keys, "seed") - table.keys.begin();
+  const auto without_seed = [&](std::vector<std::string> values) {
+    if (seed < std::ssize(values)) values.erase(values.begin() + seed);
+    return values;
+  };
+  const auto has = [&](std::string_view column) { return std::ranges::count(table.columns, column) > 0; };
+  SweepSummary summary{without_seed(table.keys),
+                       has("jobs.0.step_time_s") ? "Step time"
+                       : has("jobs.0.time_s")    ? "Job time"
+                                                 : "",
+                       {}};
+  std::map<std::vector<std::string>, std::vector<const SweepRow*>> groups;
+  for (const SweepRow& row : table.rows) {
+    std::vector<const SweepRow*>& group = groups[without_seed(row.values)];
+    if (group.empty()) summary.outcomes.push_back({without_seed(row.values), {}});
+    group.push_back(&row);
+  }
+  for (SweepOutcome& outcome : summary.outcomes) sum_up(groups[outcome.values], outcome);
+  mark_frontier(summary.outcomes);
+  return summary;
+}
+
+}  // namespace closim

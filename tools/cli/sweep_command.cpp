@@ -1,0 +1,177 @@
+// closim sweep
+#include <fmt/core.h>
+#include <unistd.h>
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/format.hpp"
+#include "base/parallel.hpp"
+#include "sim/study/sweep_runner.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/cli/slurm_array.hpp"
+#include "tools/report/html/sweep_page.hpp"
+#include "tools/report/progress_bar.hpp"
+#include "tools/report/sweep_text.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::uint32_t usual_shards = 16;
+
+SweepPlan plan_of(Value& document, const Arguments& arguments) {
+  const Value* const seed_value = document.find("seed");
+  const std::uint64_t seed = seed_value != nullptr ? parse_count(seed_value->text, seed_value->where) : 1;
+  SweepPlan plan;
+  if (Value* const block = document.find("sweep"))
+    plan = read_sweep(Section(*block, sweep_schema(), {}), seed);
+  document.children.remove_if([](const Value& child) { return child.key == "sweep"; });
+  for (const std::string& assignment : arguments.all("--vary"))
+    plan.add(parse_axis(assignment, {"--vary"}), {"--vary"});
+  if (arguments.has("--seeds"))
+    plan.add(seed_axis(seed, arguments.count("--seeds", 1), {"--seeds"}), {"--seeds"});
+  if (plan.axes.empty())
+    throw InputError({"closim sweep"}, "there is nothing to vary; add --vary KEY=A,B,C, or a 'sweep' block");
+  return plan;
+}
+
+// A mistake that every point has, such as an unknown key, is bad input and not a table of failures.
+void require_a_valid_point(const ScenarioSource& source, const SweepPlan& plan) {
+  std::string first_error;
+  for (std::uint32_t point = 0; point < plan.points(); ++point) {
+    try {
+      return void(read_scenario({plan.document_at(source.document, point), source.file, source.name}));
+    } catch (const InputError& error) {
+      if (point == 0) first_error = error.what();
+      if (first_error != error.what()) return;
+      if (point + 1 == plan.points()) throw;
+    }
+  }
+}
+
+// Shards may count from 0 or from 1: shard 0 is shard N.
+std::pair<std::uint64_t, std::uint64_t> shard_of(const Arguments& arguments) {
+  if (!arguments.has("--shard")) return {0, 1};
+  const Location where{"--shard"};
+  if (arguments.has("--slurm")) throw InputError(where, "Slurm picks the shards; give --shard or --slurm");
+  const Names parts = split(arguments["--shard"], '/');
+  const std::uint64_t count = parts.size() == 2 ? parse_count(parts[1], where) : 0;
+  if (count == 0 || parse_count(parts[0], where) > count)
+    throw InputError(where, "expected I/N with I from 1 to N; write it like 2/8");
+  return {parse_count(parts[0], where) % count, count};
+}
+
+void run_here(const ScenarioSource& source, const SweepPlan& plan, const std::vector<std::uint32_t>& points,
+              const SweepFolder& folder, const Arguments& arguments) {
+  const Bytes memory = arguments.has("--memory") ? parse_size(arguments["--memory"], {"--memory"})
+                                                 : Bytes{sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE)};
+  ProgressBar bar(!arguments.quiet);
+  const std::string stage = format_count(points.size(), "point");
+  bar.update(stage, 0);
+  run_points(source, plan, points, folder, {thread_count(), memory},
+             [&](std::uint32_t done) { bar.update(stage, 1.0 * done / size32(points)); });
+}
+
+void run_on_slurm(std::uint32_t points, const SweepFolder& folder, const Arguments& arguments) {
+  std::vector<std::string> command = {std::filesystem::read_symlink("/proc/self/exe").string(), "sweep",
+                                      arguments["SCENARIO"]};
+  for (const std::string& assignment : arguments.overrides)
+    command.insert(command.end(), {"--set", assignment});
+  for (const std::string_view flag : {"--vary", "--seeds", "--out", "--memory"}) {
+    for (const std::string& value : arguments.all(flag))
+      command.insert(command.end(), {std::string(flag), value});
+  }
+  const std::filesystem::path logs = folder.path() / "logs";
+  create_directory(logs);
+  if (!run_slurm_array(command, std::clamp(arguments.count("--shards", usual_shards), 1U, points),
+                       arguments.has("--sbatch") ? arguments["--sbatch"] : "", logs)) {
+    print_warnings({fmt::format("Slurm reports a failure. The shards' logs are in {}.", logs.string())},
+                   arguments);
+  }
+}
+
+// Returns the points that failed.
+std::size_t report_sweep(const ScenarioSource& source, const SweepPlan& plan, const SweepFolder& folder,
+                         const Arguments& arguments) {
+  const SweepTable table = collect_rows(plan, folder);
+  const SweepSummary summary = summarize_sweep(table);
+  const Value* const name = source.document.find("name");
+  folder.write("results.csv", sweep_csv(table));
+  folder.write("report.html", sweep_page(name != nullptr ? name->text : source.name, summary));
+  if (arguments.json) {
+    Json json = json_head(source.document, {});
+    json.update(sweep_json(table, summary));
+    print_json(json);
+  } else {
+    print(fmt::format("{}\nWrote results.csv and report.html in {}\n", sweep_text(summary),
+                      folder.path().string()));
+  }
+  return static_cast<std::size_t>(
+      std::ranges::count_if(table.rows, [](const SweepRow& row) { return !row.error.empty(); }));
+}
+
+void run_sweep(const Arguments& arguments) {
+  if (arguments.has("--slurm") && arguments["SCENARIO"] == "-")
+    throw InputError({"--slurm"}, "Slurm's tasks cannot read standard input; save the scenario in a file");
+  if (!arguments.has("--slurm") && (arguments.has("--sbatch") || arguments.has("--shards")))
+    throw InputError({"closim sweep"}, "--sbatch and --shards are for Slurm; add --slurm");
+  ScenarioSource source = open_scenario(arguments["SCENARIO"]);
+  apply_overrides(source.document, arguments);
+  const SweepPlan plan = plan_of(source.document, arguments);
+  const auto [shard, shards] = shard_of(arguments);
+  require_a_valid_point(source, plan);
+  const SweepFolder folder(arguments.has("--out")
+                               ? arguments["--out"]
+                               : std::filesystem::path(source.name).filename().string() + "-sweep",
+                           {"--out"}, source, plan);
+  std::vector<std::uint32_t> own;
+  std::vector<std::uint32_t> others;
+  for (std::uint32_t point = 0; point < plan.points(); ++point)
+    ((point + 1) % shards == shard ? own : others).push_back(point);
+  const auto is_done = [&](std::uint32_t point) { return folder.has(point); };
+  std::vector<std::uint32_t> missing = own;
+  std::erase_if(missing, is_done);
+  if (!missing.empty())
+    arguments.has("--slurm") ? run_on_slurm(plan.points(), folder, arguments)
+                             : run_here(source, plan, missing, folder, arguments);
+
+  std::erase_if(others, is_done);
+  std::size_t failed = 0;
+  if (others.empty()) {
+    failed = report_sweep(source, plan, folder, arguments);
+  } else {
+    for (const std::uint32_t point : own) failed += folder.load(point).value().contains("error") ? 1 : 0;
+    arguments.json
+        ? print_json({{"points_left", others.size()}})
+        : print(fmt::format(
+              "This shard is done. Other shards have {} left, and the last one writes the report.\n",
+              format_count(others.size(), "point")));
+  }
+  if (failed > 0)
+    throw std::runtime_error(
+        fmt::format("{} of {} failed", format_count(failed), format_count(plan.points(), "point")));
+}
+
+}  // namespace
+
+Command sweep_command() {
+  return {"sweep",
+          "Run every combination of some keys' values",
+          {scenario_parameter(),
+           {.name = "--vary",
+            .placeholder = "KEY=A,B,C",
+            .help = "Values of one key, or a range such as 1..8 or 512..4096x2",
+            .repeats = true},
+           {"--seeds", "N", "Run each point with this many seeds"},
+           {"--out", "DIR", "The folder to fill or resume; the default is NAME-sweep", false, {}, "-o"},
+           {"--memory", "SIZE", "For all points that run at once; the default is half of the machine's"},
+           {"--shard", "I/N", "Run only every Nth point"},
+           {"--slurm", "", "Run the shards as a Slurm job array, and wait for them"},
+           {"--shards", "N", "Tasks in that array; the default is 16"},
+           {"--sbatch", "OPTIONS", "For sbatch, as in --sbatch='-p batch -c 8'"}},
+          {"closim sweep tiny --vary fabric.levels.0.up=1..8 --vary network.routing=ecmp,spray --out sweep",
+           "closim sweep my.yaml --vary fabric.oversubscription=1,2,3,7 --seeds 5 --slurm"},
+          run_sweep};
+}
+
+}  // namespace closim

@@ -1,0 +1,37 @@
+// Line and scatter charts as SVG. All text is plain.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace closim {
+
+struct ChartPoint {
+  double x = 0;
+  double y = 0;
+  std::string hover;
+  double spread = 0;  // drawn above and below
+};
+
+struct ChartSeries {
+  std::string name;
+  std::vector<ChartPoint> points = {};
+  bool joined = true;
+};
+
+struct Chart {
+  std::string title;
+  std::string x_title;
+  std::string y_title;
+  std::vector<ChartSeries> series = {};
+  std::vector<std::string> categories = {};  // if there are any, x counts through them
+  std::vector<ChartPoint> guide = {};        // a dashed line behind the series
+  bool from_zero = true;
+};
+
+std::string html_chart(const Chart& chart);
+
+// Series keep their color and shape from chart to chart, so one legend serves them all.
+std::string html_legend(const std::vector<ChartSeries>& series);
+
+}  // namespace closim

@@ -1,0 +1,132 @@
+#include "tools/report/sweep_text.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/csv.hpp"
+#include "base/format.hpp"
+#include "tools/report/table.hpp"
+
+namespace closim {
+namespace {
+
+constexpr std::size_t most_rows_shown = 60;
+
+std::string status_of(const SweepRow& row) { return row.error.empty() ? "ok" : "failed"; }
+
+// A number stays one, even with a sign.
+std::string csv_cell(const std::string& text) {
+  return text.find_first_not_of("0123456789.e+-") == std::string::npos ? text : csv_text(text);
+}
+
+}  // namespace
+
+std::string sweep_csv(const SweepTable& table) {
+  std::string text;
+  for (const std::string& key : table.keys) text.append(csv_text(key)).append(",");
+  text += "status,reason";
+  for (const std::string& column : table.columns) text.append(",").append(column);
+  for (const SweepRow& row : table.rows) {
+    text += '\n';
+    for (const std::string& value : row.values) text.append(csv_cell(value)).append(",");
+    text += fmt::format("{},{}", status_of(row), csv_text(row.error));
+    for (const std::string& column : table.columns)
+      text.append(",").append(row.fields.contains(column) ? csv_cell(row.fields.at(column)) : "");
+  }
+  return text + '\n';
+}
+
+Json sweep_json(const SweepTable& table, const SweepSummary& summary) {
+  Json json = {{"points", Json::array()}, {"summary", Json::array()}};
+  const auto values_json = [](const std::vector<std::string>& keys, const std::vector<std::string>& values) {
+    Json named = Json::object();
+    for (std::size_t i = 0; i < keys.size(); ++i) named[keys[i]] = values[i];
+    return named;
+  };
+  for (const SweepRow& row : table.rows)
+    json["points"].push_back(
+        {{"values", values_json(table.keys, row.values)}, {"status", status_of(row)}, {"reason", row.error}});
+  for (const SweepOutcome& outcome : summary.outcomes) {
+    if (outcome.runs == 0) continue;
+    json["summary"].push_back({{"values", values_json(summary.keys, outcome.values)},
+                               {"runs", outcome.runs},
+                               {"cost_usd", outcome.cost_usd},
+                               {"power_w", outcome.power_w},
+                               {"mean_s", outcome.time_s},
+                               {"deviation_s", outcome.deviation_s},
+                               {"least_s", outcome.least_s},
+                               {"most_s", outcome.most_s},
+                               {"on_frontier", outcome.on_frontier}});
+  }
+  return json;
+}
+
+std::string outcome_label(const SweepSummary& summary, const SweepOutcome& outcome, std::size_t skipped) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < summary.keys.size(); ++i) {
+    if (i != skipped) parts.push_back(fmt::format("{}={}", summary.keys[i], outcome.values[i]));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string sweep_answer(const SweepSummary& summary) {
+  std::vector<SweepOutcome> ran = summary.outcomes;
+  std::erase_if(ran, [](const SweepOutcome& outcome) { return outcome.runs == 0; });
+  if (ran.empty()) return "No point ran.";
+  const SweepOutcome cheapest =
+      std::ranges::min(ran, {}, [](const SweepOutcome& one) { return std::pair(one.cost_usd, one.time_s); });
+  const SweepOutcome fastest =
+      std::ranges::min(ran, {}, [](const SweepOutcome& one) { return std::pair(one.time_s, one.cost_usd); });
+  const SweepOutcome dearest =
+      std::ranges::max(ran, {}, [](const SweepOutcome& one) { return std::pair(one.cost_usd, -one.time_s); });
+  const std::string time = format_time(Time::from_seconds(fastest.time_s));
+  if (summary.keys.empty())
+    return fmt::format("The mean over {} is {}.", format_count(fastest.runs, "seed"), time);
+  if (cheapest.cost_usd == dearest.cost_usd)
+    return summary.time_name.empty() ? "Every point costs the same."
+                                     : fmt::format("Every point costs the same. The fastest is {}, at {}.",
+                                                   outcome_label(summary, fastest), time);
+  std::string text =
+      fmt::format("The cheapest point, {}, saves {} ({}) and {} against the dearest, {}.",
+                  outcome_label(summary, cheapest), format_dollars(dearest.cost_usd - cheapest.cost_usd),
+                  format_percent(1 - cheapest.cost_usd / dearest.cost_usd),
+                  format_power(dearest.power_w - cheapest.power_w), outcome_label(summary, dearest));
+  if (dearest.time_s > 0)
+    text += fmt::format(" {} changes by {:+.1f}%.", summary.time_name,
+                        100 * (cheapest.time_s / dearest.time_s - 1));
+  return text;
+}
+
+std::vector<std::vector<std::string>> summary_cells(const SweepSummary& summary) {
+  std::vector<std::vector<std::string>> rows = {summary.keys};
+  rows[0].insert(rows[0].end(), {"Ratio", "Cost", "Power", summary.time_name, ""});
+  for (const SweepOutcome& outcome : summary.outcomes) {
+    std::vector<std::string>& row = rows.emplace_back(outcome.values);
+    if (outcome.runs == 0) {
+      row.insert(row.end(), {"", "", "", "", "failed: " + outcome.error.substr(0, outcome.error.find('\n'))});
+      continue;
+    }
+    std::string time = summary.time_name.empty() ? "" : format_time(Time::from_seconds(outcome.time_s));
+    if (outcome.runs > 1 && outcome.time_s > 0)
+      time += fmt::format(" +-{}", format_percent(outcome.deviation_s / outcome.time_s));
+    row.insert(row.end(),
+               {format_ratio(outcome.oversubscription), format_dollars(outcome.cost_usd),
+                format_power(outcome.power_w), time, outcome.on_frontier && !time.empty() ? "frontier" : ""});
+  }
+  return rows;
+}
+
+std::string sweep_text(const SweepSummary& summary) {
+  Table table(std::string(summary.keys.size(), 'l') + "rrrrl");
+  const std::vector<std::vector<std::string>> rows = summary_cells(summary);
+  for (std::size_t i = 0; i < std::min(rows.size(), most_rows_shown + 1); ++i) table.add(rows[i]);
+  const std::string rest =
+      rows.size() > most_rows_shown + 1
+          ? fmt::format("  and {} more\n", format_count(rows.size() - most_rows_shown - 1))
+          : "";
+  return fmt::format("{}{}\n{}", table.text(), rest,
+                     wrap(sweep_answer(summary) + " Prices are indicative.", ""));
+}
+
+}  // namespace closim
