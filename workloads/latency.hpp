@@ -20,6 +20,8 @@ struct Latency {
 // `crossing` of the transfer's edges cross the fabric, in `network_hop` on average.
 inline Latency latency_of(const Transfer& transfer, const Pacing& pacing, std::uint32_t crossing,
                           Time network_hop, Time nvlink_hop) {
+  if (transfer.shape == Shape::message && pacing.repeats == 1)
+    return {crossing > 0 ? network_hop : pacing.nvlink_hop.value_or(nvlink_hop), {}};
   const bool even = transfer.shape == Shape::message || transfer.shape == Shape::ring;
   const double crossings = even ? 1.0 * transfer.steps * crossing / transfer.edge_count : transfer.crossings;
   const double chain =

@@ -76,9 +76,10 @@ std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, cons
     return fmt::format("job {} is cut in two, so rank {} waits for rank {}. {}", quote(job.name),
                        job.rank_of(edge.destination), job.rank_of(edge.source), why);
   }
-  return fmt::format("job {} is cut in two: the NVLink cable of a GPU between ranks {} and {} is down",
-                     quote(job.name), job.rank_of(edges.front().source),
-                     job.rank_of(edges.back().destination));
+  return fmt::format(
+      "job {} is cut in two: the NVLink cable of a GPU between ranks {} and {} is down, or no one tree of "
+      "switches joins their NICs",
+      quote(job.name), job.rank_of(edges.front().source), job.rank_of(edges.back().destination));
 }
 
 std::string describe_deadlock(std::span<const Team> teams, const Gatherings& gatherings) {

@@ -19,8 +19,9 @@ FlowMapper::Demand FlowMapper::map(std::span<const Edge> edges, std::vector<Use>
     if (crosses) ++crossing;
     if (!crosses || !in_switches) delays += add_edge(edge, pacing, demand);
   }
-  const Time delay =
-      in_switches ? add_branches(transfer.shape, edges, pacing, demand) : delays / std::max(crossing, 1U);
+  const Time delay = in_switches    ? add_branches(transfer.shape, edges, pacing, demand)
+                     : crossing > 1 ? delays / crossing
+                                    : delays;
   if (edges.size() > 1 || network_.edges.stripes(edges[0]) > 1 || !network_.one_path()) merge(unmerged_);
   uses.assign(unmerged_.begin(), unmerged_.end());
   for (Use& use : uses) {

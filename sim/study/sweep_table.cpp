@@ -9,6 +9,9 @@
 namespace closim {
 namespace {
 
+// A dearer point must be faster by more than a few meters of cable would make it.
+constexpr double least_gain_in_time = 1e-4;
+
 // What differs between runs, and the long lists, stay in the points' files.
 bool is_left_out(std::string_view key) {
   static const Names keys = {"schema",      "closim_version", "scenario",   "warnings", "run",
@@ -65,7 +68,8 @@ void mark_frontier(std::vector<SweepOutcome>& outcomes) {
   std::ranges::sort(order, {}, place);
   const SweepOutcome* best = nullptr;
   for (SweepOutcome* const outcome : order) {
-    outcome->on_frontier = best == nullptr || outcome->time_s < best->time_s || place(outcome) == place(best);
+    outcome->on_frontier = best == nullptr || outcome->time_s < best->time_s * (1 - least_gain_in_time) ||
+                           place(outcome) == place(best);
     if (outcome->on_frontier) best = outcome;
   }
 }
