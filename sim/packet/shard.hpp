@@ -81,7 +81,6 @@ class alignas(64) Shard {
                  std::uint32_t tag = 0);
 
   [[nodiscard]] Time window_end() const { return start_ + length_; }
-  [[nodiscard]] Time window_length() const { return length_; }
 
   PartitionId id;
   Time now;

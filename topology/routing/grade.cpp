@@ -82,7 +82,7 @@ class Tracer {
     router_.append_choices(at, {destination_}, visit.choices);
     bool arrives = !visit.choices.empty();
     for (const LinkId link : visit.choices) {
-      const bool last = link < fabric_.host_links().last;
+      const bool last = fabric_.is_host_link(link);
       arrives = arrives && (last ? endpoint_of(link) == destination_ : follow(fabric_.to(link)));
       visit.hops = std::max(visit.hops, last ? 1 : visits_[fabric_.to(link)].hops + 1);
     }
@@ -95,7 +95,7 @@ class Tracer {
     const Visit& visit = visits_[at];
     if (visit.load == 0) return;
     for (const LinkId link : visit.choices) {
-      if (link < fabric_.host_links().last) continue;
+      if (fabric_.is_host_link(link)) continue;
       Visit& next = visits_[fabric_.to(link)];
       loads[link] += visit.load / size32(visit.choices);
       next.load += visit.load / size32(visit.choices);

@@ -24,7 +24,7 @@ LinkPools::LinkPools(const Router& router, const Health& health) : router_(&rout
   for (const LinkId link : fabric.links()) {
     const double capacity = health.bits_per_second(fabric, link);
     LinkId pool = link;
-    if (link >= fabric.host_links().last) {
+    if (!fabric.is_host_link(link)) {
       std::uint64_t kind = hash(hash(0, set_of_[fabric.from(link)].value), set_of_[fabric.to(link)].value);
       if (!adaptive)
         kind = hash(hash(kind, std::bit_cast<std::uint64_t>(capacity)), router.health().up(link) ? 1 : 0);

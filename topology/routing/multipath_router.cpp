@@ -12,8 +12,7 @@ ValleyFreeCosts costs_by_tier(const Fabric& fabric, const Subnet& subnet) {
     const NodeId node = subnet.switches[id].node;
     ranks.add(fabric.tiers() - 1 - fabric.nodes()[node].tier);
     // Also those whose adapters are all cut off, since flows will still ask for them.
-    if (std::ranges::any_of(fabric.links_from(node),
-                            [&](LinkId link) { return link < fabric.host_links().last; }))
+    if (std::ranges::any_of(fabric.links_from(node), [&](LinkId link) { return fabric.is_host_link(link); }))
       targets.push_back(id);
   }
   return {subnet, std::move(ranks), targets};

@@ -49,7 +49,7 @@ bool Router::append_path(EndpointId source, Destination destination, std::uint64
   if (!health_.up(link) || fabric_.plane_of(source) != fabric_.plane_of(destination.endpoint)) return false;
   for (std::uint32_t hops = 0; link.valid() && hops < most_hops; ++hops) {
     path.push_back(link);
-    if (hops > 0 && link < fabric_.host_links().last) return endpoint_of(link) == destination.endpoint;
+    if (hops > 0 && fabric_.is_host_link(link)) return endpoint_of(link) == destination.endpoint;
     link = choose(fabric_.to(link), destination, flow);
   }
   return false;
