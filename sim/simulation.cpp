@@ -127,6 +127,7 @@ struct Simulator::Kept {
 
   Scenario scenario;  // its jobs are those of the latest run
   Setup setup;
+  Json site = {};  // all of the scenario but its jobs
   Warnings from_building = {};
   Warnings from_routing = {};
   Result fabric = {};
@@ -134,18 +135,16 @@ struct Simulator::Kept {
 
 Result Simulator::run(Scenario scenario) {
   const Stopwatch watch;
-  const auto site_of = [](const Scenario& whole) {
-    Json site = json_of(whole.document);
-    site.erase("jobs");
-    return site;
-  };
+  Json site = json_of(scenario.document);
+  site.erase("jobs");
   const Warnings from_reading = std::exchange(scenario.warnings, {});
-  if (kept_ && site_of(kept_->scenario) == site_of(scenario)) {
+  if (kept_ && kept_->site == site) {
     kept_->scenario.jobs = std::move(scenario.jobs);
     kept_->scenario.document = std::move(scenario.document);
   } else {
     kept_.reset();
     const auto made = std::make_shared<Kept>(std::move(scenario));
+    made->site = std::move(site);
     made->from_building = std::exchange(made->setup.warnings, {});
     made->fabric = route_fabric(made->setup, {});
     measure_bisection(made->setup, {}, made->fabric);

@@ -47,7 +47,6 @@ void fit_hosts(Section& floor, Section& host) {
   }
   if (fixed) return;
   host.drop_inherited({"per_rack"});
-  host.forget({"per_rack"});
   host.fill("per_rack", std::to_string(fitting));
 }
 

@@ -31,7 +31,7 @@ google::protobuf::io::CodedInputStream decoder(std::string_view bytes) {
 template <class Visit>
 bool for_each_field(std::string_view message, const Visit& visit) {
   auto in = decoder(message);
-  while (!in.ExpectAtEnd() && in.CurrentPosition() < static_cast<int>(message.size())) {
+  while (in.CurrentPosition() < static_cast<int>(message.size())) {
     const std::uint32_t tag = in.ReadTag();
     Field field{tag >> 3U, tag & 7U};
     std::uint32_t word = 0;
