@@ -10,6 +10,7 @@ set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 
 closim_layer(base
   "${embedded}"
+  audit.cpp
   byte_stream.cpp
   catalog.cpp
   csv.cpp
@@ -19,12 +20,15 @@ closim_layer(base
   input_file.cpp
   json_file.cpp
   line_scanner.cpp
+  machine.cpp
   output_file.cpp
   overrides.cpp
   parallel.cpp
   parse_units.cpp
+  problems.cpp
   section.cpp
   text.cpp
-  unpacker.cpp)
+  unpacker.cpp
+  yaml_writer.cpp)
 target_link_libraries(closim_base PUBLIC fmt::fmt Boost::headers nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp TBB::tbb ZLIB::ZLIB LibLZMA::LibLZMA)

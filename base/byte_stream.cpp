@@ -17,6 +17,8 @@ ByteStream::ByteStream(std::filesystem::path path, Location named_at, std::uint6
   if (path_ != "-") file_.open(path_, std::ios::binary);
   refill();
   unpacker_ = unpacker_for(unread_);
+  std::error_code error;
+  if (const std::uint64_t size = file_size(path_, error); !error && !unpacker_) keep_within_limits(size);
 }
 
 ByteStream::~ByteStream() = default;
@@ -30,6 +32,19 @@ void ByteStream::refill() {
   stream.read(raw_.data(), static_cast<std::streamsize>(raw_.size()));
   if (!stream && !stream.eof()) fail(lowercase(std::generic_category().message(errno)) + "; check the path");
   unread_ = {raw_.data(), static_cast<std::size_t>(stream.gcount())};
+  raw_bytes_ += unread_.size();
+}
+
+void ByteStream::keep_within_limits(std::uint64_t bytes) const {
+  // A small file must not fill the memory.
+  constexpr std::uint64_t always_unpacked = 64'000'000;
+  constexpr std::uint64_t highest_ratio = 500;
+  if (bytes > most_bytes_)
+    fail(fmt::format("it {} over {}; check that it is the right file, or split it",
+                     unpacker_ ? "unpacks to" : "is", format_bytes(static_cast<double>(most_bytes_))));
+  if (unpacker_ && bytes > always_unpacked && bytes / highest_ratio > raw_bytes_ - unread_.size())
+    fail(fmt::format("it unpacks to over {} times its size; if that is right, unpack it first",
+                     highest_ratio));
 }
 
 std::string_view ByteStream::next_block() {
@@ -41,9 +56,7 @@ std::string_view ByteStream::next_block() {
     if (!unpacked) fail("its compressed data is damaged or cut short; copy the file again");
     block = *unpacked;
   }
-  if ((bytes_ += block.size()) > most_bytes_)
-    fail(fmt::format("it {} over {}; split it", unpacker_ ? "unpacks to" : "is",
-                     format_bytes(static_cast<double>(most_bytes_))));
+  keep_within_limits(bytes_ += block.size());
   return block;
 }
 

@@ -32,11 +32,13 @@ class ByteStream {
   using Block = std::array<char, 1U << 16U>;
 
   void refill();
+  void keep_within_limits(std::uint64_t bytes) const;
 
   std::filesystem::path path_;
   Location named_at_;
   std::uint64_t most_bytes_;
   std::uint64_t bytes_ = 0;
+  std::uint64_t raw_bytes_ = 0;
   std::ifstream file_;
   Block raw_ = {};
   Block plain_ = {};

@@ -39,7 +39,7 @@ const Value& catalog() {
 }
 
 Value catalog_with(const std::filesystem::path& file, const Location& named_at) {
-  const Value own = parse_yaml(read_text_file(file, named_at), file.string());
+  const Value own = parse_yaml(read_text_file(file, named_at, largest_document), file.string());
   Value kinds = catalog();
   const Names names = keys_of(kinds);
   if (own.kind != Value::Kind::mapping)

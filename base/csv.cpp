@@ -92,9 +92,9 @@ const Location& CsvReader::where(std::size_t column) {
 }
 
 std::string csv_text(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@") == 0 ? "'" : "";
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 || trim(text).find_first_of("=+-@") == 0 ? "'" : "";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return text.find_first_of(",;\"\n") == std::string_view::npos ? cell : '"' + cell + '"';
+  return text.find_first_of(",;\"\n\r\t") == std::string_view::npos ? cell : '"' + cell + '"';
 }
 
 }  // namespace closim

@@ -1,6 +1,7 @@
 // The errors that users see, and the place in their input that each points at.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -15,10 +16,20 @@ struct Location {
   [[nodiscard]] std::string text() const;
 };
 
-// Bad input: exit status 2. The message says what is wrong and how to fix it.
+struct Problem {
+  Location where;
+  std::string message;  // what is wrong, and how to fix it
+};
+
+// Bad input: exit status 2. The text has a line for each problem.
 class InputError : public std::runtime_error {
  public:
   InputError(const Location& where, const std::string& message);
+  InputError(std::vector<Problem> problems, bool cut_short);
+  [[nodiscard]] const std::vector<Problem>& problems() const { return *problems_; }
+
+ private:
+  std::shared_ptr<const std::vector<Problem>> problems_;  // shared, so that copying cannot throw
 };
 
 // A simulation that cannot finish: exit status 3. The message says who waits for what.

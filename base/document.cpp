@@ -5,24 +5,30 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
 #include <sstream>
 
 #include "base/format.hpp"
+#include "base/problems.hpp"
 #include "base/text.hpp"
 
 namespace closim {
 namespace {
 
 // Far above real scenarios; they stop a few lines of nested aliases from filling memory.
-constexpr std::size_t most_values = 500'000;
+constexpr std::size_t most_values = 300'000;
 constexpr std::size_t deepest_nesting = 32;
+constexpr std::size_t most_text = 32'000'000;
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(std::string source) : source_(std::move(source)) { root_.where = {source_, 1, 1}; }
+  TreeBuilder(std::string source, Problems& duplicates)
+      : source_(std::move(source)), duplicates_(duplicates) {
+    root_.where = {source_, 1, 1};
+  }
 
   Value take() { return std::move(root_); }
   [[nodiscard]] Location at(const YAML::Mark& mark) const {
@@ -38,6 +44,7 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& text) override {
     Value value = make(Value::Kind::text, mark);
     value.text = text;
+    count_text(text, value.where);
     finish(std::move(value), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -80,7 +87,15 @@ class TreeBuilder final : public YAML::EventHandler {
                                           "aliases that repeat other aliases",
                                           format_count(most_values), deepest_nesting));
     }
+    count_text(value.text, where);
+    count_text(value.key, where);
     for (const Value& child : value.children) count(child, depth + 1, where);
+  }
+
+  void count_text(const std::string& text, const Location& where) {
+    if ((text_bytes_ += text.size()) > most_text)
+      throw InputError(
+          where, fmt::format("the aliases expand to over {} of text; remove some", format_bytes(most_text)));
   }
 
   void close() {
@@ -107,7 +122,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void finish(Value value, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = value;
+    if (anchor != YAML::NullAnchor) count(anchors_[anchor] = value, 0, value.where);
     if (open_.empty()) {
       finish_document(std::move(value));
     } else if (Open& parent = open_.back(); parent.value.kind == Value::Kind::list) {
@@ -132,22 +147,34 @@ class TreeBuilder final : public YAML::EventHandler {
     if (value.kind != Value::Kind::empty) root_ = std::move(value);
   }
 
-  static void check_key(const Value& key, Open& parent) {
+  void check_key(const Value& key, Open& parent) {
     if (key.kind != Value::Kind::text)
       throw InputError(key.where, "a key must be a plain name, as in 'gpus: 8'");
     if (!parent.keys.insert(key.text).second) {
-      throw InputError(key.where, fmt::format("{} was already given on line {}; remove one of them",
-                                              quote(key.text), parent.value.find(key.text)->key_where.line));
+      duplicates_.add({key.where, fmt::format("{} was already given on line {}; remove one of them",
+                                              quote(key.text), parent.value.find(key.text)->key_where.line)});
     }
   }
 
   std::string source_;
+  Problems& duplicates_;
   Value root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Value> anchors_;
   std::size_t values_ = 0;
+  std::size_t text_bytes_ = 0;
   int documents_ = 0;
 };
+
+// The parser reads to the end of a bracket before it reports anything in it.
+void refuse_too_many_marks(std::string_view text, const std::string& source) {
+  const auto marks =
+      std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '{' || c == ':'; });
+  if (static_cast<std::size_t>(marks) > most_values)
+    throw InputError({source, 1, 1}, fmt::format("the document has over {} commas, colons and brackets; move "
+                                                 "long lists of traffic into a CSV file",
+                                                 format_count(most_values)));
+}
 
 }  // namespace
 
@@ -177,9 +204,11 @@ void Value::relocate(const Location& place) {
   for (Value& child : children) child.relocate(place);
 }
 
-Value parse_yaml(const std::string& text, const std::string& source) {
+Value parse_yaml(const std::string& text, const std::string& source, Problems* duplicates) {
+  refuse_too_many_marks(text, source);
   std::istringstream stream(text);
-  TreeBuilder builder(source);
+  Problems own;
+  TreeBuilder builder(source, duplicates != nullptr ? *duplicates : own);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
@@ -190,6 +219,7 @@ Value parse_yaml(const std::string& text, const std::string& source) {
                                  "colons, brackets and quotes here and on the line above",
                                  error.msg));
   }
+  own.raise();
   return builder.take();
 }
 

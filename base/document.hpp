@@ -34,7 +34,9 @@ struct Value {
   void relocate(const Location& place);
 };
 
-// Expands aliases and merge keys, and refuses duplicate keys.
-Value parse_yaml(const std::string& text, const std::string& source);
+class Problems;
+
+// Expands aliases and merge keys. Refuses duplicate keys, or adds them to `duplicates` if that is given.
+Value parse_yaml(const std::string& text, const std::string& source, Problems* duplicates = nullptr);
 
 }  // namespace closim

@@ -12,7 +12,8 @@ namespace closim {
 std::string format_count(std::uint64_t count);  // 131,072
 // "1 leaf", "2 leaves". The plural defaults to the noun with an s.
 std::string format_count(std::uint64_t count, std::string_view noun, std::string_view plural = {});
-std::string format_time(Time time);             // 21.47 ms
+std::string format_time(Time time);  // 21.47 ms
+inline std::string format_seconds(double seconds) { return format_time(Time::from_seconds(seconds)); }
 std::string format_bytes(double bytes);         // 1.074 GB
 std::string format_rate(double bits_per_s);     // 400 Gb/s
 std::string format_ratio(double ratio);         // 6.86:1

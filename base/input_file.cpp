@@ -5,7 +5,7 @@
 namespace closim {
 namespace {
 
-constexpr std::uint64_t largest_file = 2'000'000'000;
+constexpr std::size_t longest_line = 64'000'000;
 
 void unify_line_ends(std::string& text) {
   std::size_t kept = 0;
@@ -50,6 +50,7 @@ std::string_view TextStream::next_lines() {
     decode(block);
     if (unfinished_.find('\0', searched) != std::string::npos)
       bytes_.fail("it is not text; save it as UTF-8");
+    if (searched > longest_line) bytes_.fail("a line is over 64 MB long; check that it is the right file");
     ended = block.empty();
     const std::size_t last_end = std::string_view(unfinished_).substr(searched).rfind('\n');
     length = ended ? unfinished_.size() : last_end == std::string::npos ? 0 : searched + last_end + 1;
@@ -60,8 +61,9 @@ std::string_view TextStream::next_lines() {
   return lines_;
 }
 
-std::string read_text_file(const std::filesystem::path& path, const Location& named_at) {
-  TextStream stream(path, named_at, largest_file);
+std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
+                           std::uint64_t most_bytes) {
+  TextStream stream(path, named_at, most_bytes);
   std::string text;
   for (std::string_view lines; !(lines = stream.next_lines()).empty();) text += lines;
   return text;

@@ -8,11 +8,12 @@ namespace closim {
 namespace {
 
 constexpr int deepest = 64;
+constexpr std::uint64_t largest_json = 100'000'000;
 
 }  // namespace
 
 nlohmann::json read_json_file(const std::filesystem::path& path, const Location& named_at) {
-  const std::string text = read_text_file(path, named_at);
+  const std::string text = read_text_file(path, named_at, largest_json);
   const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
     if (depth > deepest)
       throw InputError({path.string(), 1, 1},

@@ -1,8 +1,10 @@
 #include "base/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -13,23 +15,41 @@ namespace closim {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr mode_t usual_mode = 0666;
+
+bool is_open_as(const struct stat& file, int descriptor) {
+  struct stat open {};
+  return fstat(descriptor, &open) == 0 && open.st_dev == file.st_dev && open.st_ino == file.st_ino;
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+}  // namespace
+
 OutputFile::OutputFile(const fs::path& path, const Location& named_at, const std::vector<fs::path>& keep)
     : path_(path) {
-  std::error_code ignored;
-  const bool exists = fs::exists(path, ignored);
-  if (!exists || fs::is_regular_file(path, ignored)) {
-    path_ = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-    for (const fs::path& other : keep) {
-      if (path_ == fs::weakly_canonical(fs::absolute(other, ignored), ignored)) {
-        throw InputError(named_at,
-                         fmt::format("this run already uses '{}'; choose another name", path.string()));
-      }
-    }
-    draft_ = fmt::format("{}.{}.part", path_.string(), ::getpid());
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  int descriptor = -1;
+  if (exists && (is_open_as(old, STDOUT_FILENO) || is_open_as(old, STDERR_FILENO))) {
+    descriptor = dup(is_open_as(old, STDOUT_FILENO) ? STDOUT_FILENO : STDERR_FILENO);
+  } else if (exists && !S_ISREG(old.st_mode)) {
+    descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    path_ = resolved(path);
+    if ((exists && is_open_as(old, STDIN_FILENO)) ||
+        std::ranges::any_of(keep, [this](const fs::path& other) { return path_ == resolved(other); }))
+      throw InputError(named_at,
+                       fmt::format("this run already uses '{}'; choose another name", path.string()));
+    if (!exists || access(path.c_str(), W_OK) == 0) descriptor = open_draft();
+    if (exists && descriptor >= 0) fchmod(descriptor, old.st_mode & ACCESSPERMS);
   }
-  if (!exists || ::access(path.c_str(), W_OK) == 0) {
-    stream_ = draft_.empty() ? std::fopen(path.c_str(), "w") : std::fopen(draft_.c_str(), "wx");
-  }
+  if (descriptor >= 0) stream_ = fdopen(descriptor, "w");
   if (stream_ == nullptr) {
     throw InputError(named_at,
                      fmt::format("cannot write '{}': {}; choose a file in a folder that you can write to",
@@ -37,10 +57,21 @@ OutputFile::OutputFile(const fs::path& path, const Location& named_at, const std
   }
 }
 
+// A draft with no name vanishes however the program ends. Not every file system has them.
+int OutputFile::open_draft() {
+  draft_ = fmt::format("{}.{}.part", path_.string(), getpid());
+  if (access(draft_.c_str(), F_OK) != 0 && errno != ENOENT) return -1;
+  const int descriptor = access("/proc/self/fd", F_OK) == 0
+                             ? open(path_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, usual_mode)
+                             : -1;
+  nameless_ = descriptor >= 0;
+  unlink(draft_.c_str());
+  return nameless_ ? descriptor : open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, usual_mode);
+}
+
 OutputFile::~OutputFile() {
   if (stream_ != nullptr) static_cast<void>(std::fclose(stream_));
-  std::error_code ignored;
-  if (!draft_.empty()) fs::remove(draft_, ignored);
+  if (!draft_.empty()) unlink(draft_.c_str());
 }
 
 void OutputFile::write(std::string_view text) {
@@ -48,8 +79,11 @@ void OutputFile::write(std::string_view text) {
 }
 
 void OutputFile::commit() {
+  if (std::fflush(stream_) != 0) fail();
+  const std::string handle = fmt::format("/proc/self/fd/{}", fileno(stream_));
+  if (nameless_ && linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
-  if (!draft_.empty()) fs::rename(draft_, path_);
+  if (!draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
 }
 
 void OutputFile::fail() const {

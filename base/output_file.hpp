@@ -21,12 +21,18 @@ class OutputFile {
 
   void write(std::string_view text);
   void commit();
+  void save(std::string_view text) {
+    write(text);
+    commit();
+  }
 
  private:
+  int open_draft();
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
   std::filesystem::path draft_;  // empty for a pipe or device, which is written directly
+  bool nameless_ = false;        // until it is complete
   std::FILE* stream_ = nullptr;
 };
 

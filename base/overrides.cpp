@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "base/format.hpp"
@@ -51,6 +52,9 @@ void apply_override(Value& document, const std::string& assignment, const std::s
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos) throw InputError(where, "this has no '='; write it like fabric.gpus=1024");
   Value* target = &document;
+  constexpr std::ptrdiff_t most_steps = 32;
+  if (std::ranges::count(assignment.substr(0, equals), '.') > most_steps)
+    throw InputError(where, "the key has too many parts; write it like fabric.gpus=1024");
   for (const std::string_view step : split(trim(std::string_view(assignment).substr(0, equals)), '.')) {
     target = &step_into(*target, step, where);
   }

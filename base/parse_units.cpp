@@ -173,6 +173,25 @@ Time parse_time(std::string_view text, const Location& where) {
   return time;
 }
 
+double parse_dollars(std::string_view text, const Location& where) {
+  constexpr std::string_view expected = "is not an amount of dollars; write one like 500k, 250M or 1.2B";
+  const Amount amount = amount_of(trim(text).substr(trim(text).starts_with('$') ? 1 : 0), where, expected);
+  const auto unit = find_name(amount.unit, {"", "k", "M", "B"});
+  if (!unit) refuse(text, where, expected);
+  refuse_dotted_thousands(text, where);
+  return static_cast<double>(
+      nearest_whole(amount.number * std::pow(1000, static_cast<int>(*unit)), text, where));
+}
+
+double parse_power(std::string_view text, const Location& where) {
+  constexpr std::string_view expected = "is not a power; write one like 750kW or 2MW";
+  const Amount amount = amount_of(text, where, expected);
+  const auto unit = find_name(amount.unit, {"W", "kW", "MW", "GW"});
+  if (!unit) refuse(text, where, expected);
+  return static_cast<double>(
+      nearest_whole(amount.number * std::pow(1000, static_cast<int>(*unit)), text, where));
+}
+
 std::vector<std::uint32_t> parse_indices(std::string_view text, std::uint32_t limit, const Location& where) {
   std::vector<bool> chosen(limit, lowercase(trim(text)) == "all");
   for (const std::string_view range : lowercase(trim(text)) == "all" ? Names() : split(text, ',')) {

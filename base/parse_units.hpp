@@ -17,6 +17,8 @@ BitRate parse_rate(std::string_view text, const Location& where);         // 400
 Bytes parse_size(std::string_view text, const Location& where);           // 2MB, 1GiB, 4096
 Time parse_time(std::string_view text, const Location& where);            // 130ns, 1.5us, 0
 
+double parse_dollars(std::string_view text, const Location& where);  // 250M, $1.2B, 40,000
+double parse_power(std::string_view text, const Location& where);    // 2MW, 750 kW
 // all, 5, 0-3,8. They come back in order, each once and below `limit`.
 std::vector<std::uint32_t> parse_indices(std::string_view text, std::uint32_t limit, const Location& where);
 std::string format_indices(const std::vector<std::uint32_t>& rising);

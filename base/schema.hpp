@@ -27,7 +27,10 @@ enum class Type : std::uint8_t {
   time,
   indices,  // all, a number, a list, or ranges
   counts,   // a mapping from names to counts
-  lists,    // a mapping from names to lists
+  values,   // a list, a range, or one value
+  dollars,
+  power,
+  lists,  // a mapping from names to lists
   section,
   sections,  // a list of sections
 };

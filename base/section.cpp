@@ -8,11 +8,13 @@
 
 namespace closim {
 
-Section::Section(Value& mapping, const Schema& schema, std::filesystem::path folder, const Value& kinds)
-    : mapping_(&mapping), schema_(&schema), folder_(std::move(folder)), catalog_(&kinds) {
+Section::Section(Value& mapping, const Schema& schema, std::filesystem::path folder, const Value& kinds,
+                 Problems* unknown)
+    : mapping_(&mapping), schema_(&schema), folder_(std::move(folder)), catalog_(&kinds), unknown_(unknown) {
   expand_shorthand();
   check_keys();
-  if (!schema.catalog.empty()) inherit_from_catalog();
+  if (schema.catalog.empty()) return;
+  unknown_ != nullptr ? void(unknown_->attempt([this] { inherit_from_catalog(); })) : inherit_from_catalog();
 }
 
 void Section::expand_shorthand() {
@@ -35,13 +37,16 @@ void Section::expand_shorthand() {
 
 void Section::check_keys() {
   const Names known = names_of(schema_->keys);
+  Problems own;
   for (const Value& child : mapping_->children) {
     if (std::ranges::find(known, child.key) != known.end()) continue;
     const std::size_t colon = child.key.find(':');
-    throw InputError(child.key_where, fmt::format("unknown key {} in {}; {}", quote(child.key), schema_->name,
-                                                  colon != std::string::npos ? "put a space after the colon"
-                                                                             : suggest(child.key, known)));
+    (unknown_ != nullptr ? *unknown_ : own)
+        .add({child.key_where, fmt::format("unknown key {} in {}; {}", quote(child.key), schema_->name,
+                                           colon != std::string::npos ? "put a space after the colon"
+                                                                      : suggest(child.key, known))});
   }
+  own.raise();
   // `--set key=` takes a key out, so that its default applies again.
   mapping_->children.remove_if([](const Value& v) { return v.kind == Value::Kind::empty && v.from_flag; });
 }
@@ -80,6 +85,14 @@ void Section::forget(const Names& keys) {
 void Section::drop_inherited(const Names& keys) {
   mapping_->children.remove_if(
       [&](const Value& v) { return v.inherited && std::ranges::find(keys, v.key) != keys.end(); });
+}
+
+void Section::refuse(const Names& keys, std::string_view reason) const {
+  Problems problems;
+  for (const std::string_view key : keys) {
+    if (has(key)) problems.add({where(key), fmt::format("{}; remove '{}'", reason, key)});
+  }
+  problems.raise();
 }
 
 bool Section::is_open(std::string_view key) {
@@ -229,6 +242,10 @@ Bytes Section::size(std::string_view key) {
   return size;
 }
 
+double Section::dollars(std::string_view key) { return parse_dollars(scalar(key).text, where(key)); }
+
+double Section::watts(std::string_view key) { return parse_power(scalar(key).text, where(key)); }
+
 BitRate Section::rate(std::string_view key) { return parse_rate(scalar(key).text, where(key)); }
 
 Time Section::time(std::string_view key) { return parse_time(scalar(key).text, where(key)); }
@@ -268,7 +285,7 @@ const Value& Section::counts(std::string_view key) {
 Section Section::section(std::string_view key, std::string_view base) {
   Value& found = value(key);
   if (!base.empty() && found.text.empty() && found.find("base") == nullptr) found.text = base;
-  return {found, *declaration(key).schema, folder_, *catalog_};
+  return {found, *declaration(key).schema, folder_, *catalog_, unknown_};
 }
 
 std::vector<Section> Section::sections(std::string_view key) {
@@ -277,7 +294,8 @@ std::vector<Section> Section::sections(std::string_view key) {
   if (list.kind != Value::Kind::list)
     fail(key, fmt::format("'{}' is a list; start each item with '- '", key));
   std::vector<Section> items;
-  for (Value& item : list.children) items.emplace_back(item, *declaration(key).schema, folder_, *catalog_);
+  for (Value& item : list.children)
+    items.emplace_back(item, *declaration(key).schema, folder_, *catalog_, unknown_);
   return items;
 }
 

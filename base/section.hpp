@@ -9,6 +9,7 @@
 
 #include "base/catalog.hpp"
 #include "base/document.hpp"
+#include "base/problems.hpp"
 #include "base/schema.hpp"
 #include "base/units.hpp"
 
@@ -16,8 +17,10 @@ namespace closim {
 
 class Section {
  public:
-  // Refuses unknown keys. Paths in the mapping are relative to `folder`.
-  Section(Value& mapping, const Schema& schema, std::filesystem::path folder, const Value& kinds = catalog());
+  // Refuses unknown keys, or adds them to `unknown` if that is given. Paths are relative to `folder`.
+  Section(Value& mapping, const Schema& schema, std::filesystem::path folder, const Value& kinds = catalog(),
+          Problems* unknown = nullptr);
+  [[nodiscard]] const Schema& schema() const { return *schema_; }
 
   // For the sections inside this one. `kinds` must outlive them.
   void use_catalog(const Value& kinds) { catalog_ = &kinds; }
@@ -32,6 +35,8 @@ class Section {
   void fill(std::string_view key, const std::string& yaml);
   // Takes out those of the keys that the file set.
   void forget(const Names& keys);
+  // Fails at those of the keys that are set.
+  void refuse(const Names& keys, std::string_view reason) const;
   // Whether a count is left for closim to fill: missing, `auto` or `all`.
   bool is_open(std::string_view key);
   // The one of `keys` that is set. One from the command line displaces one from the file.
@@ -48,6 +53,8 @@ class Section {
   // A text, or a list of them that then becomes one.
   std::string joined_text(std::string_view key, char separator);
   std::filesystem::path path(std::string_view key);
+  double dollars(std::string_view key);
+  double watts(std::string_view key);
   Bytes size(std::string_view key);
   BitRate rate(std::string_view key);
   Time time(std::string_view key);
@@ -57,6 +64,8 @@ class Section {
   }
   // Each is below `limit`.
   std::vector<std::uint32_t> indices(std::string_view key, std::uint32_t limit);
+  // As it was written.
+  const Value& raw(std::string_view key) { return value(key); }
   // One whose keys the user chooses.
   Value& mapping(std::string_view key);
   const Value& counts(std::string_view key);
@@ -82,6 +91,7 @@ class Section {
   const Schema* schema_;
   std::filesystem::path folder_;
   const Value* catalog_;
+  Problems* unknown_;
 };
 
 }  // namespace closim

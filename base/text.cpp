@@ -91,6 +91,20 @@ bool natural_less(std::string_view a, std::string_view b) {
   return !b.empty();
 }
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  shown.reserve(text.size());
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto c = static_cast<unsigned char>(text[i]);
+    // U+0080 to U+009F are controls too.
+    const bool wide =
+        c == 0xC2 && i + 1 < text.size() && (static_cast<unsigned char>(text[i + 1]) & 0xE0U) == 0x80;
+    shown += wide || (std::iscntrl(c) != 0 && c != '\n' && c != '\t') ? '?' : text[i];
+    if (wide) ++i;
+  }
+  return shown;
+}
+
 std::string quote(std::string_view text) {
   std::string shown(text.substr(0, longest_quote));
   std::ranges::replace_if(

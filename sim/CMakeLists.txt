@@ -16,6 +16,8 @@ closim_layer(sim
   flow/relaxation.cpp
   job_runs.cpp
   link_loads.cpp
+  lost_time.cpp
+  memory_estimate.cpp
   network_spec.cpp
   packet/calendar.cpp
   packet/dcqcn.cpp
@@ -32,13 +34,21 @@ closim_layer(sim
   results/congestion.cpp
   results/effective_bisection.cpp
   results/fabric_summary.cpp
+  results/fabric_views.cpp
   results/job_result.cpp
+  results/make_views.cpp
+  results/pods.cpp
   results/result_json.cpp
   results/route_report.cpp
+  run_history.cpp
   scenario.cpp
   setup.cpp
   simulation.cpp
+  study/design_search.cpp
+  study/design_space.cpp
+  study/design_spec.cpp
   study/fit.cpp
+  study/frontier.cpp
   study/job_timer.cpp
   study/nccl_log.cpp
   study/size_sweep.cpp
@@ -46,6 +56,7 @@ closim_layer(sim
   study/sweep_plan.cpp
   study/sweep_runner.cpp
   study/sweep_table.cpp
+  study/what_if.cpp
   transport.cpp)
 target_link_libraries(closim_sim PUBLIC closim_workloads Boost::headers PRIVATE Eigen3::Eigen Threads::Threads)
 set_source_files_properties(results/result_json.cpp PROPERTIES

@@ -9,8 +9,10 @@ namespace closim {
 EdgeRouter::EdgeRouter(const Router& router, const NetworkSpec& network, std::uint64_t seed)
     : router_(router),
       fabric_(router.fabric()),
-      // Queue pairs matter only through their hashes.
-      queue_pairs_(router.sprays() ? 1 : network.queue_pairs),
+      // Queue pairs matter only through their hashes and their windows.
+      queue_pairs_(router.sprays() && !network.window && network.transport != TransportKind::tcp
+                       ? 1
+                       : network.queue_pairs),
       pxn_(network.pxn),
       seed_(stream_seed(seed, Stream::ecmp)) {}
 

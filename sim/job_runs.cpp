@@ -6,9 +6,12 @@
 
 #include "base/format.hpp"
 #include "sim/flow/flow_engine.hpp"
+#include "sim/lost_time.hpp"
 #include "sim/packet/packet_engine.hpp"
 #include "sim/results/congestion.hpp"
 #include "sim/results/job_result.hpp"
+#include "sim/results/make_views.hpp"
+#include "sim/results/views.hpp"
 
 namespace closim {
 namespace {
@@ -120,24 +123,27 @@ class JobRuns {
   void run_on(bool packets, bool observed, Result& result) {
     std::vector<std::optional<JobTraffic>> traffic;
     const std::vector<JobEnd> ends = run_together(packets, observed, result, traffic);
-    std::vector<JobEnd> healthy;
+    std::vector<Time> healthy = job_times(setup_.jobs, ends);
     PacketReport unused;
-    if (!setup_.faults.empty() && (packets || observed))
-      healthy =
-          run_engine(packets, setup_.healthy_network(), {.hooks = {progress("without faults"), {}}}, unused)
-              .ends;
+    if (!setup_.faults.empty())
+      healthy = job_times(setup_.jobs, run_engine(packets, setup_.healthy_network(),
+                                                  {.hooks = {progress("without faults"), {}}}, unused)
+                                           .ends);
+    if (!packets) {
+      uncontended_ = uncontended_times(setup_.jobs, setup_.healthy_network(), progress("uncontended"));
+      if (setup_.scenario.diagnose)
+        lost_ = explain_lost_time(setup_, healthy, uncontended_, progress("diagnosis"));
+    }
     for (std::size_t i = 0; i < setup_.jobs.size(); ++i) {
-      const PlacedJob& job = setup_.jobs[i];
-      if (uncontended_.size() == i) {
-        uncontended_.push_back(run_flow_engine({&job, 1}, setup_.healthy_network(),
-                                               {.hooks = {progress("uncontended"), {}}}, Limits::host_links)
-                                   .ends[0]
-                                   .finish);
-      }
-      result.jobs.push_back(summarize_job(setup_.scenario.jobs[i], job, ends[i], uncontended_[i],
-                                          setup_.fabric(), setup_.scenario.fabric.host));
-      result.jobs.back().traffic = traffic[i];
-      if (!healthy.empty()) result.jobs.back().healthy_time = healthy[i].finish - job.start;
+      JobResult& job = result.jobs.emplace_back(summarize_job(setup_.scenario.jobs[i], setup_.jobs[i],
+                                                              ends[i], uncontended_[i], setup_.fabric(),
+                                                              setup_.scenario.fabric.host));
+      job.traffic = traffic[i];
+      if (!setup_.faults.empty()) job.healthy_time = healthy[i];
+      if (lost_.empty()) continue;
+      job.lost = lost_[i];
+      job.lost->queues = healthy[i] - lost_[i].best - lost_[i].total();
+      job.lost->faults = job.time - healthy[i];
     }
   }
 
@@ -145,6 +151,8 @@ class JobRuns {
                                    std::vector<std::optional<JobTraffic>>& traffic) {
     const Fabric& fabric = setup_.fabric();
     LinkLoads loads(setup_.jobs, fabric);
+    const bool drawn = observed && observer_.views;
+    if (drawn && !packets) loads.history.emplace(fabric.cable_tiers());
     FaultTimeline timeline = setup_.timeline();
     EngineOptions options{&loads, &timeline, {progress(packets ? "packets" : "simulating"), {}}};
     if (observed && observer_.on_flow) options.hooks.on_edge = flow_reporter();
@@ -170,6 +178,12 @@ class JobRuns {
     if (observed && observer_.on_link) {
       for (const LinkId link : fabric.links()) observer_.on_link(load_of(link, fabric, loads, span));
     }
+    if (drawn) {
+      const auto views =
+          make_views(setup_, result, [&](LinkId link) { return utilization_of(link, fabric, loads, span); });
+      views->history = std::move(loads.history);
+      result.views = views;
+    }
     return std::move(run.ends);
   }
 
@@ -177,10 +191,27 @@ class JobRuns {
   const Observer& observer_;
   const NetworkSpec& spec_;
   std::vector<Time> uncontended_;
+  std::vector<LostTime> lost_;  // on the flow engine
   double expected_hops_ = 1;
 };
 
 }  // namespace
+
+std::vector<Time> job_times(std::span<const PlacedJob> jobs, const std::vector<JobEnd>& ends) {
+  std::vector<Time> times;
+  for (std::size_t i = 0; i < jobs.size(); ++i) times.push_back(ends[i].finish - jobs[i].start);
+  return times;
+}
+
+std::vector<Time> uncontended_times(std::span<const PlacedJob> jobs, const Network& network,
+                                    const std::function<void(double)>& on_progress) {
+  std::vector<Time> times;
+  for (const PlacedJob& job : jobs)
+    times.push_back(
+        run_flow_engine({&job, 1}, network, {.hooks = {on_progress, {}}}, Limits::host_links).ends[0].finish -
+        job.start);
+  return times;
+}
 
 void run_jobs(Setup& setup, const Observer& observer, Result& result) {
   JobRuns(setup, observer).run(result);

@@ -3,10 +3,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "sim/executor/placed_job.hpp"
+#include "sim/run_history.hpp"
 
 namespace closim {
 
@@ -46,6 +48,7 @@ struct LinkLoads {
   std::vector<double> wire_bytes;
   // The time that transfers lost to sharing, by the tier of the link that held them back, with NVLink first.
   std::vector<double> delay_s;
+  std::optional<RunHistory> history;  // the flow engine fills it if it is there
 };
 
 }  // namespace closim

@@ -123,8 +123,9 @@ NetworkSpec read_network(Section network, Protocol protocol) {
     Section section = network.section("tcp");
     spec.tcp = {section.time("packet_cost"), section.rate("copy_rate"), section.size("socket_buffer")};
   }
-  const bool reorders = spec.routing.name == "spray" || spec.routing.name == "adaptive";
-  spec.packet = read_packet_spec(network.section("packet"), {infiniband, tcp, reorders});
+
+  spec.packet =
+      read_packet_spec(network.section("packet"), {infiniband, tcp, spreads_packets(spec.routing.name)});
   return spec;
 }
 

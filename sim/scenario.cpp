@@ -1,9 +1,13 @@
 #include "sim/scenario.hpp"
 
 #include <fmt/format.h>
+#include <utility>
 
+#include "base/audit.hpp"
 #include "base/catalog.hpp"
 #include "base/input_file.hpp"
+#include "base/overrides.hpp"
+#include "sim/study/design_spec.hpp"
 #include "sim/study/sweep_plan.hpp"
 
 namespace closim {
@@ -43,16 +47,96 @@ void check_lookahead(Section& top, const Scenario& scenario) {
   }
 }
 
+// Parts that do not depend on each other are all read, whichever of them fail.
+void read_parts(const ScenarioSource& source, Scenario& scenario, Problems& problems) {
+  Section top(scenario.document, scenario_schema(), source.file.parent_path());
+  top.count("version");
+  name_by_default(scenario.document, source.name);
+  scenario.name = top.text("name");
+  scenario.seed = top.big_count("seed");
+  problems.attempt([&] {
+    if (top.has("sweep")) read_sweep(top.section("sweep"), scenario.seed);
+  });
+  problems.attempt([&] {
+    if (top.has("design")) read_design(top.section("design"));
+  });
+  scenario.engine = top.choice<EngineKind>("engine");
+  scenario.diagnose = top.flag("diagnose");
+  Value own_catalog;
+  if (top.has("catalog")) {
+    own_catalog = catalog_with(scenario.inputs.emplace_back(top.path("catalog")), top.where("catalog"));
+    top.use_catalog(own_catalog);
+  }
+  FabricSpec& fabric = scenario.fabric;
+  const bool has_fabric = problems.attempt(
+      [&] { fabric = read_fabric(top.section("fabric"), implied_protocol(top.section("network"))); });
+  problems.attempt([&] {
+    if (!has_fabric) return;
+    scenario.network = read_network(top.section("network"), fabric.hardware.protocol);
+    fabric.lid_limited = scenario.network.transport == TransportKind::infiniband;
+    fabric.lids_per_port = 1U << scenario.network.routing.manager.lmc;
+    if (scenario.engine != EngineKind::flow) check_lookahead(top, scenario);
+  });
+  problems.attempt([&] {
+    if (!has_fabric) return;
+    scenario.mig = read_mig(top.sections("mig"), fabric.host, fabric.hosts);
+    scenario.jobs =
+        read_jobs(top.sections("jobs"), fabric.host, fabric.hosts, scenario.mig, scenario.warnings);
+  });
+  for (const Section& fault : top.sections("faults"))
+    problems.attempt([&] { scenario.faults.push_back(read_fault(fault)); });
+}
+
+void audit_scenario(ScenarioSource source, Problems& problems) {
+  Value kinds = catalog();
+  problems.attempt([&] {
+    Section top(source.document, scenario_schema(), source.file.parent_path(), kinds, &problems);
+    if (top.has("catalog")) kinds = catalog_with(top.path("catalog"), top.where("catalog"));
+    audit(top, problems);
+  });
+}
+
+void list_inputs(const std::filesystem::path& file, Scenario& scenario) {
+  const auto add = [&](const std::vector<std::filesystem::path>& files) {
+    std::ranges::copy_if(files, std::back_inserter(scenario.inputs),
+                         [](const std::filesystem::path& path) { return !path.empty(); });
+  };
+  // A sweep's fingerprint follows this order.
+  const std::vector<std::filesystem::path> own_catalog = std::exchange(scenario.inputs, {});
+  add(scenario.network.routing.manager.files);
+  add({file, scenario.fabric.file});
+  add(own_catalog);
+  add(scenario.mig.files);
+  for (const JobSpec& job : scenario.jobs) add(job.files());
+}
+
 }  // namespace
+
+ScenarioSource ScenarioSource::with(const std::vector<std::string>& settings, const std::string& flag) const {
+  ScenarioSource changed = *this;
+  for (const std::string& setting : settings)
+    apply_override(changed.document, setting, flag + ' ' + setting.substr(0, setting.find('=')));
+  return changed;
+}
+
+ScenarioSource open_text(const std::string& text, const std::string& label, const std::filesystem::path& file,
+                         const std::string& name) {
+  Problems problems;
+  ScenarioSource source{{}, file, name};
+  if (problems.attempt([&] { source.document = parse_yaml(text, label, &problems); }) && !problems.empty())
+    audit_scenario(source, problems);
+  problems.raise();
+  return source;
+}
 
 ScenarioSource open_example(const EmbeddedFile& example) {
   const std::string name(example.name);
-  return {parse_yaml(std::string(example.text), name), {}, name};
+  return open_text(std::string(example.text), name, {}, name);
 }
 
 ScenarioSource open_scenario(const std::string& name) {
   const Location argument{name};
-  if (name == "-") return {parse_yaml(read_text_file(name, argument), "<stdin>"), {}, "stdin"};
+  if (name == "-") return open_text(read_text_file(name, argument, largest_document), "<stdin>", {}, "stdin");
   std::error_code ignored;
   const std::filesystem::path file = name;
   const bool bare = (!file.has_parent_path() || file.parent_path() == "peers") && !file.has_extension();
@@ -64,7 +148,7 @@ ScenarioSource open_scenario(const std::string& name) {
     }
     return open_example(built_in[*index]);
   }
-  return {parse_yaml(read_text_file(file, argument), name), file, file.stem().string()};
+  return open_text(read_text_file(file, argument, largest_document), name, file, file.stem().string());
 }
 
 const Schema& scenario_schema() {
@@ -77,6 +161,8 @@ const Schema& scenario_schema() {
           choice_key("engine", "flow",
                      "Flows that share links fairly, or packets with queues, or both side by side.",
                      {"flow", "packet", "both"}),
+          {"diagnose", Type::flag, "true",
+           "Whether to find why jobs lose time, which takes up to three more runs."},
           {"catalog", Type::path, "",
            "A file of your own hardware, models and prices, laid over the built-in catalog."},
           section_key("fabric", "", "The hosts, the switches and how they are wired.", fabric_schema()),
@@ -88,41 +174,21 @@ const Schema& scenario_schema() {
                       Type::sections),
           section_key("sweep", "", "What `closim sweep` varies. The other commands leave it aside.",
                       sweep_schema()),
+          section_key("design", "", "What `closim design` searches. The other commands leave it aside.",
+                      design_schema()),
       }};
   return schema;
 }
 
 Scenario read_scenario(ScenarioSource source) {
+  check_version(source.document);
+  Problems problems;
   Scenario scenario;
-  scenario.document = std::move(source.document);
-  check_version(scenario.document);
-  Section top(scenario.document, scenario_schema(), source.file.parent_path());
-  top.count("version");
-  name_by_default(scenario.document, source.name);
-  scenario.name = top.text("name");
-  scenario.seed = top.big_count("seed");
-  if (top.has("sweep")) read_sweep(top.section("sweep"), scenario.seed);
-  scenario.engine = top.choice<EngineKind>("engine");
-  const std::filesystem::path catalog_file = top.has("catalog") ? top.path("catalog") : "";
-  const Value own_catalog = catalog_file.empty() ? Value() : catalog_with(catalog_file, top.where("catalog"));
-  if (!catalog_file.empty()) top.use_catalog(own_catalog);
-  scenario.fabric = read_fabric(top.section("fabric"), implied_protocol(top.section("network")));
-  scenario.network = read_network(top.section("network"), scenario.fabric.hardware.protocol);
-  scenario.fabric.lid_limited = scenario.network.transport == TransportKind::infiniband;
-  scenario.fabric.lids_per_port = 1U << scenario.network.routing.manager.lmc;
-  if (scenario.engine != EngineKind::flow) check_lookahead(top, scenario);
-  scenario.mig = read_mig(top.sections("mig"), scenario.fabric.host, scenario.fabric.hosts);
-  scenario.jobs = read_jobs(top.sections("jobs"), scenario.fabric.host, scenario.fabric.hosts, scenario.mig,
-                            scenario.warnings);
-  for (const Section& fault : top.sections("faults")) scenario.faults.push_back(read_fault(fault));
-
-  scenario.inputs = scenario.network.routing.manager.files;
-  scenario.inputs.insert(scenario.inputs.end(), {source.file, scenario.fabric.file, catalog_file});
-  std::ranges::copy(scenario.mig.files, std::back_inserter(scenario.inputs));
-  for (const JobSpec& job : scenario.jobs) {
-    std::ranges::copy(job.files(), std::back_inserter(scenario.inputs));
-  }
-  std::erase(scenario.inputs, std::filesystem::path());
+  scenario.document = source.document;
+  problems.attempt([&] { read_parts(source, scenario, problems); });
+  if (!problems.empty()) audit_scenario(source, problems);
+  problems.raise();
+  list_inputs(source.file, scenario);
   return scenario;
 }
 

@@ -20,10 +20,18 @@ struct ScenarioSource {
   Value document;
   std::filesystem::path file;  // empty for standard input and built-in examples
   std::string name;            // if the document gives none
+
+  [[nodiscard]] std::string label() const {
+    return document.find("name") != nullptr ? document.find("name")->text : name;
+  }
+  // With each KEY=VALUE set. Errors in them point at `flag`.
+  [[nodiscard]] ScenarioSource with(const std::vector<std::string>& settings, const std::string& flag) const;
 };
 
 // `name` is a file, `-` or a built-in example.
 ScenarioSource open_scenario(const std::string& name);
+ScenarioSource open_text(const std::string& text, const std::string& label, const std::filesystem::path& file,
+                         const std::string& name);
 ScenarioSource open_example(const EmbeddedFile& example);
 
 enum class EngineKind : std::uint8_t { flow, packet, both };
@@ -32,6 +40,7 @@ struct Scenario {
   std::string name;
   std::uint64_t seed = 1;
   EngineKind engine = EngineKind::flow;
+  bool diagnose = true;
   FabricSpec fabric;
   NetworkSpec network;
   MigPlan mig;
@@ -43,6 +52,7 @@ struct Scenario {
 };
 
 const Schema& scenario_schema();
+// Throws an InputError with all the problems that it can find.
 Scenario read_scenario(ScenarioSource source);
 
 }  // namespace closim

@@ -10,15 +10,12 @@ namespace closim {
 namespace {
 
 void refuse_work_in_switches(const Workload& workload, const Location& where) {
-  for (const Program& program : workload.programs) {
-    for (const OpId id : program.ids()) {
-      const Op& op = program.op(id);
-      if (op.kind != OpKind::collective || !algorithms()[op.collective.algorithm].in_switches) continue;
-      throw InputError(where, fmt::format("{} needs switches that copy or reduce packets, which the packet "
-                                          "engine lacks; use the flow engine, or another algorithm",
-                                          algorithms()[op.collective.algorithm].name));
-    }
-  }
+  workload.for_each_collective([&](const Op& op) {
+    if (!algorithms()[op.collective.algorithm].in_switches) return;
+    throw InputError(where, fmt::format("{} needs switches that copy or reduce packets, which the packet "
+                                        "engine lacks; use the flow engine, or another algorithm",
+                                        algorithms()[op.collective.algorithm].name));
+  });
 }
 
 }  // namespace
@@ -42,21 +39,23 @@ MessageCosts Setup::message_costs() const {
           scenario.network.sharp};
 }
 
-void Setup::place_jobs() {
-  jobs.clear();
+std::vector<PlacedJob> Setup::placed_jobs(Warnings& raised, std::optional<Strategy> strategy) const {
+  std::vector<PlacedJob> placed;
   Placer placer(fabric(), pools);
   for (const JobSpec& spec : scenario.jobs) {
-    const JobId id{size32(jobs)};
+    const JobId id{size32(placed)};
+    PlacementSpec placement = spec.placement;
+    placement.strategy = strategy.value_or(placement.strategy);
     std::vector<GpuId> gpus =
-        placer.place(spec.ranks(), spec.placement, stream_seed(scenario.seed, Stream::placement, id.value));
+        placer.place(spec.ranks(), placement, stream_seed(scenario.seed, Stream::placement, id.value));
     const HostSpec host = spec.host_as_seen(scenario.fabric.host);
-    Workload workload =
-        build_workload(spec, {fabric(), host, gpus, message_costs(),
-                              stream_seed(scenario.seed, Stream::traffic, id.value), warnings});
+    Workload workload = build_workload(spec, {fabric(), host, gpus, message_costs(),
+                                              stream_seed(scenario.seed, Stream::traffic, id.value), raised});
     if (scenario.engine != EngineKind::flow)
       refuse_work_in_switches(workload, scenario.document.find("engine")->where);
-    jobs.push_back({id, spec.name, spec.start, std::move(gpus), std::move(workload)});
+    placed.push_back({id, spec.name, spec.start, std::move(gpus), std::move(workload)});
   }
+  return placed;
 }
 
 void Setup::find_routes() {

@@ -15,7 +15,13 @@ struct Setup {
   Setup(const Setup&) = delete;
   Setup& operator=(const Setup&) = delete;
 
-  void place_jobs();
+  // With their own strategies, or all with the one given.
+  [[nodiscard]] std::vector<PlacedJob> placed_jobs(Warnings& raised,
+                                                   std::optional<Strategy> strategy = {}) const;
+  void place_jobs() {
+    jobs.clear();
+    jobs = placed_jobs(warnings);
+  }
   void find_routes();
   [[nodiscard]] MessageCosts message_costs() const;
 

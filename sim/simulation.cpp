@@ -11,6 +11,7 @@
 #include "sim/job_runs.hpp"
 #include "sim/results/effective_bisection.hpp"
 #include "sim/results/fabric_summary.hpp"
+#include "sim/results/make_views.hpp"
 #include "sim/results/result_json.hpp"
 #include "sim/results/route_report.hpp"
 #include "topology/routing/table_router.hpp"
@@ -82,6 +83,7 @@ Result size_fabric(const Scenario& scenario, const Observer& observer, bool expl
   Setup setup(scenario);
   Result result = route_fabric(setup, observer);
   measure_bisection(setup, observer, result);
+  if (observer.views) result.views = make_views(setup, result, {});
   if (explain)
     result.explanation = explain_fabric(setup.topology, scenario.fabric,
                                         result.faults ? result.faults->healthy_bisection : *result.bisection);

@@ -25,13 +25,15 @@ struct FlowRecord {
 
 // All are optional, and all are called on the caller's thread.
 struct Observer {
-  std::function<void(std::string_view stage, double done)> on_progress;
-  std::function<void(const FlowRecord&)> on_flow;
-  std::function<void(const LinkLoad&)> on_link;
+  std::function<void(std::string_view stage, double done)> on_progress = {};
+  std::function<void(const FlowRecord&)> on_flow = {};
+  std::function<void(const LinkLoad&)> on_link = {};
   // What the user should know before a run goes on. It is among the result's warnings too.
   std::function<void(const std::string&)> on_notice = {};
   // How many ranks of each job the result gives a timeline of.
   std::uint32_t timeline_ranks = 0;
+  // Whether the result holds what a page draws.
+  bool views = false;
 };
 
 // Finds the input errors that show only once the fabric is built and the jobs are placed.

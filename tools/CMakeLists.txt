@@ -1,8 +1,14 @@
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+
 closim_layer(tools
   cli/catalog_command.cpp
   cli/check_command.cpp
   cli/collective_command.cpp
+  cli/command.cpp
+  cli/completion_command.cpp
   cli/console.cpp
+  cli/design_command.cpp
   cli/export_command.cpp
   cli/mig_command.cpp
   cli/routes_command.cpp
@@ -13,10 +19,19 @@ closim_layer(tools
   cli/sweep_command.cpp
   report/bill_text.cpp
   report/csv_rows.cpp
+  report/design_text.cpp
+  report/diagnosis_text.cpp
   report/fabric_text.cpp
+  report/html/axis.cpp
   report/html/chart.cpp
+  report/html/design_page.cpp
+  report/html/fabric_drawing.cpp
+  report/html/history_charts.cpp
+  report/html/load_scale.cpp
   report/html/page.cpp
+  report/html/result_page.cpp
   report/html/sweep_page.cpp
+  report/html/timeline_drawing.cpp
   report/mig_report.cpp
   report/packet_text.cpp
   report/progress_bar.cpp
@@ -25,14 +40,14 @@ closim_layer(tools
   report/sweep_text.cpp
   report/table.cpp
   report/terminal.cpp
-  report/timeline.cpp)
+  report/timeline.cpp
+  shell.cpp)
 target_link_libraries(closim_tools PUBLIC closim_sim PRIVATE spdlog::spdlog Threads::Threads)
 
 add_executable(closim cli/main.cpp)
 closim_compile_options(closim)
 target_link_libraries(closim PRIVATE closim_tools CLI11::CLI11)
 set_target_properties(closim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-install(TARGETS closim)
 
 if(CLOSIM_BENCH OR CLOSIM_TESTS)
   add_subdirectory(bench)

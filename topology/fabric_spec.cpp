@@ -101,12 +101,6 @@ void read_levels(Section& fabric, FabricSpec& spec, std::string_view placeholder
   }
 }
 
-void refuse_keys(const Section& fabric, const Names& keys, std::string_view reason) {
-  for (const std::string_view key : keys) {
-    if (fabric.has(key)) fabric.fail(key, fmt::format("{}; remove '{}'", reason, key));
-  }
-}
-
 // The host, and what the floor plan needs.
 void read_site(Section& fabric, FabricSpec& spec) {
   Section host = fabric.section("host");
@@ -117,8 +111,8 @@ void read_site(Section& fabric, FabricSpec& spec) {
 }
 
 FabricSpec read_import(Section& fabric) {
-  refuse_keys(fabric, {"gpus", "hosts", "racks", "oversubscription", "levels", "tiers", "rails", "planes"},
-              "an imported fabric's file gives its shape");
+  fabric.refuse({"gpus", "hosts", "racks", "oversubscription", "levels", "tiers", "rails", "planes"},
+                "an imported fabric's file gives its shape");
   FabricSpec spec;
   spec.file = fabric.path("file");
   spec.size_at = fabric.where("file");
@@ -194,8 +188,8 @@ FabricSpec read_fabric(Section fabric, Protocol default_protocol) {
   if (fabric.has("file")) fabric.fill("topology", "import");
   const bool superpod = fabric.choice("topology") == 2;
   if (!superpod)
-    refuse_keys(fabric, {"units", "pods", "services"},
-                "only 'topology: superpod' has scalable units, pods and services");
+    fabric.refuse({"units", "pods", "services"},
+                  "only 'topology: superpod' has scalable units, pods and services");
   if (fabric.choice("topology") == 1) return read_import(fabric);
   if (fabric.has("file"))
     fabric.fail("file", "only 'topology: import' reads a file; use that, or remove 'file'");
@@ -203,8 +197,8 @@ FabricSpec read_fabric(Section fabric, Protocol default_protocol) {
   FabricSpec spec;
   read_site(fabric, spec);
   if (superpod) {
-    refuse_keys(fabric, {"gpus", "hosts", "racks", "levels", "tiers", "rails", "planes"},
-                "'units' and 'pods' give a SuperPOD's shape");
+    fabric.refuse({"gpus", "hosts", "racks", "levels", "tiers", "rails", "planes"},
+                  "'units' and 'pods' give a SuperPOD's shape");
     fabric.fill("switch", spec.host.nic_speed.gbps() > 400   ? "q3400"
                           : spec.host.nic_speed.gbps() > 200 ? "qm9700"
                                                              : "qm8700");

@@ -32,15 +32,6 @@ Work read_work(Section& job, const HostSpec& host, std::uint32_t offered, Warnin
   return read_traffic(job.section("traffic"), offered, warnings);
 }
 
-bool has_collectives(const Workload& workload) {
-  return std::ranges::any_of(workload.programs, [](const Program& program) {
-    for (const OpId id : program.ids()) {
-      if (program.op(id).kind == OpKind::collective) return true;
-    }
-    return false;
-  });
-}
-
 }  // namespace
 
 std::uint32_t JobSpec::ranks() const {
@@ -128,7 +119,9 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
 Workload build_workload(const JobSpec& job, const JobContext& context) {
   Workload workload = std::visit([&](const auto& spec) { return build_workload(spec, context); }, job.work);
   tune(workload, context);
-  if (!job.placement.slice.empty() && has_collectives(workload)) {
+  bool has_collectives = false;
+  workload.for_each_collective([&](const Op&) { has_collectives = true; });
+  if (!job.placement.slice.empty() && has_collectives) {
     context.warnings.push_back(
         fmt::format("NCCL does not support MIG, so the collectives of job {} over slices are a what-if.",
                     quote(job.name)));

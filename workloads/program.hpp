@@ -118,6 +118,15 @@ struct Workload {
   void give_each_rank_a_program(std::uint32_t ranks);
   // Returns the grouping that now holds the group. Groups that overlap go into different ones.
   std::uint32_t add_group(std::vector<TeamId> members);
+  // Calls visit(op) for each collective of each program.
+  template <class Visit>
+  void for_each_collective(const Visit& visit) const {
+    for (const Program& program : programs) {
+      for (const OpId id : program.ids()) {
+        if (program.op(id).kind == OpKind::collective) visit(program.op(id));
+      }
+    }
+  }
   [[nodiscard]] double slowdown(TeamId team) const { return slowdowns.empty() ? 1 : slowdowns[team]; }
 
   std::uint32_t lanes = 1;

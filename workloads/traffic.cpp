@@ -16,17 +16,11 @@ namespace {
 
 constexpr std::uint64_t most_messages = 50'000'000;
 
-void refuse_keys(const Section& traffic, const Names& keys, std::string_view owner) {
-  for (const std::string_view key : keys) {
-    if (traffic.has(key)) traffic.fail(key, fmt::format("'{}' belongs to {} only; remove it", key, owner));
-  }
-}
-
 void read_file(Section& traffic, std::uint32_t offered, TrafficSpec& spec, Warnings& warnings) {
   // A file given on the command line displaces a pattern, and the pattern's keys with it.
   if (traffic.where("file").line == 0)
     traffic.forget({"size", "spread", "distance", "load", "flows_per_rank"});
-  refuse_keys(traffic, {"size", "spread", "distance", "load", "flows_per_rank"}, "a pattern");
+  traffic.refuse({"size", "spread", "distance", "load", "flows_per_rank"}, "this belongs to a pattern only");
   const bool stated = !traffic.is_open("ranks");
   spec.file = traffic.path("file");
   const std::uint32_t most_ranks = stated ? traffic.count("ranks") : offered;
@@ -56,7 +50,7 @@ void read_pattern(Section& traffic, std::uint32_t offered, TrafficSpec& spec) {
     if (spec.distance == 0)
       traffic.fail("distance", "every rank would send to itself; choose another distance");
   } else {
-    refuse_keys(traffic, {"distance"}, "the shift pattern");
+    traffic.refuse({"distance"}, "this belongs to the shift pattern only");
   }
   if (spec.pattern == Pattern::poisson) {
     spec.load = traffic.number("load");
@@ -66,7 +60,7 @@ void read_pattern(Section& traffic, std::uint32_t offered, TrafficSpec& spec) {
                    fmt::format("that makes over {} flows; ask for fewer", format_count(most_messages)));
     }
   } else {
-    refuse_keys(traffic, {"load", "flows_per_rank"}, "the poisson pattern");
+    traffic.refuse({"load", "flows_per_rank"}, "this belongs to the poisson pattern only");
   }
 }
 

@@ -7,6 +7,7 @@
 #include "base/csv.hpp"
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
+#include "base/problems.hpp"
 
 namespace closim {
 namespace {
@@ -38,6 +39,14 @@ Time read_start(CsvReader& csv) {
   return start;
 }
 
+Message read_message(CsvReader& csv, std::uint32_t ranks) {
+  const Message message{read_rank(csv, source_column, ranks), read_rank(csv, destination_column, ranks),
+                        parse_size(csv.cell(bytes_column), csv.where(bytes_column)), read_start(csv)};
+  if (message.source == message.destination)
+    throw InputError(csv.where(destination_column), "this rank sends to itself; change or remove the row");
+  return message;
+}
+
 }  // namespace
 
 std::vector<Message> read_traffic_csv(std::string_view text, const std::filesystem::path& path,
@@ -54,13 +63,13 @@ std::vector<Message> read_traffic_csv(std::string_view text, const std::filesyst
                                    prose_list(csv.unused_columns(), "and")));
   }
   std::vector<Message> messages;
-  while (csv.next_row()) {
-    messages.push_back({read_rank(csv, source_column, ranks), read_rank(csv, destination_column, ranks),
-                        parse_size(csv.cell(bytes_column), csv.where(bytes_column)), read_start(csv)});
-    if (messages.back().source == messages.back().destination) {
-      throw InputError(csv.where(destination_column), "this rank sends to itself; change or remove the row");
-    }
+  Problems problems;
+  for (bool more = true; more;) {
+    problems.attempt([&] {
+      while ((more = csv.next_row())) messages.push_back(read_message(csv, ranks));
+    });
   }
+  problems.raise();
   if (messages.empty())
     throw InputError({path.string(), 1, 1}, "there are no rows below the header; add one");
   return messages;

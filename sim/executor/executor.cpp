@@ -71,15 +71,23 @@ Ticket Executor::hold(Home& home, const Pending& pending) {
   return ticket;
 }
 
+// Of a collective's phases, one that the switches' links held back counts before one at its hosts' rate.
+void Executor::blame(PartitionId home, Ticket ticket, LinkId link) {
+  LinkId& held_by = homes_[home].pending[ticket].held_by;
+  if (link.valid() && (!held_by.valid() || fabric_.is_nvlink(held_by) || !fabric_.is_host_link(link)))
+    held_by = link;
+}
+
 void Executor::complete(PartitionId id, Ticket ticket, Time now) {
   Home& home = homes_[id];
   Pending& pending = home.pending[ticket];
   home.pending.release(ticket);
   if (pending.plan.valid()) return home.timers.add(now, hold(home, Pending(pending)));
-  if (pending.gathering.valid()) return home.lanes_ended.push_back(pending.gathering);
+  if (pending.gathering.valid())
+    return void(home.lanes_ended.emplace_back(pending.gathering, pending.held_by));
   Step& step = pending.step;
   const Op& op = step.operation();
-  step.trail.add_delay(op.purpose, now - pending.since);
+  step.trail.add_wait(op, now - pending.since, pending.held_by);
   home.ended.push_back(step);
   if (op.kind == OpKind::send) deliver(home, step, step.team->id);
 }
@@ -235,8 +243,8 @@ PartitionSet Executor::exchange(PartitionSet ran, Time now) {
     for (const Step& step : home.arrivals) {
       if (const GatheringId full = gatherings_.arrive(step, now); full.valid()) start_gathering(full, woken);
     }
-    for (const GatheringId gathering : home.lanes_ended) {
-      if (--gatherings_[gathering].lanes_left == 0) end_gathering(gathering, now, woken);
+    for (const auto& [gathering, held_by] : home.lanes_ended) {
+      if (--gatherings_[gathering].lanes_left == 0) end_gathering(gathering, held_by, now, woken);
     }
     home.outbox.clear();
     home.arrivals.clear();
@@ -257,9 +265,9 @@ void Executor::start_gathering(GatheringId id, PartitionSet& woken) {
   }
 }
 
-void Executor::end_gathering(GatheringId id, Time now, PartitionSet& woken) {
+void Executor::end_gathering(GatheringId id, LinkId held_by, Time now, PartitionSet& woken) {
   Gathering& gathering = gatherings_[id];
-  gathering.trail.add_delay(gathering.operation().purpose, now - gathering.started);
+  gathering.trail.add_wait(gathering.operation(), now - gathering.started, held_by);
   for (const auto& [team, op] : gathering.arrived) {
     homes_[team->home].ended.push_back({team, op, gathering.trail});
     woken.add(team->home);

@@ -29,6 +29,8 @@ class Executor {
            std::uint32_t watched_teams);
 
   [[nodiscard]] Time next_time(PartitionId home) const { return homes_[home].timers.next(); }
+  // Names the link that held a request back, before it is complete.
+  void blame(PartitionId home, Ticket ticket, LinkId link);
   void complete(PartitionId home, Ticket ticket, Time now);
   void run(PartitionId home, Time now, TransferSink& sink);
   // Returns the partitions that have new work.
@@ -53,6 +55,7 @@ class Executor {
     GatheringId gathering;
     bool begun;
     PlanId plan = {};
+    LinkId held_by = {};
   };
   struct Delivery {
     Team* receiver;
@@ -73,7 +76,7 @@ class Executor {
     // For exchange().
     std::vector<Delivery> outbox;
     std::vector<Step> arrivals;
-    std::vector<GatheringId> lanes_ended;
+    std::vector<std::pair<GatheringId, LinkId>> lanes_ended;
 
     TransferList transfers;
     std::vector<GpuId> members;
@@ -90,7 +93,7 @@ class Executor {
   void launch(PartitionId id, Launch launch, Time now, TransferSink& sink);
   void start_phase(PartitionId id, Pending lane, TransferSink& sink);
   void start_gathering(GatheringId id, PartitionSet& woken);
-  void end_gathering(GatheringId id, Time now, PartitionSet& woken);
+  void end_gathering(GatheringId id, LinkId held_by, Time now, PartitionSet& woken);
 
   const Fabric& fabric_;
   std::span<const PlacedJob> jobs_;

@@ -29,6 +29,9 @@ struct Flow : Variable {
   RequestId request;
   std::uint32_t edges = 0;
   bool live = false;
+  // The link that has cost it the most, and how many seconds.
+  LinkId blamed;
+  float lost_s = 0;
 
   // Accounts for the bytes sent since `updated`, and takes up the solver's rate.
   void retime(Time now);

@@ -128,7 +128,7 @@ class FlowEngine final : TransferSink {
     Home& home = homes_[id];
     while (home.draining.next() <= now_) {
       Flow& flow = home.draining.pop();
-      meter_.ran(flow, id, now_);
+      meter_.ran(flow, id, homes_[id].requests[flow.request].pacing, now_);
       solver_->remove(flow);
       end_flow(id, flow);
     }
@@ -152,6 +152,8 @@ class FlowEngine final : TransferSink {
       flow.edges = transfer.edge_count;
       flow.live = true;
       flow.remaining = unlimited;
+      flow.blamed = {};
+      flow.lost_s = 0;
       route_flow(id, flow, phase.edges_of(transfer), transfer);
     }
   }
@@ -191,7 +193,7 @@ class FlowEngine final : TransferSink {
     };
     for_each_live_flow([this](PartitionId id, Flow& flow) {
       if (!flow.held_by.valid()) return;
-      meter_.ran(flow, id, now_);
+      meter_.ran(flow, id, homes_[id].requests[flow.request].pacing, now_);
       flow.retime(now_);
       const Request& request = homes_[id].requests[flow.request];
       meter_.count(flow, id, request.label, request.pacing, flow.uncounted - flow.remaining);
@@ -231,10 +233,15 @@ class FlowEngine final : TransferSink {
       const Plan& plan = home.plans[flow.id];
       meter_.record(id, plan.transfer.shape, plan.edges, {request.label.job, {}, request.start, arrival, {}});
     }
+    meter_.arrived(id, request.label.purpose, arrival - request.start);
     home.removed.push_back(flow.id);
     ++home.flows_ended;
     request.finish = std::max(request.finish, arrival);
     if (--request.flows_left > 0) return;
+    // A flow at the limit of its window is held by no link.
+    if (const LinkId link = flow.blamed.valid() ? flow.blamed : flow.held_by;
+        options_.loads != nullptr && link.value < link_homes_.size())
+      executor_.blame(id, request.ticket, link);
     home.arriving.add(request.finish, request.ticket);
     home.requests.release(flow.request);
   }
@@ -245,7 +252,7 @@ class FlowEngine final : TransferSink {
       auto& flow = static_cast<Flow&>(variable);
       if (flow.rate == flow.pace && flow.bottleneck == flow.held_by) return;
       const bool is_new = !flow.held_by.valid();
-      meter_.ran(flow, id, now_);
+      meter_.ran(flow, id, homes_[id].requests[flow.request].pacing, now_);
       flow.retime(now_);
       is_new ? home.draining.add(flow) : home.draining.update(flow);
     });

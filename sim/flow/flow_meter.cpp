@@ -1,6 +1,7 @@
 #include "sim/flow/flow_meter.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/stopwatch.hpp"
 #include "sim/branches.hpp"
@@ -11,15 +12,34 @@ FlowMeter::FlowMeter(const FlowNetwork& network, const IdVector<LinkId, Partitio
                      std::uint32_t partitions, LinkLoads* loads, const EngineHooks& hooks)
     : network_(network), link_homes_(link_homes), loads_(loads), hooks_(hooks), homes_(partitions) {
   if (loads == nullptr) return;
-  for (Home& home : homes_) home.delay_s.resize(loads->delay_s.size());
+  for (Home& home : homes_) {
+    home.delay_s.resize(loads->delay_s.size());
+    home.history = loads->history;
+  }
   if (network.network.router->sprays()) pooled_.resize(loads->wire_bytes.size());
   counters_ = pooled_.empty() ? &loads->wire_bytes : &pooled_;
 }
 
-void FlowMeter::blame(const Flow& flow, PartitionId home, Time now) {
+void FlowMeter::blame(Flow& flow, PartitionId home, Time now) {
   const int place = network_.fabric().type(flow.held_by).tier - CableType::scale_up;
-  homes_[home].delay_s[static_cast<std::size_t>(place)] +=
-      (1 - flow.pace / flow.line_rate) * (now - flow.updated).seconds() * flow.edges;
+  const double lost_s = (1 - flow.pace / flow.line_rate) * (now - flow.updated).seconds();
+  homes_[home].delay_s[static_cast<std::size_t>(place)] += lost_s * flow.edges;
+  if (flow.held_by != flow.blamed && lost_s <= flow.lost_s) return;
+  flow.lost_s = static_cast<float>(lost_s) + (flow.held_by == flow.blamed ? flow.lost_s : 0);
+  flow.blamed = flow.held_by;
+}
+
+void FlowMeter::trace(const Flow& flow, PartitionId id, const Pacing& pacing, Time now) {
+  const Fabric& fabric = network_.fabric();
+  Home& home = homes_[id];
+  home.rates.assign(fabric.cable_tiers(), 0);
+  for (const Use& use : flow.uses) {
+    if (use.link.value < link_homes_.size() && !fabric.is_nvlink(use.link))
+      home.rates[static_cast<std::size_t>(fabric.type(use.link).tier)] +=
+          use.weight * flow.pace / pacing.load_on(fabric, use.link);
+  }
+  for (std::size_t tier = 0; tier < home.rates.size() && home.history; ++tier)
+    home.history->carry(tier, flow.updated, now, home.rates[tier]);
 }
 
 void FlowMeter::count(const Flow& flow, PartitionId id, Label label, const Pacing& pacing, double bytes) {
@@ -77,6 +97,8 @@ void FlowMeter::close() {
   if (loads_ == nullptr) return;
   for (Home& home : homes_) {
     pay(home);
+    if (home.history && loads_->history)
+      loads_->history->add(std::exchange(*home.history, RunHistory(network_.fabric().cable_tiers())));
     for (std::size_t tier = 0; tier < home.delay_s.size(); ++tier)
       loads_->delay_s[tier] += std::exchange(home.delay_s[tier], 0);
   }

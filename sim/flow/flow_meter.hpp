@@ -19,9 +19,13 @@ class FlowMeter {
             std::uint32_t partitions, LinkLoads* loads, const EngineHooks& hooks);
 
   // Call before a flow's pace changes or it ends.
-  void ran(const Flow& flow, PartitionId home, Time now) {
-    if (loads_ != nullptr && flow.pace < flow.line_rate * (1 - 1e-9) && flow.held_by.valid())
-      blame(flow, home, now);
+  void ran(Flow& flow, PartitionId home, const Pacing& pacing, Time now) {
+    if (loads_ == nullptr || !flow.held_by.valid()) return;
+    if (flow.pace < flow.line_rate * (1 - 1e-9)) blame(flow, home, now);
+    if (loads_->history) trace(flow, home, pacing, now);
+  }
+  void arrived(PartitionId home, Purpose purpose, Time duration) {
+    if (homes_[home].history) homes_[home].history->complete(purpose, duration);
   }
   void count(const Flow& flow, PartitionId home, Label label, const Pacing& pacing, double bytes);
   // `common` gives all but the edge and its links.
@@ -40,10 +44,13 @@ class FlowMeter {
   struct alignas(64) Home {
     std::vector<Owed> owed;  // to the links of other partitions
     std::vector<double> delay_s;
+    std::optional<RunHistory> history;
+    std::vector<double> rates;  // by tier
     std::vector<std::pair<EdgeRecord, std::vector<LinkId>>> records;
   };
 
-  void blame(const Flow& flow, PartitionId home, Time now);
+  void blame(Flow& flow, PartitionId home, Time now);
+  void trace(const Flow& flow, PartitionId id, const Pacing& pacing, Time now);
   void pay(Home& home);
 
   const FlowNetwork& network_;

@@ -36,15 +36,17 @@ HotLink describe(LinkId link, const Fabric& fabric, std::span<const PlacedJob> j
 
 }  // namespace
 
+double utilization_of(LinkId link, const Fabric& fabric, const LinkLoads& loads, Time span) {
+  return utilization(bytes_on(link, loads), fabric.type(link).speed.bytes_per_second(), span);
+}
+
 LinkLoad load_of(LinkId link, const Fabric& fabric, const LinkLoads& loads, Time span) {
-  const BitRate speed = fabric.type(link).speed;
-  const double bytes = bytes_on(link, loads);
   return {link,
           fabric.name(fabric.from(link)),
           fabric.name(fabric.to(link)),
-          speed,
-          bytes,
-          utilization(bytes, speed.bytes_per_second(), span)};
+          fabric.type(link).speed,
+          bytes_on(link, loads),
+          utilization_of(link, fabric, loads, span)};
 }
 
 std::optional<JobTraffic> traffic_of(JobId job, Time time, const Fabric& fabric, const LinkLoads& loads) {

@@ -59,30 +59,51 @@ CollectiveOutcome collective_outcome(const CollectiveSpec& spec, const PlacedJob
 
 std::vector<AlgorithmPick> picks_of(const Workload& workload) {
   std::map<std::tuple<Purpose, CollectiveOp, std::uint8_t, Signaling>, AlgorithmPick> picks;
-  for (const Program& program : workload.programs) {
-    for (const OpId id : program.ids()) {
-      const Op& op = program.op(id);
-      if (op.kind != OpKind::collective) continue;
-      const Collective& call = op.collective;
-      AlgorithmPick& pick = picks
-                                .try_emplace({op.purpose, call.op, call.algorithm, call.signaling},
-                                             AlgorithmPick{name_of(op.purpose), name_of(call.op),
-                                                           algorithms()[call.algorithm].name,
-                                                           name_of(call.signaling), op.size, op.size})
-                                .first->second;
-      pick.smallest = std::min(pick.smallest, op.size);
-      pick.largest = std::max(pick.largest, op.size);
-    }
-  }
+  workload.for_each_collective([&](const Op& op) {
+    const Collective& call = op.collective;
+    AlgorithmPick& pick = picks
+                              .try_emplace({op.purpose, call.op, call.algorithm, call.signaling},
+                                           AlgorithmPick{name_of(op.purpose), name_of(call.op),
+                                                         algorithms()[call.algorithm].name,
+                                                         name_of(call.signaling), op.size, op.size})
+                              .first->second;
+    pick.smallest = std::min(pick.smallest, op.size);
+    pick.largest = std::max(pick.largest, op.size);
+  });
   std::vector<AlgorithmPick> list;
   list.reserve(picks.size());
   for (const auto& [key, pick] : picks) list.push_back(pick);
   return list;
 }
 
-std::vector<Span> timeline_of(const PlacedJob& job, const JobEnd& end) {
+std::string_view action_of(const Op& op) {
   constexpr std::array<std::string_view, 8> kinds = {"compute", "send",       "receive", "put",
                                                      "get",     "collective", "signal",  "await"};
+  return op.kind == OpKind::collective ? name_of(op.collective.op)
+                                       : kinds.at(static_cast<std::size_t>(op.kind));
+}
+
+std::vector<CriticalTraffic> critical_path_of(const Trail& trail, const Fabric& fabric) {
+  std::vector<CriticalTraffic> path;
+  for (std::size_t purpose = 0; purpose < trail.delay.size(); ++purpose) {
+    if (trail.delay.at(purpose) < 1) continue;
+    CriticalTraffic& traffic = path.emplace_back(
+        CriticalTraffic{purpose_names.at(purpose), double{trail.delay.at(purpose)} / Time::per_second});
+    for (const Trail::Wait& wait : trail.longest) {
+      if (wait.op == nullptr || wait.op->purpose != static_cast<Purpose>(purpose)) continue;
+      traffic.op = action_of(*wait.op);
+      if (wait.op->kind == OpKind::collective)
+        traffic.algorithm = algorithms()[wait.op->collective.algorithm].name;
+      traffic.size = wait.op->size * wait.op->collective.repeats;
+      traffic.longest_s = double{wait.picoseconds} / Time::per_second;
+      if (wait.link.valid()) traffic.link = name_link(fabric, wait.link);
+    }
+  }
+  std::ranges::stable_sort(path, std::greater<>(), &CriticalTraffic::delay_s);
+  return path;
+}
+
+std::vector<Span> timeline_of(const PlacedJob& job, const JobEnd& end) {
   std::vector<Span> spans;
   for (const auto& [team, intervals] : end.watched) {
     for (const OpId id : intervals.ids()) {
@@ -90,9 +111,7 @@ std::vector<Span> timeline_of(const PlacedJob& job, const JobEnd& end) {
       const Op& op = job.program(team).op(id);
       const bool computes = op.kind == OpKind::compute;
       const std::string& own = job.workload.names[op.name];
-      std::string name(computes && !own.empty()        ? ""
-                       : op.kind == OpKind::collective ? name_of(op.collective.op)
-                                                       : kinds.at(static_cast<std::size_t>(op.kind)));
+      std::string name(computes && !own.empty() ? "" : action_of(op));
       name.append(name.empty() || own.empty() ? "" : ", ").append(own);
       spans.push_back({team.value * job.workload.lanes, name, computes ? "compute" : name_of(op.purpose),
                        intervals[id].begin, intervals[id].end, op.size * op.collective.repeats});
@@ -104,7 +123,7 @@ std::vector<Span> timeline_of(const PlacedJob& job, const JobEnd& end) {
 
 }  // namespace
 
-JobResult summarize_job(const JobSpec& spec, const PlacedJob& job, const JobEnd& end, Time uncontended_finish,
+JobResult summarize_job(const JobSpec& spec, const PlacedJob& job, const JobEnd& end, Time uncontended_time,
                         const Fabric& fabric, const HostSpec& host) {
   JobResult result;
   result.name = job.name;
@@ -113,7 +132,7 @@ JobResult summarize_job(const JobSpec& spec, const PlacedJob& job, const JobEnd&
   result.ranks = spec.ranks();
   result.start = job.start;
   result.time = end.finish - job.start;
-  result.uncontended_time = uncontended_finish - job.start;
+  result.uncontended_time = uncontended_time;
   if (const auto* const training = std::get_if<TrainingSpec>(&spec.work)) {
     result.training = training_outcome(*training, job, end, spec.host_as_seen(host).gpu);
   }
@@ -123,6 +142,7 @@ JobResult summarize_job(const JobSpec& spec, const PlacedJob& job, const JobEnd&
   if (const auto* const trace = std::get_if<TraceSpec>(&spec.work)) result.trace = trace->trace->counts;
   result.picks = picks_of(job.workload);
   result.timeline = timeline_of(job, end);
+  result.critical_path = critical_path_of(end.trail, fabric);
   return result;
 }
 

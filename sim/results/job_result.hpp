@@ -7,7 +7,7 @@
 
 namespace closim {
 
-JobResult summarize_job(const JobSpec& spec, const PlacedJob& job, const JobEnd& end, Time uncontended_finish,
+JobResult summarize_job(const JobSpec& spec, const PlacedJob& job, const JobEnd& end, Time uncontended_time,
                         const Fabric& fabric, const HostSpec& host);
 
 }  // namespace closim

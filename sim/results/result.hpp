@@ -64,6 +64,10 @@ struct NamedLink {
   std::string to;
 };
 
+inline NamedLink name_link(const Fabric& fabric, LinkId link) {
+  return {link, fabric.name(fabric.from(link)), fabric.port(link), fabric.name(fabric.to(link))};
+}
+
 struct RouteReport {
   RouteGrade grade;
   std::optional<NamedLink> busiest_link;
@@ -145,6 +149,30 @@ struct JobTraffic {
   LinkLoad busiest_link;  // with the job's own bytes, over the job's own time
 };
 
+// The parts add up to the job's time. One may be negative, as when a hash happens to beat an even spread.
+struct LostTime {
+  Time best;  // packed, alone, and limited only by its hosts' own links
+  Time capacity;
+  Time collisions;
+  Time placement;
+  Time faults = {};
+  Time queues = {};  // what the packet engine adds
+
+  [[nodiscard]] Time total() const { return capacity + collisions + placement + faults + queues; }
+};
+
+// The traffic of one purpose, on the chain of operations that ends a job.
+struct CriticalTraffic {
+  std::string_view purpose;
+  double delay_s = 0;  // that no computing hides
+  // The call that adds the most of it, if that is known.
+  std::string_view op = {};
+  std::string_view algorithm = {};
+  Bytes size = {};
+  double longest_s = 0;
+  std::optional<NamedLink> link = {};
+};
+
 struct JobResult {
   std::string name;
   std::string kind;
@@ -160,6 +188,8 @@ struct JobResult {
   std::optional<JobTraffic> traffic;
   std::vector<AlgorithmPick> picks;
   std::vector<Span> timeline;
+  std::optional<LostTime> lost;
+  std::vector<CriticalTraffic> critical_path;  // the longest delay first
 
   [[nodiscard]] double slowdown() const { return uncontended_time > Time{} ? time / uncontended_time : 1; }
 };
@@ -200,6 +230,16 @@ struct RunStatistics {
   std::uint64_t flows = 0;
 };
 
+// A change to the scenario, and what came of it.
+struct Remedy {
+  std::string name;
+  std::vector<std::string> settings;  // as --set takes them
+  std::vector<Time> times = {};       // by job
+  double cost_usd = 0;
+};
+
+struct Views;
+
 struct Result {
   std::string name;
   Value scenario;
@@ -213,6 +253,8 @@ struct Result {
   std::vector<JobResult> jobs;
   std::optional<Congestion> congestion;  // none when no job ran
   std::vector<ExplainedStep> explanation;
+  std::optional<std::vector<Remedy>> what_if;  // the largest gain first
+  std::shared_ptr<const Views> views;          // if the observer asks for them
   RunStatistics run;
   std::shared_ptr<const Result> packet;  // the packet engine's, when both ran
 };

@@ -138,6 +138,35 @@ Json trace_json(const TraceCounts& counts) {
       {"collectives", collectives}};
 }
 
+Json lost_json(const LostTime& lost) {
+  return {{"best_time_s", lost.best.seconds()},      {"lost_s", lost.total().seconds()},
+          {"capacity_s", lost.capacity.seconds()},   {"collisions_s", lost.collisions.seconds()},
+          {"placement_s", lost.placement.seconds()}, {"faults_s", lost.faults.seconds()},
+          {"queues_s", lost.queues.seconds()}};
+}
+
+Json critical_json(const CriticalTraffic& traffic) {
+  Json json = {{"kind", traffic.purpose}, {"delay_s", traffic.delay_s}};
+  if (!traffic.op.empty())
+    json.update(Json{{"op", traffic.op}, {"bytes", traffic.size.value}, {"op_delay_s", traffic.longest_s}});
+  if (!traffic.algorithm.empty()) json["algorithm"] = traffic.algorithm;
+  if (traffic.link) json.update(loop_json({*traffic.link})[0]);
+  return json;
+}
+
+Json what_if_json(const std::vector<Remedy>& remedies, const Result& result) {
+  Json list = Json::array();
+  for (const Remedy& remedy : remedies) {
+    Json jobs = Json::array();
+    for (std::size_t i = 0; i < remedy.times.size(); ++i)
+      jobs.push_back({{"time_s", remedy.times[i].seconds()},
+                      {"gain_s", (result.jobs[i].time - remedy.times[i]).seconds()}});
+    list.push_back(
+        {{"remedy", remedy.name}, {"set", remedy.settings}, {"cost_usd", remedy.cost_usd}, {"jobs", jobs}});
+  }
+  return list;
+}
+
 Json job_json(const JobResult& job) {
   Json json = {{"name", job.name},
                {"kind", job.kind},
@@ -147,6 +176,10 @@ Json job_json(const JobResult& job) {
                {"uncontended_time_s", job.uncontended_time.seconds()},
                {"slowdown", job.slowdown()}};
   if (job.healthy_time) json["healthy_time_s"] = job.healthy_time->seconds();
+  if (job.lost) json["diagnosis"] = lost_json(*job.lost);
+  json["critical_path"] = Json::array();
+  for (const CriticalTraffic& traffic : job.critical_path)
+    json["critical_path"].push_back(critical_json(traffic));
   if (job.training) add_training(json, *job.training);
   if (job.collective) {
     json.update(Json{{"algorithm", job.collective->algorithm},
@@ -273,6 +306,7 @@ Json json_of(const Result& result) {
   json["jobs"] = Json::array();
   for (const JobResult& job : result.jobs) json["jobs"].push_back(job_json(job));
   if (result.congestion) json["congestion"] = congestion_json(*result.congestion);
+  if (result.what_if) json["what_if"] = what_if_json(*result.what_if, result);
   json["run"] = {{"threads", result.run.threads},
                  {"wall_s", result.run.wall_s},
                  {"routing_s", result.run.routing_s},

@@ -12,9 +12,9 @@ constexpr double probe = 0.01;
 constexpr int most_rounds = 25;
 constexpr double least_gain = 0.003;
 
-class Problem {
+class FitProblem {
  public:
-  Problem(const GpuSpec& start, std::span<const GpuParameter> parameters, const Residuals& residuals)
+  FitProblem(const GpuSpec& start, std::span<const GpuParameter> parameters, const Residuals& residuals)
       : start_(start), parameters_(parameters), residuals_(residuals) {}
 
   [[nodiscard]] GpuSpec gpu_at(const Eigen::VectorXd& point) const {
@@ -59,7 +59,7 @@ class Problem {
 }  // namespace
 
 GpuSpec fit_gpu(const GpuSpec& start, std::span<const GpuParameter> parameters, const Residuals& residuals) {
-  const Problem problem(start, parameters, residuals);
+  const FitProblem problem(start, parameters, residuals);
   Eigen::VectorXd point = Eigen::VectorXd::Zero(std::ssize(parameters));
   Eigen::VectorXd errors = problem.errors(point);
   double damping = 0.01;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sim/flow/flow_engine.hpp"
+#include "sim/job_runs.hpp"
 #include "sim/packet/packet_engine.hpp"
 
 namespace closim {
@@ -12,7 +13,7 @@ JobTimer::JobTimer(Scenario scenario)
   setup_.find_routes();
 }
 
-Time JobTimer::time(const GpuSpec& gpu) {
+std::vector<Time> JobTimer::times(const GpuSpec& gpu) {
   scenario_.fabric.host.gpu = gpu;
   setup_.transport = make_transport(scenario_.network, gpu);
   setup_.place_jobs();
@@ -23,7 +24,7 @@ Time JobTimer::time(const GpuSpec& gpu) {
       scenario_.engine == EngineKind::packet
           ? run_packet_engine(setup_.jobs, setup_.network_at_start(), options, {setup_.lanes(), 1}, unused)
           : run_flow_engine(setup_.jobs, setup_.network_at_start(), options);
-  return run.ends.front().finish - job().start;
+  return job_times(setup_.jobs, run.ends);
 }
 
 }  // namespace closim

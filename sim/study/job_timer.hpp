@@ -11,8 +11,9 @@ class JobTimer {
  public:
   explicit JobTimer(Scenario scenario);
 
-  // Of the first job, on the packet engine if the scenario asks for that alone.
-  Time time(const GpuSpec& gpu);
+  // By job, on the packet engine if the scenario asks for that alone.
+  std::vector<Time> times(const GpuSpec& gpu);
+  Time time(const GpuSpec& gpu) { return times(gpu).front(); }
 
   JobSpec& job() { return scenario_.jobs.front(); }
   [[nodiscard]] const GpuSpec& gpu() const { return original_gpu_; }

@@ -96,9 +96,7 @@ void SweepFolder::store(std::uint32_t point, const Json& result) const {
 }
 
 void SweepFolder::write(const std::filesystem::path& name, std::string_view text) const {
-  OutputFile file(path_ / name, named_at_, {});
-  file.write(text);
-  file.commit();
+  OutputFile(path_ / name, named_at_, {}).save(text);
 }
 
 }  // namespace closim

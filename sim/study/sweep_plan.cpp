@@ -8,6 +8,7 @@
 #include "base/format.hpp"
 #include "base/overrides.hpp"
 #include "base/parse_units.hpp"
+#include "base/yaml_writer.hpp"
 
 namespace closim {
 namespace {
@@ -51,20 +52,6 @@ void append_value(std::string_view text, const Location& where, std::vector<std:
   if (text.empty())
     throw InputError(where, "a value is empty; write them like fabric.oversubscription=1,2,3");
   is_range(text) ? append_range(text, where, values) : void(values.emplace_back(text));
-}
-
-std::string yaml_of(const Value& value) {
-  if (value.is_scalar())
-    return value.text.find_first_of(",[]{}#'") == std::string::npos &&
-                   value.text.find(": ") == std::string::npos
-               ? value.text
-               : fmt::format("{:?}", value.text);
-  std::vector<std::string> parts;
-  for (const Value& child : value.children)
-    parts.push_back(value.kind == Value::Kind::list ? yaml_of(child)
-                                                    : fmt::format("{}: {}", child.key, yaml_of(child)));
-  return value.kind == Value::Kind::list ? fmt::format("[{}]", fmt::join(parts, ", "))
-                                         : fmt::format("{{{}}}", fmt::join(parts, ", "));
 }
 
 }  // namespace
@@ -116,6 +103,15 @@ SweepAxis parse_axis(const std::string& assignment, const Location& where) {
   return axis;
 }
 
+SweepAxis read_axis(const std::string& key, const Value& values) {
+  SweepAxis axis{key, {}};
+  if (values.is_scalar()) append_value(values.text, values.where, axis.values);
+  for (const Value& item : values.children) append_value(inline_yaml(item), item.where, axis.values);
+  if (axis.values.empty() || values.kind == Value::Kind::mapping)
+    throw InputError(values.where, "expected a list of values; write one like [1, 2, 3]");
+  return axis;
+}
+
 SweepAxis seed_axis(std::uint64_t first, std::uint32_t count, const Location& where) {
   if (count > most_points) refuse_size(where);
   SweepAxis axis{"seed", {}};
@@ -138,13 +134,7 @@ const Schema& sweep_schema() {
 SweepPlan read_sweep(Section sweep, std::uint64_t seed) {
   SweepPlan plan;
   for (const Value& entry : sweep.mapping("vary").children) {
-    SweepAxis axis{entry.key, {}};
-    if (entry.is_scalar()) append_value(entry.text, entry.where, axis.values);
-    for (const Value& item : entry.children) append_value(yaml_of(item), item.where, axis.values);
-    if (axis.values.empty() || entry.kind == Value::Kind::mapping)
-      throw InputError(entry.where,
-                       "expected a list of values; write it like 'fabric.oversubscription: [1, 2, 3]'");
-    plan.add(std::move(axis), entry.where);
+    plan.add(read_axis(entry.key, entry), entry.where);
   }
   if (sweep.count("seeds") > 1)
     plan.add(seed_axis(seed, sweep.count("seeds"), sweep.where("seeds")), sweep.where("seeds"));

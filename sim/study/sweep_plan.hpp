@@ -28,6 +28,9 @@ struct SweepPlan {
 // KEY=A,B,C, split on the commas outside brackets. A value may be a range: 1..8, 1..7+2 or 512..4096x2.
 SweepAxis parse_axis(const std::string& assignment, const Location& where);
 
+// From a list, a range or one value.
+SweepAxis read_axis(const std::string& key, const Value& values);
+
 // The seeds from `first` on.
 SweepAxis seed_axis(std::uint64_t first, std::uint32_t count, const Location& where);
 

@@ -9,27 +9,11 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "sim/memory_estimate.hpp"
 #include "sim/simulation.hpp"
 
 namespace closim {
 namespace {
-
-// Estimates, from the large examples and from the limit on all-to-alls.
-constexpr double bytes_per_point = 30e6;
-constexpr double bytes_per_port = 4000;
-constexpr double bytes_per_flow = 500;
-
-double estimate_memory(const Scenario& scenario) {
-  const double ports = 1.0 * scenario.fabric.hosts * scenario.fabric.host.ports();
-  double bytes = bytes_per_point + ports * bytes_per_port * (scenario.engine == EngineKind::flow ? 1 : 6);
-  for (const JobSpec& job : scenario.jobs) {
-    const auto* const spec = std::get_if<CollectiveSpec>(&job.work);
-    if (spec != nullptr &&
-        (spec->collective.op == CollectiveOp::alltoall || spec->collective.op == CollectiveOp::alltoallv))
-      bytes += bytes_per_flow * spec->ranks * spec->group;
-  }
-  return bytes;
-}
 
 // Points that differ only in their jobs become neighbors, so that a worker can keep its fabric and routes.
 std::vector<std::uint32_t> order_for_reuse(const SweepPlan& plan, const std::vector<std::uint32_t>& points) {
@@ -50,12 +34,14 @@ std::vector<std::uint32_t> order_for_reuse(const SweepPlan& plan, const std::vec
 class Runner {
  public:
   Runner(const ScenarioSource& source, const SweepPlan& plan, const std::vector<std::uint32_t>& points,
-         const SweepFolder& folder, Bytes memory, const std::function<void(std::uint32_t)>& on_done)
+         const SweepFolder& folder, const SweepLimits& limits,
+         const std::function<void(std::uint32_t)>& on_done)
       : source_(source),
         plan_(plan),
         order_(order_for_reuse(plan, points)),
         folder_(folder),
-        budget_(memory.real()),
+        budget_(limits.memory.real()),
+        forced_(limits.forced),
         on_done_(on_done) {}
 
   void work() {
@@ -97,7 +83,8 @@ class Runner {
     try {
       Scenario scenario =
           read_scenario({plan_.document_at(source_.document, point), source_.file, source_.name});
-      reserve(worker, estimate_memory(scenario));
+      if (!forced_) require_memory(scenario, Depth::jobs);
+      reserve(worker, estimate_memory(scenario, Depth::jobs).real());
       return json_of(worker.simulator.run(std::move(scenario)));
     } catch (const InputError& error) {
       return {{"error", error.what()}};
@@ -111,6 +98,7 @@ class Runner {
   std::vector<std::uint32_t> order_;
   const SweepFolder& folder_;
   double budget_;
+  bool forced_;
   const std::function<void(std::uint32_t)>& on_done_;
   std::atomic<std::size_t> next_ = 0;
   std::mutex mutex_;
@@ -126,7 +114,7 @@ class Runner {
 void run_points(const ScenarioSource& source, const SweepPlan& plan, const std::vector<std::uint32_t>& points,
                 const SweepFolder& folder, const SweepLimits& limits,
                 const std::function<void(std::uint32_t)>& on_done) {
-  Runner runner(source, plan, points, folder, limits.memory, on_done);
+  Runner runner(source, plan, points, folder, limits, on_done);
   const std::uint32_t count = std::min(limits.threads, size32(points));
   std::vector<std::future<void>> workers;
   for (std::uint32_t i = 0; i < count; ++i)

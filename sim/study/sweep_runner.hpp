@@ -11,7 +11,8 @@ namespace closim {
 
 struct SweepLimits {
   std::uint32_t threads = 1;
-  Bytes memory;  // for all points that run at once; a larger point runs alone
+  Bytes memory;         // for all points that run at once; a larger point runs alone
+  bool forced = false;  // even if it is too large for the machine
 };
 
 // Stores each point's result or error. `on_done` is called with the number done so far, on any thread but one

@@ -6,17 +6,17 @@
 #include <numeric>
 #include <set>
 
+#include "sim/study/frontier.hpp"
+
 namespace closim {
 namespace {
 
-// A dearer point must be faster by more than a few meters of cable would make it.
-constexpr double least_gain_in_time = 1e-4;
-
 // What differs between runs, and the long lists, stay in the points' files.
 bool is_left_out(std::string_view key) {
-  static const Names keys = {"schema",      "closim_version", "scenario",   "warnings", "run",
-                             "bill",        "hottest_links",  "algorithms", "trees",    "deepest_queue_bytes",
-                             "busiest_link"};
+  static const Names keys = {
+      "schema",       "closim_version", "scenario",   "warnings", "run",
+      "bill",         "hottest_links",  "algorithms", "trees",    "deepest_queue_bytes",
+      "busiest_link", "critical_path"};
   return std::ranges::find(keys, key) != keys.end();
 }
 
@@ -58,20 +58,14 @@ void sum_up(const std::vector<const SweepRow*>& rows, SweepOutcome& outcome) {
 }
 
 void mark_frontier(std::vector<SweepOutcome>& outcomes) {
-  std::vector<SweepOutcome*> order;
+  std::vector<SweepOutcome*> ran;
+  std::vector<Trade> trades;
   for (SweepOutcome& outcome : outcomes) {
-    if (outcome.runs > 0) order.push_back(&outcome);
+    if (outcome.runs == 0) continue;
+    ran.push_back(&outcome);
+    trades.push_back({outcome.cost_usd, outcome.time_s});
   }
-  const auto place = [](const SweepOutcome* outcome) {
-    return std::pair(outcome->cost_usd, outcome->time_s);
-  };
-  std::ranges::sort(order, {}, place);
-  const SweepOutcome* best = nullptr;
-  for (SweepOutcome* const outcome : order) {
-    outcome->on_frontier = best == nullptr || outcome->time_s < best->time_s * (1 - least_gain_in_time) ||
-                           place(outcome) == place(best);
-    if (outcome->on_frontier) best = outcome;
-  }
+  for (const std::size_t place : find_frontier(trades, least_gain_in_time)) ran[place]->on_frontier = true;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
+#include "base/machine.hpp"
 #include "sim/simulation.hpp"
 #include "tools/cli/console.hpp"
 
@@ -11,13 +12,19 @@ namespace closim {
 namespace {
 
 void run_check(const Arguments& arguments) {
-  const Scenario scenario = load_scenario(arguments);
-  const Warnings warnings = check_scenario(scenario);
+  const Scenario scenario = load_scenario(Depth::fabric, arguments);
+  Warnings warnings = check_scenario(scenario);
+  const Bytes memory = estimate_memory(scenario, Depth::jobs);
+  if (memory > machine_memory()) warnings.push_back("A run would need more memory than this machine has.");
   print_warnings(warnings, arguments);
   if (arguments.json)
-    return print_json({{"valid", true}, {"scenario", json_of(scenario.document)}, {"warnings", warnings}});
-  print(fmt::format("{} is valid: {} and {}\n", scenario.name, format_count(scenario.fabric.hosts, "host"),
-                    format_count(scenario.jobs.size(), "job")));
+    return print_json({{"valid", true},
+                       {"scenario", json_of(scenario.document)},
+                       {"warnings", warnings},
+                       {"memory_bytes", memory.value}});
+  print(fmt::format("{} is valid: {} and {}. A run needs about {} of memory.\n", scenario.name,
+                    format_count(scenario.fabric.hosts, "host"), format_count(scenario.jobs.size(), "job"),
+                    format_bytes(memory.real())));
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ void run_collective(const Arguments& arguments) {
   keep_one_collective(source.document, arguments, log);
   apply_overrides(source.document, arguments);
   keep_one_collective(source.document, arguments, {});
-  JobTimer timer(read_scenario(std::move(source)));
+  JobTimer timer(load_scenario(source, Depth::jobs, arguments));
   const auto& spec = std::get<CollectiveSpec>(timer.job().work);
   SizeTable table{spec.collective.op, spec.group, divide_up(spec.ranks, timer.job().placement.gpus_per_host)};
   Warnings warnings = timer.setup().warnings;

@@ -26,6 +26,7 @@ struct Arguments {
   std::vector<std::string> overrides;
   bool json = false;
   bool quiet = false;
+  bool force = false;
 
   [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
   [[nodiscard]] std::uint32_t count(std::string_view name, std::uint32_t fallback) const {
@@ -51,15 +52,21 @@ inline Parameter scenario_parameter(bool required = true) {
   return {"SCENARIO", "", "A YAML file, - for standard input, or a built-in example", required};
 }
 
+inline Parameter html_parameter() { return {"--html", "FILE", "Write a web page that needs no network"}; }
+
+const std::vector<Command>& all_commands();
+
 Command run_command();
 Command size_command();
 Command routes_command();
 Command export_command();
 Command collective_command();
 Command sweep_command();
+Command design_command();
 Command mig_command();
 Command check_command();
 Command catalog_command();
 Command schema_command();
+Command completion_command();
 
 }  // namespace closim

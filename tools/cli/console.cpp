@@ -1,7 +1,7 @@
 #include "tools/cli/console.hpp"
 
 #include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -15,10 +15,19 @@
 namespace closim {
 namespace {
 
+// The part of the pattern between %^ and %$ is colored on a terminal, unless NO_COLOR is set.
 spdlog::logger standard_error(const std::string& pattern) {
-  spdlog::logger logger("closim", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  const char* const no_color = std::getenv("NO_COLOR");
+  const auto mode =
+      no_color != nullptr && *no_color != '\0' ? spdlog::color_mode::never : spdlog::color_mode::automatic;
+  spdlog::logger logger("closim", std::make_shared<spdlog::sinks::stderr_color_sink_mt>(mode));
   logger.set_pattern(pattern);
   return logger;
+}
+
+void write_out(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 
 }  // namespace
@@ -28,9 +37,16 @@ void apply_overrides(Value& document, const Arguments& arguments) {
     apply_override(document, assignment, "--set " + assignment.substr(0, assignment.find('=')));
 }
 
-Scenario load_scenario(ScenarioSource source, const Arguments& arguments) {
+ScenarioSource open_source(const Arguments& arguments) {
+  ScenarioSource source = open_scenario(arguments["SCENARIO"]);
   apply_overrides(source.document, arguments);
-  return read_scenario(std::move(source));
+  return source;
+}
+
+Scenario load_scenario(const ScenarioSource& source, Depth depth, const Arguments& arguments) {
+  Scenario scenario = read_scenario(source);
+  if (!arguments.force) require_memory(scenario, depth);
+  return scenario;
 }
 
 std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view flag,
@@ -59,24 +75,22 @@ Result with_progress(const Arguments& arguments, Observer observer,
   return result;
 }
 
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
-}
+void print(std::string_view text) { write_out(printable(text)); }
 
-void print_json(const Json& json) { print(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'); }
+void print_json(const Json& json) {
+  write_out(json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n');
+}
 
 void print_warnings(const Warnings& warnings, const Arguments& arguments) {
   if (arguments.quiet) return;
-  spdlog::logger logger = standard_error("%l: %v");
-  for (const std::string& warning : warnings) logger.warn(warning);
+  spdlog::logger logger = standard_error("%^%l:%$ %v");
+  for (const std::string& warning : warnings) logger.warn(printable(warning));
 }
 
 void print_result(const Result& result, const Arguments& arguments) {
   arguments.json ? print_json(json_of(result)) : print(terminal_report(result));
 }
 
-void print_error(std::string_view message) { standard_error("%v").error(message); }
+void print_error(std::string_view message) { standard_error("%^%v%$").error(printable(message)); }
 
 }  // namespace closim

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/output_file.hpp"
+#include "sim/memory_estimate.hpp"
 #include "sim/results/result_json.hpp"
 #include "sim/simulation.hpp"
 #include "tools/cli/command.hpp"
@@ -13,9 +14,12 @@ namespace closim {
 
 // Both apply --set.
 void apply_overrides(Value& document, const Arguments& arguments);
-Scenario load_scenario(ScenarioSource source, const Arguments& arguments);
-inline Scenario load_scenario(const Arguments& arguments) {
-  return load_scenario(open_scenario(arguments["SCENARIO"]), arguments);
+ScenarioSource open_source(const Arguments& arguments);
+
+// Refuses one that cannot fit the memory at that depth, unless --force is given.
+Scenario load_scenario(const ScenarioSource& source, Depth depth, const Arguments& arguments);
+inline Scenario load_scenario(Depth depth, const Arguments& arguments) {
+  return load_scenario(open_source(arguments), depth, arguments);
 }
 
 // Null if the flag was not given. Its path joins `taken`, the files that no output may replace.
@@ -26,6 +30,7 @@ std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_
 Result with_progress(const Arguments& arguments, Observer observer,
                      const std::function<Result(const Observer&)>& work);
 
+// Without what a terminal would obey.
 void print(std::string_view text);
 void print_json(const Json& json);
 void print_warnings(const Warnings& warnings, const Arguments& arguments);

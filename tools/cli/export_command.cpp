@@ -8,7 +8,7 @@ namespace closim {
 namespace {
 
 void run_export(const Arguments& arguments) {
-  const Scenario scenario = load_scenario(arguments);
+  const Scenario scenario = load_scenario(Depth::fabric, arguments);
   const bool to_file = arguments.has("--output") && arguments["--output"] != "-";
   if (arguments.json && !to_file)
     throw InputError({"--json"}, "the export would share standard output with the JSON; add -o PATH");

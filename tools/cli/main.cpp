@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <new>
 
 #include "base/parallel.hpp"
@@ -11,8 +12,6 @@ namespace closim {
 namespace {
 
 enum ExitStatus : int { done = 0, failed = 1, bad_input = 2, stuck = 3 };
-
-constexpr std::uint32_t most_threads = 4096;
 
 void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
   const std::string name = parameter.short_name.empty()
@@ -46,22 +45,24 @@ void add_command(CLI::App& parent, const Command& command, Arguments& arguments,
       ->type_name("N")
       ->check(CLI::Range(1U, most_threads).description(""));
   app.add_flag("--quiet", arguments.quiet, "Show no progress and no warnings");
+  app.add_flag("--force", arguments.force, "Go on even if the run needs more memory than the machine has");
   app.footer(fmt::format("Examples:\n  {}", fmt::join(command.examples, "\n  ")));
 }
 
 int parse_and_run(int argc, char** argv) {
-  const std::vector<Command> commands = {
-      run_command(),   size_command(), routes_command(), export_command(),  collective_command(),
-      sweep_command(), mig_command(),  check_command(),  catalog_command(), schema_command()};
+  const std::vector<Command>& commands = all_commands();
   CLI::App app("closim simulates training on spine-leaf AI datacenter fabrics.", "closim");
   app.set_version_flag("--version", fmt::format("closim {}", closim_version()));
   app.require_subcommand(1);
+  app.failure_message([](const CLI::App* parent, const CLI::Error& error) {
+    return printable(CLI::FailureMessage::simple(parent, error));
+  });
   Arguments arguments;
   std::uint32_t threads = 0;
   for (const Command& command : commands) add_command(app, command, arguments, threads);
   app.footer("Start with: closim run tiny");
   if (argc < 2) {
-    print_error(app.help());
+    std::fputs(app.help().c_str(), stderr);
     return bad_input;
   }
   const std::string_view name = argv[1];
@@ -85,6 +86,8 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace closim
 
 int main(int argc, char** argv) {
+  // A file that outgrows its limit is then an error like a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
     return closim::parse_and_run(argc, argv);
   } catch (const closim::InputError& error) {

@@ -18,7 +18,7 @@ void show_layouts(const Scenario& scenario, bool as_json) {
 }
 
 void run_mig(const Arguments& arguments) {
-  const Scenario scenario = load_scenario(arguments);
+  const Scenario scenario = read_scenario(open_source(arguments));
   if (arguments.has("--layouts")) return show_layouts(scenario, arguments.json);
   const bool compares = arguments.has("--against");
   const Scenario old = compares ? read_scenario(open_scenario(arguments["--against"])) : scenario;
@@ -27,10 +27,7 @@ void run_mig(const Arguments& arguments) {
                      "the two scenarios' hosts have different GPUs; compare layouts of the same hosts");
   std::vector<std::filesystem::path> taken = scenario.inputs;
   taken.insert(taken.end(), old.inputs.begin(), old.inputs.end());
-  if (const auto file = open_output(arguments, "--parted", taken)) {
-    file->write(write_mig_parted(scenario.mig));
-    file->commit();
-  }
+  if (const auto file = open_output(arguments, "--parted", taken)) file->save(write_mig_parted(scenario.mig));
   const std::vector<MigGroup> groups = group_gpus(scenario.mig, old.mig);
   print_warnings(scenario.warnings, arguments);
   if (!arguments.json) return print(mig_text(scenario.mig, groups, compares));

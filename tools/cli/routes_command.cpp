@@ -5,7 +5,7 @@ namespace closim {
 namespace {
 
 void run_routes(const Arguments& arguments) {
-  const Scenario scenario = load_scenario(arguments);
+  const Scenario scenario = load_scenario(Depth::routes, arguments);
   std::vector<std::filesystem::path> taken = scenario.inputs;
   const auto lfts = open_output(arguments, "--lfts", taken);
   TextSink write;

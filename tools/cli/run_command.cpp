@@ -1,8 +1,10 @@
 // closim run
 #include "base/overrides.hpp"
 #include "sim/simulation.hpp"
+#include "sim/study/what_if.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/csv_rows.hpp"
+#include "tools/report/html/result_page.hpp"
 #include "tools/report/timeline.hpp"
 
 namespace closim {
@@ -12,13 +14,15 @@ void run_scenario(const Arguments& arguments) {
   ScenarioSource source = open_scenario(arguments["SCENARIO"]);
   if (arguments.has("--engine"))
     apply_override(source.document, "engine=" + arguments["--engine"], "--engine");
-  const Scenario scenario = load_scenario(std::move(source), arguments);
+  apply_overrides(source.document, arguments);
+  const Scenario scenario = load_scenario(source, Depth::jobs, arguments);
 
   std::vector<std::filesystem::path> taken = scenario.inputs;
   const auto flows = open_output(arguments, "--flows", taken);
   const auto links = open_output(arguments, "--links", taken);
   const auto timeline = open_output(arguments, "--timeline", taken);
-  Observer observer;
+  const auto html = open_output(arguments, "--html", taken);
+  Observer observer{.timeline_ranks = html ? ranks_on_page : 0, .views = html != nullptr};
   if (timeline) observer.timeline_ranks = arguments.count("--timeline-ranks", 64);
   if (flows) {
     flows->write(flows_header);
@@ -28,8 +32,14 @@ void run_scenario(const Arguments& arguments) {
     links->write(links_header);
     observer.on_link = [&](const LinkLoad& link) { links->write(csv_row(link)); };
   }
-  const Result result =
-      with_progress(arguments, observer, [&](const Observer& all) { return simulate(scenario, all); });
+  const Result result = with_progress(arguments, observer, [&](const Observer& all) {
+    Result run = simulate(scenario, all);
+    if (arguments.has("--what-if"))
+      run.what_if =
+          try_remedies(source, run, arguments.force, [&](double done) { all.on_progress("what if", done); });
+    return run;
+  });
+  if (html) html->save(result_page(result));
   if (timeline) {
     write_timeline(result, [&](std::string_view text) { timeline->write(text); });
     timeline->commit();
@@ -46,12 +56,14 @@ Command run_command() {
           "Simulate a scenario's jobs",
           {scenario_parameter(),
            {"--engine", "NAME", "In place of the scenario's: flow, packet or both"},
+           {"--what-if", "", "Simulate the likeliest remedies, and give the gain of each"},
+           html_parameter(),
            {"--flows", "FILE", "Write a CSV row for each edge of each transfer"},
            {"--links", "FILE", "Write a CSV row for each direction of each cable"},
            {"--timeline", "FILE", "Write a JSON trace that ui.perfetto.dev opens"},
            {"--timeline-ranks", "N", "Ranks of each job that it shows; the default is 64"}},
           {"closim run tiny", "closim run meta-24k --set jobs.0.placement=random",
-           "closim run my.yaml --json --links links.csv"},
+           "closim run my.yaml --what-if --html run.html", "closim run my.yaml --json --links links.csv"},
           run_scenario};
 }
 

@@ -4,6 +4,7 @@
 #include "base/overrides.hpp"
 #include "sim/simulation.hpp"
 #include "tools/cli/console.hpp"
+#include "tools/report/html/result_page.hpp"
 
 namespace closim {
 namespace {
@@ -34,12 +35,15 @@ void run_size(const Arguments& arguments) {
   }
   // The jobs were written for another fabric, and may not fit this one.
   if (resized) apply_override(source.document, "jobs=[]", "closim size");
-  const Scenario scenario = load_scenario(std::move(source), arguments);
-  print_result(with_progress(arguments, {},
-                             [&](const Observer& observer) {
-                               return size_fabric(scenario, observer, arguments.has("--explain"));
-                             }),
-               arguments);
+  apply_overrides(source.document, arguments);
+  const Scenario scenario = load_scenario(source, Depth::routes, arguments);
+  std::vector<std::filesystem::path> taken = scenario.inputs;
+  const auto html = open_output(arguments, "--html", taken);
+  const Result result = with_progress(arguments, {.views = html != nullptr}, [&](const Observer& observer) {
+    return size_fabric(scenario, observer, arguments.has("--explain"));
+  });
+  if (html) html->save(result_page(result));
+  print_result(result, arguments);
 }
 
 }  // namespace
@@ -54,7 +58,8 @@ Command size_command() {
            {"--host", "NAME", "A host from the catalog"},
            {"--switch", "NAME", "A switch from the catalog"},
            {"--oversubscription", "RATIO", "At the leaves, such as 3 or 3:1"},
-           {"--explain", "", "Work the arithmetic step by step"}},
+           {"--explain", "", "Work the arithmetic step by step"},
+           html_parameter()},
           {"closim size --gpus 100k --switch qm9700", "closim size --racks 512 --oversubscription 3:1",
            "closim size superpod-x10 --explain"},
           run_size};

@@ -7,15 +7,10 @@
 #include <wordexp.h>
 
 #include "base/diagnostics.hpp"
+#include "tools/shell.hpp"
 
 namespace closim {
 namespace {
-
-std::string shell_word(std::string_view word) {
-  std::string quoted = "'";
-  for (const char c : word) c == '\'' ? quoted += "'\\''" : quoted += c;
-  return quoted + '\'';
-}
 
 std::vector<std::string> split_options(const std::string& options) {
   wordexp_t words{};

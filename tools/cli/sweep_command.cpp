@@ -1,10 +1,10 @@
 // closim sweep
 #include <fmt/core.h>
-#include <unistd.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
+#include "base/machine.hpp"
 #include "base/parallel.hpp"
 #include "sim/study/sweep_runner.hpp"
 #include "tools/cli/command.hpp"
@@ -36,17 +36,19 @@ SweepPlan plan_of(Value& document, const Arguments& arguments) {
 }
 
 // A mistake that every point has, such as an unknown key, is bad input and not a table of failures.
-void require_a_valid_point(const ScenarioSource& source, const SweepPlan& plan) {
+std::vector<std::filesystem::path> inputs_of_a_valid_point(const ScenarioSource& source,
+                                                           const SweepPlan& plan) {
   std::string first_error;
   for (std::uint32_t point = 0; point < plan.points(); ++point) {
     try {
-      return void(read_scenario({plan.document_at(source.document, point), source.file, source.name}));
+      return read_scenario({plan.document_at(source.document, point), source.file, source.name}).inputs;
     } catch (const InputError& error) {
       if (point == 0) first_error = error.what();
-      if (first_error != error.what()) return;
+      if (first_error != error.what()) break;
       if (point + 1 == plan.points()) throw;
     }
   }
+  return {};
 }
 
 // Shards may count from 0 or from 1: shard 0 is shard N.
@@ -63,12 +65,12 @@ std::pair<std::uint64_t, std::uint64_t> shard_of(const Arguments& arguments) {
 
 void run_here(const ScenarioSource& source, const SweepPlan& plan, const std::vector<std::uint32_t>& points,
               const SweepFolder& folder, const Arguments& arguments) {
-  const Bytes memory = arguments.has("--memory") ? parse_size(arguments["--memory"], {"--memory"})
-                                                 : Bytes{sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE)};
+  const Bytes memory =
+      arguments.has("--memory") ? parse_size(arguments["--memory"], {"--memory"}) : machine_memory() / 2;
   ProgressBar bar(!arguments.quiet);
   const std::string stage = format_count(points.size(), "point");
   bar.update(stage, 0);
-  run_points(source, plan, points, folder, {thread_count(), memory},
+  run_points(source, plan, points, folder, {thread_count(), memory, arguments.force},
              [&](std::uint32_t done) { bar.update(stage, 1.0 * done / size32(points)); });
 }
 
@@ -81,6 +83,7 @@ void run_on_slurm(std::uint32_t points, const SweepFolder& folder, const Argumen
     for (const std::string& value : arguments.all(flag))
       command.insert(command.end(), {std::string(flag), value});
   }
+  if (arguments.force) command.emplace_back("--force");
   const std::filesystem::path logs = folder.path() / "logs";
   create_directory(logs);
   if (!run_slurm_array(command, std::clamp(arguments.count("--shards", usual_shards), 1U, points),
@@ -92,12 +95,13 @@ void run_on_slurm(std::uint32_t points, const SweepFolder& folder, const Argumen
 
 // Returns the points that failed.
 std::size_t report_sweep(const ScenarioSource& source, const SweepPlan& plan, const SweepFolder& folder,
-                         const Arguments& arguments) {
+                         OutputFile* html, const Arguments& arguments) {
   const SweepTable table = collect_rows(plan, folder);
   const SweepSummary summary = summarize_sweep(table);
-  const Value* const name = source.document.find("name");
+  const std::string page = sweep_page(source.label(), summary);
   folder.write("results.csv", sweep_csv(table));
-  folder.write("report.html", sweep_page(name != nullptr ? name->text : source.name, summary));
+  folder.write("report.html", page);
+  if (html != nullptr) html->save(page);
   if (arguments.json) {
     Json json = json_head(source.document, {});
     json.update(sweep_json(table, summary));
@@ -115,15 +119,16 @@ void run_sweep(const Arguments& arguments) {
     throw InputError({"--slurm"}, "Slurm's tasks cannot read standard input; save the scenario in a file");
   if (!arguments.has("--slurm") && (arguments.has("--sbatch") || arguments.has("--shards")))
     throw InputError({"closim sweep"}, "--sbatch and --shards are for Slurm; add --slurm");
-  ScenarioSource source = open_scenario(arguments["SCENARIO"]);
-  apply_overrides(source.document, arguments);
+  ScenarioSource source = open_source(arguments);
   const SweepPlan plan = plan_of(source.document, arguments);
   const auto [shard, shards] = shard_of(arguments);
-  require_a_valid_point(source, plan);
+  std::vector<std::filesystem::path> taken = inputs_of_a_valid_point(source, plan);
   const SweepFolder folder(arguments.has("--out")
                                ? arguments["--out"]
                                : std::filesystem::path(source.name).filename().string() + "-sweep",
                            {"--out"}, source, plan);
+  taken.insert(taken.end(), {source.file, folder.path() / "results.csv", folder.path() / "sweep.json"});
+  const auto html = open_output(arguments, "--html", taken);
   std::vector<std::uint32_t> own;
   std::vector<std::uint32_t> others;
   for (std::uint32_t point = 0; point < plan.points(); ++point)
@@ -138,7 +143,7 @@ void run_sweep(const Arguments& arguments) {
   std::erase_if(others, is_done);
   std::size_t failed = 0;
   if (others.empty()) {
-    failed = report_sweep(source, plan, folder, arguments);
+    failed = report_sweep(source, plan, folder, html.get(), arguments);
   } else {
     for (const std::uint32_t point : own) failed += folder.load(point).value().contains("error") ? 1 : 0;
     arguments.json
@@ -164,6 +169,7 @@ Command sweep_command() {
             .repeats = true},
            {"--seeds", "N", "Run each point with this many seeds"},
            {"--out", "DIR", "The folder to fill or resume; the default is NAME-sweep", false, {}, "-o"},
+           {"--html", "FILE", "Write a copy of report.html"},
            {"--memory", "SIZE", "For all points that run at once; the default is half of the machine's"},
            {"--shard", "I/N", "Run only every Nth point"},
            {"--slurm", "", "Run the shards as a Slurm job array, and wait for them"},

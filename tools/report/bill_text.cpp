@@ -6,6 +6,14 @@
 #include "tools/report/table.hpp"
 
 namespace closim {
+Cells bill_cells(const Bill& bill) {
+  Cells cells = {{"Network", "Part", "", "Count", "Cost", "Power"}};
+  for (const BillLine& line : bill.lines)
+    cells.push_back({line.network, line.kind, line.item, format_count(line.count), format_dollars(line.usd),
+                     line.watts > 0 ? format_power(line.watts) : ""});
+  return cells;
+}
+
 std::string bill_text(const FabricSummary& fabric, bool itemized) {
   const Bill& bill = fabric.bill;
   std::string text =
@@ -13,12 +21,7 @@ std::string bill_text(const FabricSummary& fabric, bool itemized) {
                   format_dollars(bill.usd()), format_power(bill.watts()),
                   format_dollars(bill.usd() / fabric.gpus), format_power(bill.watts() / fabric.gpus));
   if (!itemized) return text + '\n';
-  Table table("lllrrr");
-  table.add({"Network", "Part", "", "Count", "Cost", "Power"});
-  for (const BillLine& line : bill.lines)
-    table.add({line.network, line.kind, line.item, format_count(line.count), format_dollars(line.usd),
-               line.watts > 0 ? format_power(line.watts) : ""});
-  return text + table.text() +
+  return text + Table("lllrrr", bill_cells(bill)).text() +
          fmt::format(
              "\nFloor: {} of hosts and {} of network, in {} and {}\n  The hosts draw {}, and the longest "
              "cable is {} m\n\n",

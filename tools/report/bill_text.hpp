@@ -4,8 +4,11 @@
 #include <string>
 
 #include "sim/results/result.hpp"
+#include "tools/report/table.hpp"
 
 namespace closim {
+
+Cells bill_cells(const Bill& bill);
 
 // Without `itemized`, only the totals.
 std::string bill_text(const FabricSummary& fabric, bool itemized);

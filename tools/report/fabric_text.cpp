@@ -11,28 +11,13 @@
 namespace closim {
 namespace {
 
-std::string tier_table(const FabricSummary& fabric) {
-  Table table("lrrrrrl");
-  table.add({"Tier", "Switches", "Down", "Up", "Ratio", "Cables below", "Speed"});
-  for (std::size_t index = fabric.tiers.size(); index-- > 0;) {
-    const TierSummary& tier = fabric.tiers[index];
-    const bool top = index + 1 == fabric.tiers.size();
-    table.add({switch_tier_name(index), format_count(tier.switches), format_count(tier.down),
-               top ? "" : format_count(tier.up), top ? "" : format_ratio(tier.oversubscription),
-               format_count(tier.cables), format_rate(tier.speed.real())});
-  }
-  if (fabric.tiers.size() > 1)
-    table.add({"all", format_count(fabric.switches), "", "", "", format_count(fabric.cables)});
-  return table.text();
-}
-
 std::string parts_text(const Result& result) {
   const FabricSummary& fabric = result.fabric;
   std::string text =
       fmt::format("Fabric: {} in {} and {}; {}, {}, {}\n{}", format_count(fabric.gpus, "GPU"),
                   format_count(fabric.hosts, "host"), format_count(fabric.racks, "rack"),
                   format_count(fabric.tiers.size(), "tier"), format_count(fabric.planes, "plane"),
-                  format_count(fabric.rails, "rail"), tier_table(fabric));
+                  format_count(fabric.rails, "rail"), Table("lrrrrrl", tier_cells(fabric)).text());
   if (fabric.pods > 1)
     text += fmt::format("  {}, each with {} to the core\n", format_count(fabric.pods, "pod"),
                         format_count(fabric.cables_per_pod, "cable"));
@@ -118,6 +103,20 @@ std::string routes_text(const RouteReport& report) {
 }
 
 }  // namespace
+
+Cells tier_cells(const FabricSummary& fabric) {
+  Cells cells = {{"Tier", "Switches", "Down", "Up", "Ratio", "Cables below", "Speed"}};
+  for (std::size_t index = fabric.tiers.size(); index-- > 0;) {
+    const TierSummary& tier = fabric.tiers[index];
+    const bool top = index + 1 == fabric.tiers.size();
+    cells.push_back({switch_tier_name(index), format_count(tier.switches), format_count(tier.down),
+                     top ? "" : format_count(tier.up), top ? "" : format_ratio(tier.oversubscription),
+                     format_count(tier.cables), format_rate(tier.speed.real())});
+  }
+  if (fabric.tiers.size() > 1)
+    cells.push_back({"all", format_count(fabric.switches), "", "", "", format_count(fabric.cables)});
+  return cells;
+}
 
 std::string fabric_text(const Result& result) {
   std::string text = parts_text(result);

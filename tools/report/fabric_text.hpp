@@ -4,9 +4,11 @@
 #include <string>
 
 #include "sim/results/result.hpp"
+#include "tools/report/table.hpp"
 
 namespace closim {
 
+Cells tier_cells(const FabricSummary& fabric);
 std::string fabric_text(const Result& result);
 
 }  // namespace closim

@@ -49,17 +49,19 @@ std::string ProgressBar::line(bool with_bar) const {
 
 void ProgressBar::keep_drawing() {
   using std::chrono::milliseconds;
-  constexpr const char* clear_line = "\r\033[K";
+  // Blanks clear the line, so that a terminal that takes no escape codes can show it too.
+  const std::string clear_line = fmt::format("\r{:79}\r", "");
   const bool terminal = isatty(STDERR_FILENO) != 0;
   bool drawn = false;
   std::unique_lock lock(mutex_);
   for (milliseconds wait{terminal ? 500 : 2000};
        !stop_signal_.wait_for(lock, wait, [this] { return stopped_; });
        wait = milliseconds{terminal ? 200 : 5000}) {
-    std::fputs((terminal ? clear_line + line(true) : "closim: " + line(false) + '\n').c_str(), stderr);
+    std::fputs((terminal ? clear_line + line(true).substr(0, 79) : "closim: " + line(false) + '\n').c_str(),
+               stderr);
     drawn = true;
   }
-  if (drawn && terminal) std::fputs(clear_line, stderr);
+  if (drawn && terminal) std::fputs(clear_line.c_str(), stderr);
 }
 
 }  // namespace closim

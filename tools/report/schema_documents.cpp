@@ -35,6 +35,8 @@ Json value_schema(const Schema& schema, const Key& key) {
     case Type::indices: return {{"type", {"integer", "string", "array"}}};
     case Type::counts: return {{"type", "object"}, {"additionalProperties", {{"type", "integer"}}}};
     case Type::lists: return {{"type", "object"}};
+    case Type::values: return {{"type", {"array", "string", "number"}}};
+    case Type::dollars: return {{"type", Json::array({"string", "number"})}};
     case Type::flag: return {{"type", "boolean"}};
     case Type::size:
     case Type::time: return {{"type", Json::array({"string", "integer"})}};
@@ -70,6 +72,9 @@ std::string describe_type(const Key& key) {
     case Type::indices: return "`all`, numbers or ranges";
     case Type::counts: return "mapping of names to counts";
     case Type::lists: return "mapping of names to lists";
+    case Type::values: return "list, range or one value";
+    case Type::dollars: return "dollars, as `250M`";
+    case Type::power: return "power, as `2MW`";
     case Type::text: return "text";
     case Type::path: return "path";
     case Type::choice: return fmt::format("`{}`", fmt::join(key.choices, "`, `"));

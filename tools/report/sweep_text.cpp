@@ -17,7 +17,7 @@ std::string status_of(const SweepRow& row) { return row.error.empty() ? "ok" : "
 
 // A number stays one, even with a sign.
 std::string csv_cell(const std::string& text) {
-  return text.find_first_not_of("0123456789.e+-") == std::string::npos ? text : csv_text(text);
+  return Json::accept(text) && text.starts_with('-') ? text : csv_text(text);
 }
 
 }  // namespace
@@ -98,8 +98,8 @@ std::string sweep_answer(const SweepSummary& summary) {
   return text;
 }
 
-std::vector<std::vector<std::string>> summary_cells(const SweepSummary& summary) {
-  std::vector<std::vector<std::string>> rows = {summary.keys};
+Cells summary_cells(const SweepSummary& summary) {
+  Cells rows = {summary.keys};
   rows[0].insert(rows[0].end(), {"Ratio", "Cost", "Power", summary.time_name, ""});
   for (const SweepOutcome& outcome : summary.outcomes) {
     std::vector<std::string>& row = rows.emplace_back(outcome.values);
@@ -119,7 +119,7 @@ std::vector<std::vector<std::string>> summary_cells(const SweepSummary& summary)
 
 std::string sweep_text(const SweepSummary& summary) {
   Table table(std::string(summary.keys.size(), 'l') + "rrrrl");
-  const std::vector<std::vector<std::string>> rows = summary_cells(summary);
+  const Cells rows = summary_cells(summary);
   for (std::size_t i = 0; i < std::min(rows.size(), most_rows_shown + 1); ++i) table.add(rows[i]);
   const std::string rest =
       rows.size() > most_rows_shown + 1

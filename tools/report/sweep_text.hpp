@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/study/sweep_table.hpp"
+#include "tools/report/table.hpp"
 
 namespace closim {
 
@@ -19,7 +20,7 @@ std::string outcome_label(const SweepSummary& summary, const SweepOutcome& outco
                           std::size_t skipped = ~std::size_t{0});
 
 // The first row is the header.
-std::vector<std::vector<std::string>> summary_cells(const SweepSummary& summary);
+Cells summary_cells(const SweepSummary& summary);
 
 std::string sweep_text(const SweepSummary& summary);
 

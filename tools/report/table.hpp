@@ -7,17 +7,20 @@
 
 namespace closim {
 
+using Cells = std::vector<std::vector<std::string>>;
+
 class Table {
  public:
   // `alignment` has a letter for each column: l for left, r for right.
-  explicit Table(std::string_view alignment) : alignment_(alignment) {}
+  explicit Table(std::string_view alignment, Cells rows = {})
+      : alignment_(alignment), rows_(std::move(rows)) {}
 
   void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
   [[nodiscard]] std::string text(std::string_view indent = "  ") const;
 
  private:
   std::string alignment_;
-  std::vector<std::vector<std::string>> rows_;
+  Cells rows_;
 };
 
 // Breaks a paragraph into lines that fit a terminal.

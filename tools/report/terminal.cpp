@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "tools/report/diagnosis_text.hpp"
 #include "tools/report/fabric_text.hpp"
 #include "tools/report/packet_text.hpp"
 #include "tools/report/table.hpp"
@@ -18,24 +19,10 @@ constexpr std::size_t most_links_shown = 5;
 // A smaller slowdown is not worth blaming on a tier.
 constexpr double notable_slowdown = 1.005;
 
-std::string format_seconds(double seconds) { return format_time(Time::from_seconds(seconds)); }
-
 std::string training_report(const TrainingOutcome& training) {
-  constexpr double bar_width = 40;
-  Table parts("lrrl");
-  const auto add = [&](std::string name, double seconds) {
-    const double share = seconds / training.step_time_s;
-    if (seconds > 0) {
-      parts.add({std::move(name), format_seconds(seconds), format_percent(share),
-                 std::string(static_cast<std::size_t>(std::lround(share * bar_width)), '#')});
-    }
-  };
-  add("compute", training.compute_s);
-  add("pipeline bubble", training.bubble_s);
-  for (std::size_t purpose = 0; purpose < purpose_names.size(); ++purpose) {
-    add(fmt::format("exposed {}-parallel traffic", purpose_names.at(purpose)),
-        training.exposed_s.at(purpose));
-  }
+  Cells cells = step_cells(training);
+  cells.erase(cells.begin());
+  const Table parts("lrrl", cells);
   return fmt::format(
       "  Step time {}: {:.0f} TFLOP/s per GPU, {} MFU, {} tokens/s, about {} of GPU memory\n{}",
       format_seconds(training.step_time_s), training.tflops_per_gpu, format_percent(training.mfu),
@@ -116,8 +103,9 @@ std::string job_report(const JobResult& job, std::uint32_t gpus) {
     text += fmt::format("  Faults change its time by {:+.2f}%, from {}\n",
                         100 * (job.time / *job.healthy_time - 1), format_time(*job.healthy_time));
   }
-  return text + fmt::format("  Slowdown {:.3f}x: the job takes {}, and {} on an uncontended fabric\n\n",
-                            job.slowdown(), format_time(job.time), format_time(job.uncontended_time));
+  return text + fmt::format("  Slowdown {:.3f}x: the job takes {}, and {} on an uncontended fabric\n{}\n",
+                            job.slowdown(), format_time(job.time), format_time(job.uncontended_time),
+                            diagnosis_text(job));
 }
 
 std::string blame(const Result& result, const std::vector<TierLoad>& tiers) {
@@ -137,20 +125,7 @@ std::string blame(const Result& result, const std::vector<TierLoad>& tiers) {
 }
 
 std::string hottest_links_report(const std::vector<HotLink>& links) {
-  if (links.empty()) return {};
-  Table table("rlrrl");
-  table.add({"Link", "Hottest links", "Load", "Bytes", "Traffic"});
-  for (std::size_t i = 0; i < std::min(links.size(), most_links_shown); ++i) {
-    const LinkLoad& load = links[i].load;
-    std::vector<std::string> traffic;
-    for (const HotLink::Traffic& part : links[i].traffic) {
-      traffic.push_back(fmt::format("{} {} {:.0f}%", part.job, part.purpose, 100 * part.bytes / load.bytes));
-      if (traffic.size() == 3) break;
-    }
-    table.add({std::to_string(load.link.value), load.from + " > " + load.to, format_percent(load.utilization),
-               format_bytes(load.bytes), fmt::format("{}", fmt::join(traffic, ", "))});
-  }
-  return table.text() + '\n';
+  return links.empty() ? "" : Table("rlrrl", hottest_link_cells(links)).text() + '\n';
 }
 
 std::string congestion_report(const Result& result, const Congestion& congestion) {
@@ -190,6 +165,41 @@ std::string run_report(const Result& result) {
 
 }  // namespace
 
+Cells step_cells(const TrainingOutcome& training) {
+  constexpr double bar_width = 40;
+  Cells cells = {{"Part of a step", "Time", "Share", ""}};
+  const auto add = [&](std::string name, double seconds) {
+    const double share = seconds / training.step_time_s;
+    if (seconds > 0)
+      cells.push_back({std::move(name), format_seconds(seconds), format_percent(share),
+                       std::string(static_cast<std::size_t>(std::lround(share * bar_width)), '#')});
+  };
+  add("compute", training.compute_s);
+  add("pipeline bubble", training.bubble_s);
+  for (std::size_t purpose = 0; purpose < purpose_names.size(); ++purpose)
+    add(fmt::format("exposed {}-parallel traffic", purpose_names.at(purpose)),
+        training.exposed_s.at(purpose));
+  return cells;
+}
+
+Cells hottest_link_cells(const std::vector<HotLink>& links) {
+  if (links.empty()) return {};
+  Cells cells;
+  cells.push_back({"Link", "Hottest links", "Load", "Bytes", "Traffic"});
+  for (std::size_t i = 0; i < std::min(links.size(), most_links_shown); ++i) {
+    const LinkLoad& load = links[i].load;
+    std::vector<std::string> traffic;
+    for (const HotLink::Traffic& part : links[i].traffic) {
+      traffic.push_back(fmt::format("{} {} {:.0f}%", part.job, part.purpose, 100 * part.bytes / load.bytes));
+      if (traffic.size() == 3) break;
+    }
+    cells.push_back({std::to_string(load.link.value), load.from + " > " + load.to,
+                     format_percent(load.utilization), format_bytes(load.bytes),
+                     fmt::format("{}", fmt::join(traffic, ", "))});
+  }
+  return cells;
+}
+
 std::string terminal_report(const Result& result) {
   std::string text = fmt::format("Scenario {}\n\n", result.name);
   for (std::size_t i = 0; i < std::min(result.jobs.size(), most_jobs_shown); ++i) {
@@ -199,7 +209,7 @@ std::string terminal_report(const Result& result) {
     text += fmt::format("--json lists the other {}.\n\n",
                         format_count(result.jobs.size() - most_jobs_shown, "job"));
   }
-  text += fabric_text(result);
+  text += what_if_text(result) + fabric_text(result);
   if (result.congestion) {
     text += congestion_report(result, *result.congestion);
     if (const auto cores = result.congestion->tcp_cores_per_host)

@@ -4,9 +4,14 @@
 #include <string>
 
 #include "sim/results/result.hpp"
+#include "tools/report/table.hpp"
 
 namespace closim {
 
 std::string terminal_report(const Result& result);
+
+// Its tables that pages show too.
+Cells step_cells(const TrainingOutcome& training);
+Cells hottest_link_cells(const std::vector<HotLink>& links);
 
 }  // namespace closim

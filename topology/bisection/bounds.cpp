@@ -61,13 +61,17 @@ BisectionBounds bisection_bounds(const Topology& topology, const Health& health)
     // Faults cannot take more from a cut than they take from all cables together.
     bounds.lower_gbps = std::max(bounds.non_blocking_gbps * share - health.lost_gbps(fabric), 0.0);
   } else {
-    bounds.upper_gbps =
-        std::min(bounds.upper_gbps, cut_in_order(fabric, health, spectral_order(fabric, health)));
+    std::vector<HostId> spectral = spectral_order(fabric, health);
+    if (const double cut = cut_in_order(fabric, health, spectral); cut < bounds.upper_gbps) {
+      bounds.upper_gbps = cut;
+      order = std::move(spectral);
+    }
   }
   // On a generated fabric this costs far more than the bound above, and is better only after heavy damage.
   if (!topology.shape || (!health.perfect() && bounds.lower_gbps < bounds.upper_gbps / 2)) {
     bounds.lower_gbps = std::max(bounds.lower_gbps, all_to_all_gbps(fabric, health));
   }
+  bounds.order = std::move(order);
   return bounds;
 }
 

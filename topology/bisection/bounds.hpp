@@ -4,12 +4,16 @@
 #include "topology/health.hpp"
 #include "topology/topology.hpp"
 
+#include <vector>
+
 namespace closim {
 
 struct BisectionBounds {
   double lower_gbps = 0;         // what some routing is known to carry across every split
   double upper_gbps = 0;         // the capacity of a real cut
   double non_blocking_gbps = 0;  // half the hosts at line rate
+
+  std::vector<HostId> order = {};  // the cut runs through the middle of it
 
   [[nodiscard]] double ratio() const { return non_blocking_gbps > 0 ? upper_gbps / non_blocking_gbps : 1; }
 };

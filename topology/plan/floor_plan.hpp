@@ -14,6 +14,13 @@ using RackId = Id<struct RackTag>;
 
 class FloorPlan {
  public:
+  struct Spot {
+    std::uint32_t row;  // counted through all halls
+    std::uint32_t place;
+    double x_m;
+    double y_m;
+  };
+
   // `hardware` is by tier. A switch stands amid the hosts that it serves, and on top of their rack if they
   // share one.
   FloorPlan(const FabricParts& parts, const FabricSpec& spec, const std::vector<SwitchSpec>& hardware);
@@ -22,6 +29,7 @@ class FloorPlan {
   [[nodiscard]] std::uint32_t rows() const { return divide_up(size32(spots_), floor_.racks_per_row); }
   [[nodiscard]] std::uint32_t halls() const { return divide_up(rows(), floor_.rows_per_hall); }
 
+  [[nodiscard]] const IdVector<RackId, Spot>& spots() const { return spots_; }
   // Of a switch or an adapter.
   [[nodiscard]] RackId rack_of(NodeId node) const { return rack_of_[node]; }
   // Such as H1-R03-12: its hall, its row there, and its place in the row.
@@ -34,13 +42,6 @@ class FloorPlan {
   void set_delays(FabricParts& parts, std::optional<Time> link_latency) const;
 
  private:
-  struct Spot {
-    std::uint32_t row;  // counted through all halls
-    std::uint32_t place;
-    double x_m;
-    double y_m;
-  };
-
   void place_racks(std::uint32_t count);
 
   FloorSpec floor_;

@@ -105,6 +105,10 @@ Names routing_names() { return names_of(routings); }
 
 bool uses_subnet_manager(std::string_view routing) { return routing_named(routing).engine != nullptr; }
 
+bool spreads_packets(std::string_view routing) {
+  return routing_named(routing).spreading >= Spreading::sprayed;
+}
+
 Routes route(const Topology& topology, const RoutingSpec& spec, Warnings& warnings, const Health& health,
              const Routes* previous) {
   const Routing& routing = routing_named(spec.name);

@@ -23,6 +23,7 @@ struct Routes {
 
 Names routing_names();
 bool uses_subnet_manager(std::string_view routing);
+bool spreads_packets(std::string_view routing);
 
 // `topology` must outlive the result. After a failure, engines that keep valid entries keep those of
 // `previous`. Throws a StuckError if the fabric needs a subnet manager and has none.

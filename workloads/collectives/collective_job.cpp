@@ -40,10 +40,7 @@ Collective read_algorithm(Section& section) {
 
 void refuse_too_many_pairs(const Section& section, const CollectiveSpec& spec,
                            std::uint32_t gpus_per_domain) {
-  if (!algorithms()[algorithm_named("merged")].supports(spec.collective.op)) return;
-  const bool merged = spec.collective.algorithm == algorithm_named("merged");
-  const std::uint64_t pairs =
-      std::uint64_t{spec.ranks} * (merged ? divide_up(spec.group, gpus_per_domain) : spec.group - 1);
+  const std::uint64_t pairs = pairs_at_once(spec, gpus_per_domain);
   if (pairs <= most_pairs) return;
   section.fail("op",
                fmt::format("this all-to-all is {} flows at once, about {} of memory, and the limit is {} "
@@ -53,6 +50,12 @@ void refuse_too_many_pairs(const Section& section, const CollectiveSpec& spec,
 }
 
 }  // namespace
+
+std::uint64_t pairs_at_once(const CollectiveSpec& spec, std::uint32_t gpus_per_domain) {
+  if (!algorithms()[algorithm_named("merged")].supports(spec.collective.op)) return 0;
+  const bool merged = spec.collective.algorithm == algorithm_named("merged");
+  return std::uint64_t{spec.ranks} * (merged ? divide_up(spec.group, gpus_per_domain) : spec.group - 1);
+}
 
 const Schema& collective_schema() {
   static const Schema schema{

@@ -60,7 +60,7 @@ bool passes_filter(Section& part, const MigFamily& family) {
 
 std::vector<PartedEntry> read_mig_parted(Section& entry, const MigFamily& family, std::uint32_t gpus) {
   const std::filesystem::path path = entry.path("file");
-  Value file = parse_yaml(read_text_file(path, entry.where("file")), path.string());
+  Value file = parse_yaml(read_text_file(path, entry.where("file"), largest_document), path.string());
   Value& config = choose_config(file, entry);
   std::vector<PartedEntry> parts;
   for (Value& item : config.children) {

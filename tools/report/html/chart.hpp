@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/report/html/axis.hpp"
+
 namespace closim {
 
 struct ChartPoint {
@@ -17,6 +19,7 @@ struct ChartSeries {
   std::string name;
   std::vector<ChartPoint> points = {};
   bool joined = true;
+  bool marked = true;
 };
 
 struct Chart {
@@ -27,11 +30,15 @@ struct Chart {
   std::vector<std::string> categories = {};  // if there are any, x counts through them
   std::vector<ChartPoint> guide = {};        // a dashed line behind the series
   bool from_zero = true;
+  bool log_seconds = false;  // x is the logarithm of a time
+  bool wide = false;
+  bool keyed = false;  // it has its own legend
 };
 
+std::string_view series_color(std::size_t series);
 std::string html_chart(const Chart& chart);
 
 // Series keep their color and shape from chart to chart, so one legend serves them all.
-std::string html_legend(const std::vector<ChartSeries>& series);
+std::string html_legend(const std::vector<ChartSeries>& series, std::size_t least = 2);
 
 }  // namespace closim

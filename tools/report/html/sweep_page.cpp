@@ -56,18 +56,16 @@ class SweepCharts {
     const std::string x_title =
         by_ratio_ ? "Oversubscription (links down for each link up)" : summary_.keys[key_];
     const double longest = std::ranges::max(summary_.outcomes, {}, &SweepOutcome::time_s).time_s;
-    const auto [unit, per_second] = longest >= 1      ? std::pair("s", 1.0)
-                                    : longest >= 1e-3 ? std::pair("ms", 1e3)
-                                                      : std::pair("us", 1e6);
-    const auto time = [scale = per_second](const SweepOutcome& outcome) { return outcome.time_s * scale; };
+    const TimeUnit unit(longest);
+    const auto time = [&](const SweepOutcome& outcome) { return outcome.time_s * unit.per_second; };
     const auto cost = [](const SweepOutcome& outcome) { return outcome.cost_usd / 1e6; };
-    const std::string time_title = fmt::format("{} ({})", summary_.time_name, unit);
+    const std::string time_title = unit.title(summary_.time_name);
     const std::string cost_title = "Network cost (million US dollars)";
     const Chart costs{"What the network costs", x_title, cost_title, series(along, cost, 0), categories_};
     std::string charts = html_chart(costs);
     if (longest > 0)
-      charts += html_chart(
-          {"How long the work takes", x_title, time_title, series(along, time, per_second), categories_});
+      charts += html_chart({"How long the work takes", x_title, time_title,
+                            series(along, time, unit.per_second), categories_});
     charts += html_chart({"What the network draws", x_title, "Network power (MW)",
                           series(
                               along, [](const SweepOutcome& outcome) { return outcome.power_w / 1e6; }, 0),
@@ -75,7 +73,7 @@ class SweepCharts {
     Chart trade{"The trade: nothing beats the dashed frontier",
                 cost_title,
                 time_title,
-                series(cost, time, per_second),
+                series(cost, time, unit.per_second),
                 {},
                 {},
                 false};
@@ -121,7 +119,7 @@ std::string sweep_page(const std::string& name, const SweepSummary& summary) {
   const bool thinned = shown.outcomes.size() > most_outcomes;
   if (thinned)
     std::erase_if(shown.outcomes, [](const SweepOutcome& outcome) { return !outcome.on_frontier; });
-  std::string body = fmt::format("<p class=answer>{}</p>\n", escape_html(sweep_answer(summary)));
+  std::string body = html_paragraph(sweep_answer(summary), "answer");
   if (!shown.keys.empty() && !shown.outcomes.empty()) body += SweepCharts(shown).html();
   body += fmt::format(
       "<p class=note>Prices are indicative. Hover over a point for its values. A bar is one standard "

@@ -1,0 +1,25 @@
+// Gathers a file's errors, so that the user sees them all at once.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "base/diagnostics.hpp"
+
+namespace closim {
+
+class Problems {
+ public:
+  // A second problem at one place in a file is left out. With too many, this raises them.
+  void add(const Problem& problem);
+  // Keeps the InputError that `read` throws, and returns whether it threw none.
+  bool attempt(const std::function<void()>& read);
+  [[nodiscard]] bool empty() const { return found_.empty(); }
+  // Throws an InputError if there are any.
+  void raise() const;
+
+ private:
+  std::vector<Problem> found_;
+};
+
+}  // namespace closim

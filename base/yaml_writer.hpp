@@ -1,0 +1,16 @@
+// Writes a document as YAML.
+#pragma once
+
+#include <string>
+
+#include "base/document.hpp"
+
+namespace closim {
+
+// On one line, as --set takes a value.
+std::string inline_yaml(const Value& value);
+
+// As a file.
+std::string write_yaml(const Value& mapping);
+
+}  // namespace closim

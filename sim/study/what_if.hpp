@@ -1,0 +1,15 @@
+// Simulates the likeliest remedies for the time that a run lost.
+#pragma once
+
+#include <functional>
+
+#include "sim/results/result.hpp"
+#include "sim/scenario.hpp"
+
+namespace closim {
+
+// `result` is that of `source`. A remedy that cannot be built, or cannot finish, is left out.
+std::vector<Remedy> try_remedies(const ScenarioSource& source, const Result& result, bool forced,
+                                 const std::function<void(double done)>& on_progress);
+
+}  // namespace closim

@@ -1,0 +1,109 @@
+// closim design
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/format.hpp"
+#include "base/overrides.hpp"
+#include "base/yaml_writer.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/report/design_text.hpp"
+#include "tools/report/html/design_page.hpp"
+#include "tools/report/html/result_page.hpp"
+#include "tools/report/progress_bar.hpp"
+
+namespace closim {
+
+namespace {
+
+// Each sets the design key of its name.
+constexpr std::array<std::string_view, 6> list_flags = {"--switch", "--tiers",  "--oversubscription",
+                                                        "--rails",  "--planes", "--routing"};
+constexpr std::array<std::string_view, 4> limit_flags = {"--max-cost", "--max-power", "--max-slowdown",
+                                                         "--resolution"};
+
+ScenarioSource design_source(const Arguments& arguments) {
+  ScenarioSource source = open_source(arguments);
+  const auto set = [&](std::string_view flag, const std::string& value) {
+    std::string key(flag.substr(2));
+    std::ranges::replace(key, '-', '_');
+    apply_override(source.document, fmt::format("design.{}={}", key, value), std::string(flag));
+  };
+  if (arguments.has("--gpus"))
+    apply_override(source.document, "fabric.gpus=" + arguments["--gpus"], "--gpus");
+  for (const std::string_view flag : list_flags) {
+    if (arguments.has(flag))
+      set(flag, fmt::format("[{}]",
+                            fmt::join(parse_axis('=' + arguments[flag], {std::string(flag)}).values, ", ")));
+  }
+  for (const std::string_view flag : limit_flags) {
+    if (arguments.has(flag)) set(flag, arguments[flag]);
+  }
+  return source;
+}
+
+DesignResult search_with_progress(const ScenarioSource& source, const Arguments& arguments) {
+  ProgressBar bar(!arguments.quiet);
+  DesignSpace space =
+      list_designs(source, arguments.force, [&](double done) { bar.update("pricing", done); });
+  const std::string stage = format_count(space.designs.size(), "design");
+  return search_designs(std::move(space), arguments.force, [&](double done) { bar.update(stage, done); });
+}
+
+void run_design(const Arguments& arguments) {
+  const ScenarioSource source = design_source(arguments);
+  const Scenario given = read_scenario(source);
+  std::vector<std::filesystem::path> taken = given.inputs;
+  const auto output = open_output(arguments, "--output", taken);
+  const auto html = open_output(arguments, "--html", taken);
+  const DesignResult result = search_with_progress(source, arguments);
+  print_warnings(result.space.warnings, arguments);
+
+  std::string text = design_text(result);
+  Json json = json_head(given.document, result.space.warnings);
+  json.update(design_json(result));
+  std::optional<Result> run;
+  if (result.chosen) {
+    const Design& chosen = result.space.designs[*result.chosen];
+    const Value document = result.space.document_of(chosen);
+    const std::string yaml =
+        fmt::format("# Chosen by closim design: {}\n{}", design_label(chosen), write_yaml(document));
+    json["chosen"]["scenario"] = json_of(read_scenario({document, {}, source.name}).document);
+    text += output ? fmt::format("\nWrote the chosen design to {}\n", arguments["--output"]) : '\n' + yaml;
+    if (output) output->save(yaml);
+    if (html)
+      run = with_progress(arguments, {.timeline_ranks = ranks_on_page, .views = true},
+                          [&](const Observer& observer) {
+                            return simulate(read_scenario({document, {}, source.name}), observer);
+                          });
+  }
+  if (html) html->save(design_page(result, run));
+  arguments.json ? print_json(json) : print(text);
+  if (!result.chosen) throw std::runtime_error("no design meets the limits");
+}
+
+}  // namespace
+
+Command design_command() {
+  return {"design",
+          "Search for the fabrics with the best trade of cost against time",
+          {scenario_parameter(),
+           {"--gpus", "N", "In place of the scenario's size"},
+           {"--switch", "A,B", "The candidate switches; the default is the scenario's"},
+           {"--tiers", "A,B", "The default is auto,3"},
+           {"--oversubscription", "A,B", "The default is 1,2,3,7,[1,3],[1,7]"},
+           {"--rails", "A,B", "The default is auto,1"},
+           {"--planes", "A,B", "The default is auto,2,4,8"},
+           {"--routing", "A,B", "The default is spray,ecmp, or on InfiniBand adaptive,ftree"},
+           {"--max-cost", "USD", "Such as 250M"},
+           {"--max-power", "POWER", "Such as 2MW"},
+           {"--max-slowdown", "RATIO", "Such as 1.05"},
+           {"--resolution", "SHARE",
+            "The least gain in time that counts; the default is 0.01%, or 1% in a large search"},
+           {"--output", "FILE", "Write the chosen design as a scenario", false, {}, "-o"},
+           html_parameter()},
+          {"closim design my.yaml --switch sn5600,qm9700 --max-slowdown 1.05 -o chosen.yaml",
+           "closim design my.yaml --max-cost 20M --html design.html"},
+          run_design};
+}
+
+}  // namespace closim

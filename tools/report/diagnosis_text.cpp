@@ -1,0 +1,101 @@
+#include "tools/report/diagnosis_text.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+
+#include "base/format.hpp"
+#include "tools/shell.hpp"
+
+namespace closim {
+
+namespace {
+
+// Of a job's time. Less is not listed.
+constexpr double least_share_listed = 1e-4;
+
+std::string signed_time(Time time) {
+  return time < Time{} ? fmt::format("-{}", format_time(Time{} - time)) : format_time(time);
+}
+
+std::vector<std::pair<std::string_view, Time>> causes_of(const JobResult& job) {
+  if (!job.lost) return {};
+  std::vector<std::pair<std::string_view, Time>> causes = {{"capacity", job.lost->capacity},
+                                                           {"routing collisions", job.lost->collisions},
+                                                           {"placement", job.lost->placement},
+                                                           {"faults", job.lost->faults},
+                                                           {"queues and pauses", job.lost->queues}};
+  std::erase_if(causes, [&](const auto& cause) {
+    return std::abs(cause.second.real()) <= least_share_listed * job.time.real();
+  });
+  std::ranges::stable_sort(causes, std::greater<>(), [](const auto& cause) { return cause.second; });
+  return causes;
+}
+
+Cells unless_empty(Cells cells) { return cells.size() > 1 ? std::move(cells) : Cells(); }
+
+}  // namespace
+
+std::string loss_summary(const JobResult& job) {
+  if (!job.lost) return {};
+  const auto causes = causes_of(job);
+  if (causes.empty() || job.lost->total() <= Time{}) return "The job loses no time in the fabric.";
+  return fmt::format("The job loses {} ({} of its time), {} to {}.", format_time(job.lost->total()),
+                     format_percent(job.lost->total() / job.time), causes.size() == 1 ? "all" : "the most",
+                     causes[0].first);
+}
+
+Cells loss_cells(const JobResult& job) {
+  Cells cells = {{"Cause", "Lost", "Of the job"}};
+  for (const auto& [cause, time] : causes_of(job))
+    cells.push_back({std::string(cause), signed_time(time), format_percent(time / job.time)});
+  return unless_empty(cells);
+}
+
+Cells critical_path_cells(const JobResult& job) {
+  Cells cells = {{"Critical path", "Delay", "Longest call", "Adds", "Held back by"}};
+  for (const CriticalTraffic& traffic : job.critical_path) {
+    if (traffic.delay_s <= least_share_listed * job.time.seconds()) continue;
+    std::vector<std::string>& row =
+        cells.emplace_back(std::vector{std::string(traffic.purpose), format_seconds(traffic.delay_s)});
+    if (!traffic.op.empty())
+      row.insert(row.end(), {fmt::format("{} of {}", traffic.op, format_bytes(traffic.size.real())),
+                             format_seconds(traffic.longest_s)});
+    if (traffic.link)
+      row.push_back(
+          fmt::format("{} > {} (link {})", traffic.link->from, traffic.link->to, traffic.link->link.value));
+  }
+  return unless_empty(cells);
+}
+
+Cells what_if_cells(const Result& result) {
+  Cells cells = {
+      {"Remedy", result.jobs.size() > 1 ? "Time of all jobs" : "Job time", "Gain", "Added cost", "Flags"}};
+  double before = 0;
+  for (const JobResult& job : result.jobs) before += job.time.seconds();
+  for (const Remedy& remedy : result.what_if.value_or(std::vector<Remedy>())) {
+    double after = 0;
+    for (const Time time : remedy.times) after += time.seconds();
+    const double added = remedy.cost_usd - result.fabric.bill.usd();
+    cells.push_back({remedy.name, format_seconds(after), format_percent(before > 0 ? 1 - after / before : 0),
+                     fmt::format("{}{}", added < 0 ? "-" : "", format_dollars(std::abs(added))),
+                     set_flags(remedy.settings)});
+  }
+  return unless_empty(cells);
+}
+
+std::string diagnosis_text(const JobResult& job) {
+  const Cells causes = loss_cells(job);
+  return (job.lost ? wrap(loss_summary(job)) : "") +
+         (causes.size() > 2 ? Table("lrr", causes).text("    ") : "") +
+         Table("lrlrl", critical_path_cells(job)).text();
+}
+
+std::string what_if_text(const Result& result) {
+  if (!result.what_if) return {};
+  if (result.what_if->empty()) return "What if: no remedy that closim knows applies here.\n\n";
+  return fmt::format("What if: each row is the scenario run again\n{}\n",
+                     Table("lrrrl", what_if_cells(result)).text());
+}
+
+}  // namespace closim

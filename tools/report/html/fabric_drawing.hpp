@@ -1,0 +1,15 @@
+// The fabric and its floor as SVG, colored by load.
+#pragma once
+
+#include <string>
+
+#include "sim/results/result.hpp"
+#include "sim/results/views.hpp"
+
+namespace closim {
+
+// A pod opens through a link to it, so the page needs no script.
+std::string draw_fabric(const Result& result);
+std::string draw_racks(const Views& views);
+
+}  // namespace closim

@@ -1,0 +1,12 @@
+// Charts of how a run went: load or queues over time, and how long transfers took.
+#pragma once
+
+#include <string>
+
+#include "sim/results/result.hpp"
+
+namespace closim {
+
+std::string history_charts(const Result& result);
+
+}  // namespace closim

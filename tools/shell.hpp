@@ -1,0 +1,15 @@
+// Text that a shell takes as it is.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace closim {
+
+std::string shell_word(std::string_view word);
+
+// --set and each KEY=VALUE.
+std::string set_flags(const std::vector<std::string>& settings);
+
+}  // namespace closim
