@@ -78,8 +78,12 @@ void OutputFile::write(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) fail();
 }
 
-void OutputFile::commit() {
+void OutputFile::flush() {
   if (std::fflush(stream_) != 0) fail();
+}
+
+void OutputFile::commit() {
+  flush();
   const std::string handle = fmt::format("/proc/self/fd/{}", fileno(stream_));
   if (nameless_ && linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();

@@ -20,6 +20,7 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view text);
+  void flush();
   void commit();
   void save(std::string_view text) {
     write(text);

@@ -42,9 +42,13 @@ void Section::check_keys() {
     if (std::ranges::find(known, child.key) != known.end()) continue;
     const std::size_t colon = child.key.find(':');
     (unknown_ != nullptr ? *unknown_ : own)
-        .add({child.key_where, fmt::format("unknown key {} in {}; {}", quote(child.key), schema_->name,
-                                           colon != std::string::npos ? "put a space after the colon"
-                                                                      : suggest(child.key, known))});
+        .add({child.key_where,
+              fmt::format(
+                  "unknown key {} in {}; {}", quote(child.key), schema_->name,
+                  colon != std::string::npos ? "put a space after the colon"
+                  : child.key.find_first_not_of("0123456789") == std::string::npos
+                      ? "a comma ends a value inside braces, so write a number like 100_000 or 100k there"
+                      : suggest(child.key, known))});
   }
   own.raise();
   // `--set key=` takes a key out, so that its default applies again.

@@ -126,6 +126,10 @@ ScenarioSource open_text(const std::string& text, const std::string& label, cons
   if (problems.attempt([&] { source.document = parse_yaml(text, label, &problems); }) && !problems.empty())
     audit_scenario(source, problems);
   problems.raise();
+  // A stored result runs again as its scenario.
+  if (const Value* const inner = source.document.find("scenario");
+      inner != nullptr && source.document.find("closim_version") != nullptr)
+    source.document = Value(*inner);
   return source;
 }
 

@@ -11,9 +11,26 @@ set_source_files_properties(support/reference_solver.cpp PROPERTIES COMPILE_OPTI
 target_compile_definitions(closim_tests PRIVATE
   REFERENCE_DATA="${PROJECT_SOURCE_DIR}/../shared/reference"
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" CLOSIM_PROGRAM="$<TARGET_FILE:closim>")
-target_link_libraries(closim_tests PRIVATE closim_process closim_validation rapidcheck Boost::graph
+target_link_libraries(closim_tests PRIVATE closim_api closim_fuzz_targets closim_validation rapidcheck Boost::graph
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 add_dependencies(closim_tests closim)
 
 include(Catch)
 catch_discover_tests(closim_tests)
+
+foreach(way prefix deb fetch)
+  add_test(NAME "install: ${way}"
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/try-install" ${way} "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+endforeach()
+set_tests_properties("install: prefix" "install: deb" PROPERTIES RESOURCE_LOCK install_manifest)
+
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/README.md"
+     "${PROJECT_SOURCE_DIR}/docs/*.md")
+foreach(page IN LISTS pages)
+  file(READ "${PROJECT_SOURCE_DIR}/${page}" text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${page}")
+  if(text MATCHES "```(console|sh\n([^`]*\n)?(build/)?closim )")
+    add_test(NAME "manual: ${page}"
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs/run-page" $<TARGET_FILE:closim> "${PROJECT_SOURCE_DIR}/${page}")
+  endif()
+endforeach()

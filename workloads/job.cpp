@@ -86,7 +86,7 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
   std::uint32_t free_hosts = hosts;
   for (std::size_t i = 0; i < jobs.size(); ++i)
     jobs[i].placement = read_placement(sections[i].section("placement"), host.gpus, mig);
-  for (auto next = order.begin(); next != order.end(); ++next) {
+  const auto read_job = [&](std::vector<std::size_t>::iterator next) {
     Section& section = sections[*next];
     JobSpec& job = jobs[*next];
     const std::string& slice = job.placement.slice;
@@ -112,7 +112,10 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
     }
     free_gpus -= job.ranks();
     if (slice.empty() && job.placement.gpus_per_host == host.gpus) free_hosts -= job.ranks() / host.gpus;
-  }
+  };
+  Problems problems;
+  for (auto next = order.begin(); next != order.end(); ++next) problems.attempt([&] { read_job(next); });
+  problems.raise();
   return jobs;
 }
 

@@ -112,7 +112,7 @@ std::size_t Result::count(const std::string& field) const {
   return field_of(state_->json, field, &Json::is_array, "list").size();
 }
 
-std::string Result::json() const { return state_->json.dump(2, ' ', true, Json::error_handler_t::replace); }
+std::string Result::json() const { return json_text(state_->json, 2); }
 
 Result size(const Scenario& scenario, const Options& options) {
   return Access::result(scenario, options, Depth::routes);

@@ -1,5 +1,6 @@
 #include "sim/results/result_json.hpp"
 
+#include <fmt/core.h>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -271,6 +272,19 @@ Json congestion_json(const Congestion& congestion) {
 }  // namespace
 
 std::string_view closim_version() { return CLOSIM_VERSION; }
+
+std::string json_text(const Json& json, int indent) {
+  std::string text;
+  for (const char c : json.dump(indent, ' ', false, Json::error_handler_t::replace)) {
+    if (const auto code = static_cast<unsigned char>(c);
+        code >= 0x80 && code < 0xA0 && text.ends_with('\xC2')) {
+      text.replace(text.size() - 1, 1, fmt::format("\\u{:04x}", code));
+    } else {
+      text += c;
+    }
+  }
+  return text;
+}
 
 Json json_of(const Value& document) {
   switch (document.kind) {

@@ -11,6 +11,9 @@ namespace closim {
 using Json = nlohmann::ordered_json;
 
 std::string_view closim_version();
+// Bad UTF-8 is replaced, and characters that a terminal would obey are escaped.
+std::string json_text(const Json& json, int indent);
+
 Json json_of(const Value& document);
 // The fields that every result starts with.
 Json json_head(const Value& scenario, const Warnings& warnings);

@@ -92,7 +92,8 @@ std::vector<Candidate> buildable_fabrics(DesignSpace& space, bool forced) {
     if (!shape) ++space.unbuildable;
     if (!shape || !shapes.insert(shape_key(*shape, design)).second) continue;
     if (!forced) require_memory(scenario, Depth::fabric);
-    design.hardware = scenario.fabric.hardware.description();
+    const SwitchSpec& hardware = scenario.fabric.hardware;
+    design.hardware = hardware.name.empty() ? hardware.description() : hardware.name;
     design.tiers = size32(shape->tiers);
     design.rails = shape->rails;
     design.planes = shape->planes;

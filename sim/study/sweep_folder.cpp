@@ -14,13 +14,15 @@ namespace {
 
 constexpr int folder_version = 1;
 
-std::string text_of(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
+std::string text_of(const Json& json) { return json_text(json, 1) + '\n'; }
 
 std::optional<Json> read_if_whole(const std::filesystem::path& path) {
-  Json json = Json::parse(std::ifstream(path), nullptr, false);
-  return json.is_object() ? std::optional(std::move(json)) : std::nullopt;
+  constexpr int deepest = 64;
+  Json json = Json::parse(
+      std::ifstream(path), [](int depth, Json::parse_event_t, const Json&) { return depth < deepest; },
+      false);
+  return json.is_object() && json.value("error", Json("")).is_string() ? std::optional(std::move(json))
+                                                                       : std::nullopt;
 }
 
 // Of the files that the scenario names, so that a changed trace or catalog makes another sweep.

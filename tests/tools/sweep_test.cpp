@@ -4,6 +4,7 @@
 
 #include "base/csv.hpp"
 #include "sim/study/sweep_plan.hpp"
+#include "support/browser.hpp"
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
@@ -135,14 +136,8 @@ TEST_CASE("a sweep block repeats over seeds, and its page opens without errors")
   CHECK_THAT(summary[1]["deviation_s"].get<double>(), near(std::sqrt((squares - sum * sum / 3) / 2), 1e-6));
   CHECK((summary[0]["on_frontier"] == true && summary[1]["on_frontier"] == true));
 
-  const Outcome page =
-      run_program({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
-                   "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr",
-                   "--user-data-dir=" + folder.path("profile"), "--dump-dom",
-                   "file://" + folder.path("out/report.html")});
-  CHECK_THAT(page.out,
+  CHECK_THAT(open_page(folder.path("out/report.html")),
              has("The cheapest point") && has("</svg>") && has("&lt;script&gt;") && !has("<script>"));
-  CHECK_THAT(page.err, !has("CONSOLE"));
 }
 
 }  // namespace

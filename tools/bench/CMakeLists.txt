@@ -12,7 +12,8 @@ add_executable(simgrid_peer simgrid_peer.cpp)
 closim_compile_options(simgrid_peer)
 target_link_libraries(simgrid_peer PRIVATE closim_base "${SIMGRID_LIBRARY}")
 
-add_executable(closim_bench bench.cpp engines_suite.cpp packet_suite.cpp routing_suite.cpp scale_suite.cpp simgrid_suite.cpp)
+add_executable(closim_bench bench.cpp engines_suite.cpp packet_suite.cpp routing_suite.cpp scale_suite.cpp simgrid_suite.cpp
+  studies_suite.cpp)
 closim_compile_options(closim_bench)
 target_link_libraries(closim_bench PRIVATE closim_process)
 target_compile_definitions(closim_bench PRIVATE

@@ -15,12 +15,13 @@ struct Suite {
   std::string_view name;
   void (*run)(Bench&);
 };
-constexpr std::array<Suite, 6> suites = {{{"simgrid", simgrid_suite},
+constexpr std::array<Suite, 7> suites = {{{"simgrid", simgrid_suite},
                                           {"scale", scale_suite},
                                           {"opensm", opensm_suite},
                                           {"faults", faults_suite},
                                           {"packet", packet_suite},
-                                          {"engines", engines_suite}}};
+                                          {"engines", engines_suite},
+                                          {"studies", studies_suite}}};
 
 int run_suites(Names wanted) {
   Bench bench;

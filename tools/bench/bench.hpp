@@ -39,5 +39,6 @@ void opensm_suite(Bench& bench);
 void faults_suite(Bench& bench);
 void packet_suite(Bench& bench);
 void engines_suite(Bench& bench);
+void studies_suite(Bench& bench);
 
 }  // namespace closim

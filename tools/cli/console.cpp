@@ -77,9 +77,7 @@ Result with_progress(const Arguments& arguments, Observer observer,
 
 void print(std::string_view text) { write_out(printable(text)); }
 
-void print_json(const Json& json) {
-  write_out(json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n');
-}
+void print_json(const Json& json) { write_out(json_text(json, 2) + '\n'); }
 
 void print_warnings(const Warnings& warnings, const Arguments& arguments) {
   if (arguments.quiet) return;

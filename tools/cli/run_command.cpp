@@ -39,13 +39,17 @@ void run_scenario(const Arguments& arguments) {
           try_remedies(source, run, arguments.force, [&](double done) { all.on_progress("what if", done); });
     return run;
   });
-  if (html) html->save(result_page(result));
+
   if (timeline) {
     write_timeline(result, [&](std::string_view text) { timeline->write(text); });
-    timeline->commit();
   }
-  if (flows) flows->commit();
-  if (links) links->commit();
+  if (html) html->write(result_page(result));
+  // None takes its name unless all are written.
+  for (const auto step : {&OutputFile::flush, &OutputFile::commit}) {
+    for (OutputFile* const file : {flows.get(), links.get(), timeline.get(), html.get()}) {
+      if (file != nullptr) (file->*step)();
+    }
+  }
   print_result(result, arguments);
 }
 

@@ -30,12 +30,15 @@ bool run_slurm_array(const std::vector<std::string>& command, std::uint32_t task
   std::string script;
   for (const std::string& word : command) script.append(shell_word(word)).append(" ");
   script += fmt::format("--shard $SLURM_ARRAY_TASK_ID/{}", tasks);
+  // sbatch expands % in the name of a log.
+  std::string folder;
+  for (const char c : logs.string()) folder.append(c == '%' ? 2 : 1, c);
   // The user's options come last, so that they win.
   std::vector<std::string> words = {"sbatch",
                                     "--wait",
                                     "--job-name=closim",
                                     fmt::format("--array=1-{}", tasks),
-                                    fmt::format("--output={}/shard-%a.log", logs.string()),
+                                    fmt::format("--output={}/shard-%a.log", folder),
                                     "--wrap",
                                     script};
   for (std::string& option : split_options(options)) words.push_back(std::move(option));

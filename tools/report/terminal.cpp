@@ -22,6 +22,9 @@ constexpr double notable_slowdown = 1.005;
 std::string training_report(const TrainingOutcome& training) {
   Cells cells = step_cells(training);
   cells.erase(cells.begin());
+  constexpr double percent_per_mark = 2.5;
+  for (std::vector<std::string>& row : cells)
+    row.emplace_back(static_cast<std::size_t>(std::lround(std::stod(row.back()) / percent_per_mark)), '#');
   const Table parts("lrrl", cells);
   return fmt::format(
       "  Step time {}: {:.0f} TFLOP/s per GPU, {} MFU, {} tokens/s, about {} of GPU memory\n{}",
@@ -166,13 +169,11 @@ std::string run_report(const Result& result) {
 }  // namespace
 
 Cells step_cells(const TrainingOutcome& training) {
-  constexpr double bar_width = 40;
-  Cells cells = {{"Part of a step", "Time", "Share", ""}};
+  Cells cells = {{"Part of a step", "Time", "Share"}};
   const auto add = [&](std::string name, double seconds) {
-    const double share = seconds / training.step_time_s;
     if (seconds > 0)
-      cells.push_back({std::move(name), format_seconds(seconds), format_percent(share),
-                       std::string(static_cast<std::size_t>(std::lround(share * bar_width)), '#')});
+      cells.push_back(
+          {std::move(name), format_seconds(seconds), format_percent(seconds / training.step_time_s)});
   };
   add("compute", training.compute_s);
   add("pipeline bubble", training.bubble_s);

@@ -19,8 +19,7 @@ void write_timeline(const Result& result, const TextSink& write) {
   };
   std::string_view separator = R"({"displayTimeUnit":"ns","traceEvents":[)";
   const auto add = [&](const Json& event) {
-    write(fmt::format("{}\n{}", std::exchange(separator, ","),
-                      event.dump(-1, ' ', false, Json::error_handler_t::replace)));
+    write(fmt::format("{}\n{}", std::exchange(separator, ","), json_text(event, -1)));
   };
   const auto microseconds = [](Time time) { return time.real() / 1e6; };
   std::uint32_t threads = size32(result.jobs);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "base/format.hpp"
 #include "tools/report/html/page.hpp"
@@ -36,8 +37,15 @@ std::vector<Scale::Label> x_labels(const Chart& chart, const Scale& x) {
   for (std::size_t i = 0; i < chart.categories.size(); i += chart.categories.size() / (most_labels + 1) + 1)
     labels.push_back({static_cast<double>(i),
                       chart.categories[i].substr(0, 72 / std::min(chart.categories.size(), most_labels))});
-  for (Scale::Label& label : labels) {
-    if (chart.log_seconds) label.text = format_seconds(std::pow(10, label.value));
+  if (!chart.log_seconds) return labels;
+  constexpr std::size_t few_decades = 3;
+  const std::vector<Scale::Label> decades = std::exchange(labels, {});
+  for (const Scale::Label& decade : decades) {
+    for (const double factor : {1, 2, 5}) {
+      if (factor == 1 || (decades.size() <= few_decades && &decade != &decades.back()))
+        labels.push_back(
+            {decade.value + std::log10(factor), format_seconds(factor * std::pow(10, decade.value))});
+    }
   }
   return labels;
 }

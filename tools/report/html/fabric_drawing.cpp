@@ -18,6 +18,7 @@ constexpr double row_pitch = 84;
 constexpr double box_height = 20;
 constexpr double widest_box = 170;
 constexpr double head_room = 34;
+constexpr double tallest_floor = 720;
 
 class ViewPainter {
  public:
@@ -129,7 +130,7 @@ std::string draw_racks(const Views& views) {
   const double depth_m = std::ranges::max(views.racks, {}, &RackView::y_m).y_m + views.row_pitch_m;
   const double rack_m = std::max(views.racks[0].right_m - views.racks[0].left_m, 1e-3);
   const double zoom =
-      std::min({page_width / std::max(width_m, rack_m), page_width / std::max(depth_m, rack_m),
+      std::min({page_width / std::max(width_m, rack_m), tallest_floor / std::max(depth_m, rack_m),
                 views.racks.size() < 100 ? 30 / rack_m : page_width});
   const double height = std::max(views.row_pitch_m * 0.6 * zoom, 1.0);
   std::string svg;

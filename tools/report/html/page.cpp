@@ -10,7 +10,7 @@ body{font:16px/1.45 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width
 .answer{font-size:1.2rem;border-left:4px solid #0072b2;padding-left:1rem}
 .note{color:#555}
 .charts{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(480px,100%),1fr));gap:0 2rem}
-figure{margin:1rem 0}figcaption{font-weight:600}
+figure{margin:1rem 0}figcaption{font-weight:600;margin-bottom:.4rem}
 svg{max-width:100%;height:auto;font-size:12px}
 .legend span{display:inline-block;margin-right:1.2rem}.legend{margin:.3rem 0;font-size:.9rem}
 .legend i{display:inline-block;width:.9em;height:.9em;background:currentColor;vertical-align:-.1em}

@@ -1,0 +1,21 @@
+// Opens pages in headless Chromium.
+#pragma once
+
+#include "support/catch.hpp"
+#include "tools/bench/process.hpp"
+
+namespace closim {
+
+// The page as the browser has built it. A message on the console fails the test.
+inline std::string open_page(const std::string& path) {
+  const ScratchFolder profile;
+  const Outcome page =
+      run_program({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
+                   "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr",
+                   "--user-data-dir=" + profile.path(), "--dump-dom", "file://" + path});
+  CHECK_THAT(page.err, !has("CONSOLE"));
+  CHECK(page.out.find("</html>") != std::string::npos);
+  return page.out;
+}
+
+}  // namespace closim

@@ -1,0 +1,120 @@
+#include "tools/fuzz/targets.hpp"
+
+#include <array>
+#include <fstream>
+#include <sstream>
+
+#include "base/input_file.hpp"
+#include "base/line_scanner.hpp"
+#include "sim/memory_estimate.hpp"
+#include "sim/simulation.hpp"
+#include "sim/study/nccl_log.hpp"
+#include "sim/study/sweep_table.hpp"
+#include "tools/bench/process.hpp"
+#include "tools/report/html/result_page.hpp"
+#include "tools/report/html/sweep_page.hpp"
+#include "tools/report/sweep_text.hpp"
+#include "tools/report/terminal.hpp"
+
+namespace closim {
+
+namespace {
+
+// Larger scenarios are valid, and too slow to try by the thousand.
+constexpr Bytes most_fuzzed_memory{16'000'000};
+constexpr int most_progress_reports = 200;
+
+struct LongEnough : std::exception {};
+
+void run_small(const ScenarioSource& source) {
+  const Scenario scenario = read_scenario(source);
+  if (estimate_memory(scenario, Depth::jobs) > most_fuzzed_memory) return;
+  int reports = 0;
+  Observer observer{.timeline_ranks = 2, .views = true};
+  observer.on_progress = [&](std::string_view, double) {
+    if (++reports > most_progress_reports) throw LongEnough();
+  };
+  const Result result =
+      scenario.jobs.empty() ? size_fabric(scenario, observer) : simulate(scenario, observer);
+  terminal_report(result);
+  result_page(result);
+}
+
+void use_scenario(const std::string& path) { run_small(open_scenario(path)); }
+
+void use_nccl_log(const std::string& path) { read_nccl_log(path, {path}, CollectiveOp::allreduce); }
+
+// Each line is a --vary.
+void use_settings(const std::string& path) {
+  const std::string text = read_text_file(path, {path});
+  SweepPlan plan;
+  for (LineScanner line(text, path); line.next_line();)
+    plan.add(parse_axis(std::string(line.rest()), {"--vary"}), {"--vary"});
+  run_small({plan.document_at(open_scenario("tiny").document, plan.points() - 1), {}, "tiny"});
+}
+
+void use_sweep_point(const std::string& path) {
+  const ScratchFolder scratch;
+  const SweepPlan plan{{{"fabric.oversubscription", {"1"}}}};
+  const SweepFolder folder(scratch.path(), {path}, open_scenario("tiny"), plan);
+  std::filesystem::copy_file(path, scratch.path("points/00000.json"));
+  const SweepTable table = collect_rows(plan, folder);
+  sweep_csv(table);
+  sweep_page("tiny", summarize_sweep(table));
+}
+
+constexpr std::string_view traffic_reader = "{fabric: {gpus: 16}, jobs: [{traffic: {file: input}}]}";
+
+constexpr std::array<FuzzTarget, 18> targets = {{
+    {"scenario.yaml", "", use_scenario},
+    {"settings.txt", "", use_settings},
+    {"nccl.log", "", use_nccl_log},
+    {"point.json", "", use_sweep_point},
+    {"catalog.yaml", "{catalog: input, fabric: {gpus: 16, switch: mine}}"},
+    {"traffic.csv", traffic_reader},
+    {"traffic.csv.gz", traffic_reader},
+    {"traffic.csv.xz", traffic_reader},
+    {"traffic.cm", traffic_reader},
+    {"fabric.topo", "{fabric: {file: input}, jobs: [{collective: {op: alltoall, size: 1MB}}]}"},
+    {"tables.lfts", "{fabric: {file: " FUZZ_SAMPLES
+                    "/fabric.topo}, network: {routing: file, subnet_manager: {tables: input}}}"},
+    {"roots.guids", "{fabric: {file: " FUZZ_SAMPLES
+                    "/fabric.topo}, network: {routing: updn, subnet_manager: {roots: input}}}"},
+    {"trace.goal", "{fabric: {gpus: 16}, jobs: [{trace: {format: goal, path: input}}]}"},
+    {"trace.aicb", "{fabric: {gpus: 16}, jobs: [{trace: {format: aicb, path: input}}]}"},
+    {"trace.0.et", "{fabric: {gpus: 16}, jobs: [{trace: {format: chakra, path: input, ranks: 4}}]}"},
+    {"groups.json", "{fabric: {gpus: 16}, jobs: [{trace: {format: chakra, path: " FUZZ_SAMPLES
+                    "/trace.0.et, ranks: 4, groups: input}}]}"},
+    {"config.json",
+     "{fabric: {gpus: 16}, jobs: [{training: {model: {file: input}, pp: 2, ep: 2, sequence: 256}}]}"},
+    {"parted.yaml", "{fabric: {gpus: 16}, mig: [{file: input}]}"},
+}};
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() { return targets; }
+
+std::string sample_of(const FuzzTarget& target) {
+  std::ostringstream text;
+  text << std::ifstream(std::filesystem::path(FUZZ_SAMPLES) / target.sample, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+bool feed(const FuzzTarget& target, std::string_view input) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("input", input);
+  try {
+    target.use != nullptr
+        ? target.use(path)
+        : run_small(open_text(std::string(target.scenario), "fuzz", folder.path("fuzz.yaml"), "fuzz"));
+  } catch (const InputError&) {
+    return false;
+  } catch (const StuckError&) {
+    return false;
+  } catch (const LongEnough&) {
+    return true;
+  }
+  return true;
+}
+
+}  // namespace closim
