@@ -176,6 +176,23 @@ void refuse_too_many_marks(std::string_view text, const std::string& source) {
                                                  format_count(most_values)));
 }
 
+// Some causes cannot be seen in an editor, and the parser's own words do not name them.
+std::string_view likely_fix(const std::string& text, const YAML::Exception& error) {
+  const Names lines = split(text, '\n');
+  const auto at = std::min(static_cast<std::size_t>(std::max(error.mark.line, 0)), lines.size() - 1);
+  if (error.msg.starts_with("invalid unicode"))
+    return "write the character itself in place of its \\u escapes";
+  for (const std::string_view line : {lines[at], lines[at > 0 ? at - 1 : 0]}) {
+    if (line.starts_with("```")) return "remove the lines of backticks that came with it";
+    if (trim(line).starts_with("//")) return "start a comment with #";
+    if (line.find("\u00a0") != std::string_view::npos)
+      return "replace the no-break space here or on the line above with a plain one";
+    if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos)
+      return "indent with spaces, not tabs";
+  }
+  return "check the indentation, colons, brackets and quotes here and on the line above";
+}
+
 }  // namespace
 
 const Value* Value::find(std::string_view name) const {
@@ -215,9 +232,7 @@ Value parse_yaml(const std::string& text, const std::string& source, Problems* d
     }
   } catch (const YAML::Exception& error) {
     throw InputError(builder.at(error.mark),
-                     fmt::format("this is not valid YAML ({}); check the indentation (spaces, not tabs), "
-                                 "colons, brackets and quotes here and on the line above",
-                                 error.msg));
+                     fmt::format("this is not valid YAML ({}); {}", error.msg, likely_fix(text, error)));
   }
   own.raise();
   return builder.take();

@@ -12,7 +12,7 @@ constexpr std::size_t longest_quote = 60;
 
 std::string folded(std::string_view name) {
   std::string letters = lowercase(name);
-  std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
+  std::erase_if(letters, [](char c) { return c == '-' || c == '_' || c == ' '; });
   return letters;
 }
 

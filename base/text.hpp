@@ -27,7 +27,7 @@ std::string quote(std::string_view text);
 // With a ? for each character that a terminal would obey, but for line ends and tabs.
 std::string printable(std::string_view text);
 
-// Finds a name, ignoring letter case, dashes and underscores.
+// Finds a name, ignoring letter case, dashes, underscores and blanks.
 std::optional<std::size_t> find_name(std::string_view name, const Names& names);
 
 // The name that the user most likely meant, if any is near.

@@ -15,11 +15,11 @@ namespace closim {
 namespace {
 
 constexpr double program_bytes = 15e6;
-constexpr double cable_bytes = 100;
-constexpr double routed_cable_bytes = 300;
-constexpr double packet_cable_bytes = 6000;
-constexpr double flow_bytes = 400;
-constexpr double operation_bytes = 250;
+constexpr double cable_bytes = 50;
+constexpr double routed_cable_bytes = 400;
+constexpr double packet_cable_bytes = 4500;
+constexpr double flow_bytes = 450;
+constexpr double operation_bytes = 300;
 
 struct FabricSize {
   double cables = 0;
@@ -40,8 +40,8 @@ FabricSize measure_fabric(const FabricSpec& spec) {
 }
 
 // Of the flows that run at once, and of the programs that ranks do not share.
-double job_bytes(const JobSpec& job, const HostSpec& host) {
-  double flows = job.ranks();
+double job_bytes(const JobSpec& job, const HostSpec& host, std::uint32_t queue_pairs) {
+  double flows = 1.0 * job.ranks() * queue_pairs;
   double operations = 0;
   if (const auto* const collective = std::get_if<CollectiveSpec>(&job.work)) {
     flows = std::max(flows, static_cast<double>(pairs_at_once(*collective, host.gpus * host.per_domain)));
@@ -50,12 +50,13 @@ double job_bytes(const JobSpec& job, const HostSpec& host) {
     operations =
         4.0 * training->microbatches() * training->pp * training->virtual_stages * training->iterations;
   } else if (const auto* const traffic = std::get_if<TrafficSpec>(&job.work)) {
-    operations = std::max({1.0 * size32(traffic->listed), flows, flows * traffic->flows_per_rank});
+    operations =
+        std::max<double>(size32(traffic->listed), 1.0 * job.ranks() * std::max(traffic->flows_per_rank, 1U));
     if (!traffic->pattern)
       flows = static_cast<double>(std::ranges::count(traffic->listed, Time{}, &Message::start));
   } else if (const auto* const one_sided = std::get_if<OneSidedSpec>(&job.work)) {
     flows *= one_sided->neighbors;
-    operations = flows;
+    operations = 1.0 * job.ranks() * one_sided->neighbors;
   } else {
     operations = static_cast<double>(std::get<TraceSpec>(job.work).trace->counts.nodes);
   }
@@ -72,7 +73,9 @@ Bytes estimate_memory(const Scenario& scenario, Depth depth) {
   if (depth != Depth::fabric && uses_subnet_manager(scenario.network.routing.name))
     bytes += size.table_entries * (scenario.faults.empty() ? 1 : 3);
   if (depth == Depth::jobs) {
-    for (const JobSpec& job : scenario.jobs) bytes += job_bytes(job, scenario.fabric.host);
+    for (const JobSpec& job : scenario.jobs)
+      bytes += job_bytes(job, scenario.fabric.host,
+                         spreads_packets(scenario.network.routing.name) ? 1 : scenario.network.queue_pairs);
     if (scenario.engine != EngineKind::flow) bytes += cables * packet_cable_bytes;
   }
   return Bytes{std::llround(std::min(bytes, 1e18))};

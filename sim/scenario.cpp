@@ -18,7 +18,9 @@ constexpr std::uint32_t format_version = 1;
 // Checked before the keys, since a later version may have keys that this one does not know.
 void check_version(const Value& document) {
   const Value* const version = document.find("version");
-  if (version == nullptr || version->text.empty() || version->text == std::to_string(format_version)) return;
+  if (version == nullptr || version->text.empty() || version->text == std::to_string(format_version) ||
+      version->text == fmt::format("{}.0", format_version))
+    return;
   throw InputError(
       version->where,
       fmt::format("this closim reads scenario version {0}, not {1}; write 'version: {0}', or upgrade closim",

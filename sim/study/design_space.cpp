@@ -116,7 +116,7 @@ std::vector<std::string> routings_to_try(const DesignSpace& space) {
     if (std::ranges::count(routings, routing_names()[*index]) == 0)
       routings.emplace_back(routing_names()[*index]);
   }
-  std::ranges::stable_partition(routings, spreads_packets);
+  std::stable_partition(routings.begin(), routings.end(), spreads_packets);
   return routings;
 }
 

@@ -39,6 +39,8 @@ TEST_CASE("a file as people save and type it gives the clean file's result") {
         fmt::format(fmt::runtime(typed), "2,000")})
     CHECK(result(yaml) == result(clean));
   CHECK_THAT(cli({"check", "-"}, "fabric: {gpus: 100,000}").err, has("comma"));
+  CHECK_THAT(cli({"check", "-"}, "```yaml\n" + clean).err, has("backticks"));
+  CHECK_THAT(cli({"check", "-"}, "name:\u00a0a\n" + clean).err, has("no-break space"));
 }
 
 TEST_CASE("all of a file's errors are reported at once, in the order of its lines") {

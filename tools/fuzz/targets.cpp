@@ -21,7 +21,7 @@ namespace closim {
 namespace {
 
 // Larger scenarios are valid, and too slow to try by the thousand.
-constexpr Bytes most_fuzzed_memory{16'000'000};
+constexpr Bytes most_fuzzed_memory{17'000'000};
 constexpr int most_progress_reports = 200;
 
 struct LongEnough : std::exception {};

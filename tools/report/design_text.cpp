@@ -69,7 +69,7 @@ std::string search_summary(const DesignResult& result) {
   constexpr std::array<std::string_view, fate_names.size()> words = {"simulated",
                                                                      "over the cost limit",
                                                                      "over the power limit",
-                                                                     "simulated and too slow",
+                                                                     "over the slowdown limit",
                                                                      "ruled out by a bound",
                                                                      "failed"};
   std::vector<std::string> parts;

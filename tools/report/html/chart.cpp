@@ -50,6 +50,16 @@ std::vector<Scale::Label> x_labels(const Chart& chart, const Scale& x) {
   return labels;
 }
 
+// Each point holds until the next, and the last until `end`.
+std::vector<ChartPoint> stairs(std::vector<ChartPoint> points, double end) {
+  std::ranges::stable_sort(points, {}, &ChartPoint::x);
+  std::vector<ChartPoint> corners;
+  for (std::size_t i = 0; i < points.size(); ++i)
+    corners.insert(corners.end(),
+                   {points[i], {i + 1 < points.size() ? points[i + 1].x : end, points[i].y, {}}});
+  return corners;
+}
+
 std::string polyline(std::vector<ChartPoint> points, const Scale& x, const Scale& y, std::string_view look) {
   std::ranges::stable_sort(points, {}, &ChartPoint::x);
   std::string path;
@@ -77,7 +87,7 @@ std::string html_chart(const Chart& chart) {
   const Scale x(xs[0] - margin, xs[1] + margin, left_edge, width - 24, chart.log_seconds ? 1 : 0);
   const Scale y(ys[0], ys[1], bottom_edge, top_edge);
   std::string svg = y_axis(y, x, chart.y_title) + x_axis(x, x_labels(chart, x), bottom_edge, chart.x_title) +
-                    polyline(chart.guide, x, y, R"(stroke="#555" stroke-dasharray="4 4")");
+                    polyline(stairs(chart.guide, xs[1]), x, y, R"(stroke="#555" stroke-dasharray="4 4")");
   for (std::size_t index = 0; index < chart.series.size(); ++index) {
     const ChartSeries& series = chart.series[index];
     const std::string look = fmt::format(R"(stroke="{}" stroke-width="2")", series_color(index));

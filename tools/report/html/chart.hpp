@@ -28,7 +28,7 @@ struct Chart {
   std::string y_title;
   std::vector<ChartSeries> series = {};
   std::vector<std::string> categories = {};  // if there are any, x counts through them
-  std::vector<ChartPoint> guide = {};        // a dashed line behind the series
+  std::vector<ChartPoint> guide = {};        // dashed stairs behind the series
   bool from_zero = true;
   bool log_seconds = false;  // x is the logarithm of a time
   bool wide = false;
