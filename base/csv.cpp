@@ -7,12 +7,13 @@
 namespace closim {
 
 constexpr std::size_t absent = std::string_view::npos;
+constexpr int last_header_line = 1000;
 
 CsvReader::CsvReader(std::string_view text, std::string source, const Names& required, const Names& optional)
     : rest_(text), where_{std::move(source)} {
   Names columns = required;
   columns.insert(columns.end(), optional.begin(), optional.end());
-  while (next_line()) {
+  while (where_.line < last_header_line && next_line()) {
     for (const char separator : {',', ';', '\t'}) {
       separator_ = separator;
       split_line();
@@ -69,7 +70,7 @@ void CsvReader::split_line() {
 
 bool CsvReader::next_row() {
   while (next_line()) {
-    if (trim(line_).starts_with('#')) continue;
+    if (line_.empty() || trim(line_).starts_with('#')) continue;
     split_line();
     while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
     if (cells_.size() > width_) {

@@ -1,6 +1,7 @@
 #include "base/diagnostics.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <utility>
 
 namespace closim {
@@ -26,5 +27,9 @@ InputError::InputError(const Location& where, const std::string& message)
 InputError::InputError(std::vector<Problem> problems, bool cut_short)
     : std::runtime_error(lines_of(problems, cut_short)),
       problems_(std::make_shared<const std::vector<Problem>>(std::move(problems))) {}
+
+void add_once(Warnings& warnings, std::string warning) {
+  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(std::move(warning));
+}
 
 }  // namespace closim

@@ -40,4 +40,6 @@ class StuckError : public std::runtime_error {
 
 using Warnings = std::vector<std::string>;
 
+void add_once(Warnings& warnings, std::string warning);
+
 }  // namespace closim

@@ -14,6 +14,15 @@ constexpr std::uint32_t size32(const Container& container) {
   return static_cast<std::uint32_t>(container.size());
 }
 
+// Calls visit(first, last) with the places of each run of items whose number() counts up by one.
+template <class Items, class Number, class Visit>
+void for_each_run(const Items& items, const Number& number, const Visit& visit) {
+  for (std::size_t first = 0, last = 0; first < items.size(); first = ++last) {
+    while (last + 1 < items.size() && number(items[last + 1]) == number(items[last]) + 1) ++last;
+    visit(first, last);
+  }
+}
+
 template <class Tag>
 struct Id {
   static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
@@ -41,6 +50,12 @@ struct IdRange {
   [[nodiscard]] constexpr IdType begin() const { return first; }
   [[nodiscard]] constexpr IdType end() const { return last; }
   [[nodiscard]] constexpr std::uint32_t size() const { return last.value - first.value; }
+  [[nodiscard]] std::vector<IdType> list() const {
+    std::vector<IdType> all;
+    all.reserve(size());
+    for (const IdType id : *this) all.push_back(id);
+    return all;
+  }
 };
 
 template <class IdType, class T>

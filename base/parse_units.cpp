@@ -6,8 +6,10 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <optional>
 
+#include "base/ids.hpp"
 #include "base/text.hpp"
 
 namespace closim {
@@ -213,11 +215,10 @@ std::vector<std::uint32_t> parse_indices(std::string_view text, std::uint32_t li
 
 std::string format_indices(const std::vector<std::uint32_t>& rising) {
   std::string text;
-  for (std::size_t first = 0, last = 0; first < rising.size(); first = ++last) {
-    while (last + 1 < rising.size() && rising[last + 1] == rising[last] + 1) ++last;
+  for_each_run(rising, std::identity(), [&](std::size_t first, std::size_t last) {
     text += fmt::format("{}{}", first > 0 ? "," : "", rising[first]);
     if (last > first) text += fmt::format("-{}", rising[last]);
-  }
+  });
   return text;
 }
 

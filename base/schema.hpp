@@ -40,7 +40,7 @@ struct Key {
   Type type;
   std::string_view fallback;  // the default as YAML; empty if required, optional or set by other keys
   std::string_view help;
-  double least = 0;  // the range of a count or number
+  double least = 0;  // the range of a count, a number, or a time in seconds
   double most = 1e9;
   Names choices = {};  // in the order of the enum that they are read into
   const Schema* schema = nullptr;

@@ -252,7 +252,12 @@ double Section::watts(std::string_view key) { return parse_power(scalar(key).tex
 
 BitRate Section::rate(std::string_view key) { return parse_rate(scalar(key).text, where(key)); }
 
-Time Section::time(std::string_view key) { return parse_time(scalar(key).text, where(key)); }
+Time Section::time(std::string_view key) {
+  const Time time = parse_time(scalar(key).text, where(key));
+  if (time.seconds() > declaration(key).most)
+    fail(key, fmt::format("'{}' can be at most {} s; check its unit", key, declaration(key).most));
+  return time;
+}
 
 std::size_t Section::choice_index(std::string_view key) {
   Value& found = scalar(key);

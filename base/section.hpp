@@ -69,6 +69,10 @@ class Section {
   // One whose keys the user chooses.
   Value& mapping(std::string_view key);
   const Value& counts(std::string_view key);
+  // For a mapping from elsewhere, with this one's folder and catalog.
+  [[nodiscard]] Section beside(Value& mapping, const Schema& schema) const {
+    return {mapping, schema, folder_, *catalog_};
+  }
   // `base` is the catalog entry for a mapping that names none.
   Section section(std::string_view key, std::string_view base = {});
   std::vector<Section> sections(std::string_view key);

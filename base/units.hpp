@@ -51,6 +51,11 @@ struct Bytes : Quantity<Bytes> {
   constexpr Bytes() = default;
   constexpr explicit Bytes(std::int64_t count) : Quantity{count} {}
 
+  // Stops at more than a link could carry within the horizon.
+  [[nodiscard]] constexpr Bytes times(std::int64_t count) const {
+    constexpr std::int64_t most = std::int64_t{1} << 61;
+    return real() * static_cast<double>(count) < most ? *this * count : Bytes{most};
+  }
   // Part `index` of `parts` nearly equal parts that add up to the whole.
   [[nodiscard]] constexpr Bytes part(std::int64_t index, std::int64_t parts) const {
     return Bytes{value / parts + (index < value % parts ? 1 : 0)};

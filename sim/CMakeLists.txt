@@ -5,7 +5,9 @@ closim_layer(sim
   executor/executor.cpp
   executor/gatherings.cpp
   executor/mailbox.cpp
+  fault_spec.cpp
   fault_timeline.cpp
+  faults.cpp
   flow/filling.cpp
   flow/flow.cpp
   flow/flow_engine.cpp

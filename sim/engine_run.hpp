@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/format.hpp"
 #include "sim/executor/executor.hpp"
 #include "sim/fault_timeline.hpp"
 #include "sim/link_loads.hpp"
@@ -20,6 +21,12 @@ struct EngineOptions {
     return timeline != nullptr ? timeline->next_change() : Time::never();
   }
 };
+
+inline void refuse_time_past_horizon(Time now) {
+  if (now <= Time::horizon()) return;
+  throw StuckError("the jobs run past the end of simulated time, " + format_time(Time::horizon()) +
+                   "; make them smaller");
+}
 
 struct EngineRun {
   std::vector<JobEnd> ends;  // in the order of the jobs

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "sim/faults.hpp"
 #include "sim/network.hpp"
-#include "topology/faults.hpp"
 #include "topology/routing/routing.hpp"
 
 namespace closim {

@@ -152,7 +152,8 @@ class JobRuns {
     const Fabric& fabric = setup_.fabric();
     LinkLoads loads(setup_.jobs, fabric);
     const bool drawn = observed && observer_.views;
-    if (drawn && !packets) loads.history.emplace(fabric.cable_tiers());
+    const Time start = std::ranges::min_element(setup_.jobs, {}, &PlacedJob::start)->start;
+    if (drawn && !packets) loads.history.emplace(fabric.cable_tiers(), start);
     FaultTimeline timeline = setup_.timeline();
     EngineOptions options{&loads, &timeline, {progress(packets ? "packets" : "simulating"), {}}};
     if (observed && observer_.on_flow) options.hooks.on_edge = flow_reporter();
@@ -163,8 +164,7 @@ class JobRuns {
     result.run.events = run.events;
     result.run.flows = run.flows;
 
-    const Time span = std::ranges::max(run.ends, {}, &JobEnd::finish).finish -
-                      std::ranges::min_element(setup_.jobs, {}, &PlacedJob::start)->start;
+    const Time span = std::ranges::max(run.ends, {}, &JobEnd::finish).finish - start;
     result.congestion = summarize_congestion(fabric, setup_.jobs, loads, span);
     for (const PlacedJob& job : setup_.jobs)
       traffic.push_back(traffic_of(job.id, run.ends[job.id.value].finish - job.start, fabric, loads));

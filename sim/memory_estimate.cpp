@@ -9,6 +9,8 @@
 #include "topology/clos_shape.hpp"
 #include "topology/import/survey.hpp"
 #include "topology/routing/routing.hpp"
+#include "workloads/collectives/pair_limit.hpp"
+#include "workloads/training/stage_program.hpp"
 
 namespace closim {
 
@@ -18,7 +20,6 @@ constexpr double program_bytes = 15e6;
 constexpr double cable_bytes = 50;
 constexpr double routed_cable_bytes = 400;
 constexpr double packet_cable_bytes = 4500;
-constexpr double flow_bytes = 450;
 constexpr double operation_bytes = 300;
 
 struct FabricSize {
@@ -44,11 +45,12 @@ double job_bytes(const JobSpec& job, const HostSpec& host, std::uint32_t queue_p
   double flows = 1.0 * job.ranks() * queue_pairs;
   double operations = 0;
   if (const auto* const collective = std::get_if<CollectiveSpec>(&job.work)) {
-    flows = std::max(flows, static_cast<double>(pairs_at_once(*collective, host.gpus * host.per_domain)));
+    flows = std::max(
+        flows, static_cast<double>(job.ranks() * peers_at_once(collective->collective, collective->group,
+                                                               host.gpus * host.per_domain)));
   } else if (const auto* const training = std::get_if<TrainingSpec>(&job.work)) {
     flows *= divide_up(training->ep, host.gpus * host.per_domain);
-    operations =
-        4.0 * training->microbatches() * training->pp * training->virtual_stages * training->iterations;
+    operations = operations_in(*training);
   } else if (const auto* const traffic = std::get_if<TrafficSpec>(&job.work)) {
     operations =
         std::max<double>(size32(traffic->listed), 1.0 * job.ranks() * std::max(traffic->flows_per_rank, 1U));
@@ -58,9 +60,9 @@ double job_bytes(const JobSpec& job, const HostSpec& host, std::uint32_t queue_p
     flows *= one_sided->neighbors;
     operations = 1.0 * job.ranks() * one_sided->neighbors;
   } else {
-    operations = static_cast<double>(std::get<TraceSpec>(job.work).trace->counts.nodes);
+    operations = std::get<TraceSpec>(job.work).trace->operations();
   }
-  return flows * flow_bytes + operations * operation_bytes;
+  return flows * bytes_per_flow + operations * operation_bytes;
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ const Schema& network_schema() {
            "The bytes of each packet's headers and of an acknowledgment, in place of the transport's.", 1,
            4096},
           {"message_cost", Type::time, "",
-           "The time that each message spends in software and NICs, in place of the transport's."},
+           "The time that each message spends in software and NICs, in place of the transport's.", 0, 1},
           section_key("tcp", "", "For transport tcp: the hosts' limits.", tcp_schema()),
           section_key("packet", "{}", "What only the packet engine models.", packet_schema()),
       }};

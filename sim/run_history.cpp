@@ -14,6 +14,8 @@ void RunHistory::double_interval() {
 }
 
 void RunHistory::carry(std::size_t tier, Time from, Time to, double bytes_per_second) {
+  from -= start_;
+  to -= start_;
   while (to > interval_ * intervals) double_interval();
   for (std::int64_t index = from.value / interval_.value; from < to; ++index) {
     const Time end = std::min(to, interval_ * (index + 1));

@@ -12,7 +12,7 @@ namespace closim {
 
 class RunHistory {
  public:
-  explicit RunHistory(std::size_t tiers) : bytes_(tiers) {}
+  RunHistory(std::size_t tiers, Time start) : start_(start), bytes_(tiers) {}
 
   void carry(std::size_t tier, Time from, Time to, double bytes_per_second);
   void complete(Purpose purpose, Time duration);
@@ -20,6 +20,7 @@ class RunHistory {
 
   // The run's end is not known at its start, so the intervals double whenever they fall short of it.
   static constexpr std::size_t intervals = 256;
+  [[nodiscard]] Time start() const { return start_; }
   [[nodiscard]] Time interval() const { return interval_; }
   [[nodiscard]] const std::vector<std::array<double, intervals>>& bytes() const { return bytes_; }
 
@@ -30,6 +31,7 @@ class RunHistory {
  private:
   void double_interval();
 
+  Time start_;
   Time interval_{1};
   std::vector<std::array<double, intervals>> bytes_;  // by tier
   std::map<Purpose, Durations> durations_;

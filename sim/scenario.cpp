@@ -7,7 +7,6 @@
 #include "base/catalog.hpp"
 #include "base/input_file.hpp"
 #include "base/overrides.hpp"
-#include "sim/study/design_spec.hpp"
 #include "sim/study/sweep_plan.hpp"
 
 namespace closim {
@@ -59,9 +58,7 @@ void read_parts(const ScenarioSource& source, Scenario& scenario, Problems& prob
   problems.attempt([&] {
     if (top.has("sweep")) read_sweep(top.section("sweep"), scenario.seed);
   });
-  problems.attempt([&] {
-    if (top.has("design")) read_design(top.section("design"));
-  });
+
   scenario.engine = top.choice<EngineKind>("engine");
   scenario.diagnose = top.flag("diagnose");
   Value own_catalog;
@@ -69,6 +66,9 @@ void read_parts(const ScenarioSource& source, Scenario& scenario, Problems& prob
     own_catalog = catalog_with(scenario.inputs.emplace_back(top.path("catalog")), top.where("catalog"));
     top.use_catalog(own_catalog);
   }
+  problems.attempt([&] {
+    if (top.has("design")) scenario.design = read_design(top.section("design"));
+  });
   FabricSpec& fabric = scenario.fabric;
   const bool has_fabric = problems.attempt(
       [&] { fabric = read_fabric(top.section("fabric"), implied_protocol(top.section("network"))); });

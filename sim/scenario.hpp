@@ -8,9 +8,10 @@
 
 #include "base/document.hpp"
 #include "base/embedded.hpp"
+#include "sim/fault_spec.hpp"
 #include "sim/network_spec.hpp"
+#include "sim/study/design_spec.hpp"
 #include "topology/fabric_spec.hpp"
-#include "topology/fault_spec.hpp"
 #include "workloads/job.hpp"
 
 namespace closim {
@@ -46,6 +47,7 @@ struct Scenario {
   MigPlan mig;
   std::vector<JobSpec> jobs;
   std::vector<FaultSpec> faults;
+  std::optional<DesignSpec> design;
   Value document;                             // with every default filled in
   std::vector<std::filesystem::path> inputs;  // the files that it was read from
   Warnings warnings;

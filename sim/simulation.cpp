@@ -57,10 +57,7 @@ void measure_bisection(Setup& setup, const Observer& observer, Result& result) {
 }
 
 Result finish(Result result, const Setup& setup, const Stopwatch& watch) {
-  for (const std::string& warning : setup.warnings) {
-    if (std::ranges::find(result.warnings, warning) == result.warnings.end())
-      result.warnings.push_back(warning);
-  }
+  for (const std::string& warning : setup.warnings) add_once(result.warnings, warning);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   result.run.threads = thread_count();

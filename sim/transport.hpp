@@ -30,7 +30,7 @@ struct Transport {
 
   [[nodiscard]] Bytes wire_bytes(Bytes message) const {
     if (overhead == Bytes{}) return message;
-    return message + overhead * std::max<std::int64_t>(divide_up(message.value, payload.value), 1);
+    return message + overhead.times(std::max<std::int64_t>(divide_up(message.value, payload.value), 1));
   }
 };
 

@@ -8,6 +8,7 @@ target_include_directories(closim_tests PRIVATE .)
 # The work is done in the libraries, and test code compiles three times as fast unoptimized.
 target_compile_options(closim_tests PRIVATE -O0)
 set_source_files_properties(support/reference_solver.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(closim_tests PRIVATE
   REFERENCE_DATA="${PROJECT_SOURCE_DIR}/../shared/reference"
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" CLOSIM_PROGRAM="$<TARGET_FILE:closim>")

@@ -7,8 +7,6 @@ closim_layer(topology
   clos_shape.cpp
   fabric.cpp
   fabric_spec.cpp
-  fault_spec.cpp
-  faults.cpp
   formats/dump.cpp
   formats/export_input.cpp
   formats/exports.cpp
@@ -22,6 +20,7 @@ closim_layer(topology
   formats/parts_lists.cpp
   formats/peer_topologies.cpp
   formats/slurm.cpp
+  gpu_parameters.cpp
   hardware.cpp
   host_parts.cpp
   import/imported_fabric.cpp

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "base/format.hpp"
+#include "topology/fabric.hpp"
 
 namespace closim {
 namespace {
@@ -26,9 +27,12 @@ bool is_built(const Attempt& attempt) { return std::holds_alternative<ClosShape>
 
 std::vector<std::uint32_t> divisors(std::uint32_t number) {
   std::vector<std::uint32_t> found;
-  for (std::uint32_t divisor = 1; divisor <= number; ++divisor) {
-    if (number % divisor == 0) found.push_back(divisor);
+  for (std::uint32_t divisor = 1; divisor * divisor <= number; ++divisor) {
+    if (number % divisor != 0) continue;
+    found.push_back(divisor);
+    if (divisor * divisor < number) found.push_back(number / divisor);
   }
+  std::ranges::sort(found);
   return found;
 }
 
@@ -263,9 +267,7 @@ std::uint64_t ClosShape::cables() const {
 
 double ClosShape::oversubscription(std::size_t tier, BitRate nic_speed) const {
   const Level& level = tiers[tier].level;
-  const double down =
-      tier == 0 ? nic_speed.real() * hosts_per_leaf * links_per_host
-                : tiers[tier - 1].level.up_speed.real() * tiers[tier].children * tiers[tier].parallel;
+  const double down = (tier == 0 ? nic_speed : tiers[tier - 1].level.up_speed).real() * links_down(tier);
   return down / (level.up_speed.real() * level.up);
 }
 

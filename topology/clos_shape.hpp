@@ -35,6 +35,10 @@ struct ClosShape {
   [[nodiscard]] std::uint64_t cables() const;
   // One plane's need: LIDs for each adapter port, and one for each switch.
   [[nodiscard]] std::uint64_t lids(std::uint32_t per_port) const;
+  // Of a switch with every port in use.
+  [[nodiscard]] std::uint32_t links_down(std::size_t tier) const {
+    return tier == 0 ? hosts_per_leaf * links_per_host : tiers[tier].children * tiers[tier].parallel;
+  }
   // Links down over links up, by bandwidth, for a switch of this tier with every port in use.
   [[nodiscard]] double oversubscription(std::size_t tier, BitRate nic_speed) const;
 };

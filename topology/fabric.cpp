@@ -39,21 +39,30 @@ GpuId Fabric::add_slice(GpuId gpu) {
       {parts_.gpus[gpu].host, DomainId{size32(parts_.gpus)}, parts_.gpus[gpu].endpoints, true, {}});
 }
 
+std::uint32_t Fabric::switch_count() const {
+  return static_cast<std::uint32_t>(std::ranges::count(nodes(), NodeKind::network_switch, &Node::kind));
+}
+
+std::uint16_t Fabric::port_count(NodeId node) const {
+  if (imported()) return identities().nodes[node].ports;
+  return links_from(node).empty() ? std::uint16_t{0} : port(links_from(node).back());
+}
+
 // OpenSM orders GUIDs by their last byte first. Holding the id's bytes in reverse makes that the order of the
 // ids. The last byte is left for the port's number.
 Guid Fabric::guid(NodeId node) const {
-  if (!identities().nodes.empty()) return identities().nodes[node].guid;
+  if (imported()) return identities().nodes[node].guid;
   constexpr Guid locally_administered = Guid{2} << 56U;
   return locally_administered | Guid{boost::endian::endian_reverse(node.value)} << 8U;
 }
 
 Guid Fabric::guid(EndpointId endpoint) const {
   if (!identities().ports.empty()) return identities().ports[endpoint].guid;
-  return guid(adapter_of(endpoint)) + port(up_link(cable_of(endpoint)));
+  return guid(adapter_of(endpoint)) + port(up_link(endpoint));
 }
 
 std::string Fabric::description(NodeId node) const {
-  if (!identities().nodes.empty()) return identities().nodes[node].description;
+  if (imported()) return identities().nodes[node].description;
   const Node& n = parts_.nodes[node];
   return !n.host.valid() ? name(node) : fmt::format("host{:07} mlx5_{}", n.host.value, n.index);
 }

@@ -67,8 +67,13 @@ constexpr EndpointId endpoint_of(LinkId link) {
   return EndpointId{link.value / 2};
 }  // of a link to or from one
 
+constexpr LinkId up_link(EndpointId endpoint) { return up_link(cable_of(endpoint)); }
+constexpr LinkId down_link(EndpointId endpoint) { return down_link(cable_of(endpoint)); }
+
 using Guid = std::uint64_t;
 using Lid = Id<struct LidTag>;
+// Unicast LIDs run from 1 to 0xBFFF, and switches use them too.
+constexpr std::uint32_t lids_per_subnet = 49'151;
 
 // What a real fabric's dump says about its nodes and ports. A generated fabric works these out.
 struct Identities {
@@ -161,6 +166,11 @@ class Fabric {
     return {cable_of(first_switch_link_), CableId{size32(parts_.cables)}};
   }
 
+  [[nodiscard]] std::uint32_t switch_count() const;
+  // Of an imported node, also those that have no cable.
+  [[nodiscard]] std::uint16_t port_count(NodeId node) const;
+
+  [[nodiscard]] bool imported() const { return !parts_.identities.nodes.empty(); }
   // Empty for a generated fabric.
   [[nodiscard]] const Identities& identities() const { return parts_.identities; }
   [[nodiscard]] Guid guid(NodeId node) const;
@@ -180,6 +190,14 @@ class Fabric {
   LinkId first_switch_link_;
   std::uint32_t cable_tiers_ = 1;
 };
+
+// Calls visit(id, cable) for each cable of the compute fabric.
+template <class Visit>
+void for_each_network_cable(const Fabric& fabric, const Visit& visit) {
+  for (const CableId id : fabric.cables().ids()) {
+    if (!fabric.is_nvlink(up_link(id))) visit(id, fabric.cables()[id]);
+  }
+}
 
 // leaf, spine, core, supercore, tier5 and so on.
 std::string switch_tier_name(std::size_t tier);

@@ -177,7 +177,7 @@ const Schema& fabric_schema() {
            "fit the LID space.",
            1, 16384},
           {"link_latency", Type::time, "",
-           "Delay of every cable. The default follows from each one's length, or is 125ns for import."},
+           "Delay of every cable. The default follows from each one's length, or is 125ns for import.", 0, 1},
           section_key("floor", "{}", "The racks, rows and halls.", floor_schema()),
           section_key("cables", "{}", "The kinds of cable.", media_schema()),
       }};

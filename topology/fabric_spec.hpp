@@ -15,8 +15,6 @@ constexpr std::uint64_t most_gpus = 1U << 23U;
 
 // In a SuperPOD, from two appliances to the first four rails.
 constexpr std::uint32_t manager_cables = 4;
-// Unicast LIDs run from 1 to 0xBFFF, and switches use them too.
-constexpr std::uint32_t lids_per_subnet = 49'151;
 
 struct Survey;
 

@@ -18,7 +18,7 @@ struct GpuSpec {
   std::string name = {};
   std::string mig = {};  // its family of profiles
 
-  // The tables in hardware.cpp say what these mean.
+  // The tables in gpu_parameters.cpp say what these mean.
   double nvlink_efficiency = 1;
   double nic_efficiency = 1;
   double p2p_efficiency = 1;

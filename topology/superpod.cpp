@@ -25,9 +25,10 @@ void join_pods(Section& fabric, std::uint32_t half, FabricSpec& spec) {
     if (half % parallel == 0) spine.parallel = parallel;
   }
   spine.down *= spine.parallel;
-  spine.up = std::max(static_cast<std::uint32_t>(
-                          spine.down / (spec.oversubscription.size() > 1 ? spec.oversubscription[1] : 1)),
-                      1U);
+  spine.up = std::max(
+      static_cast<std::uint32_t>(std::min(
+          spine.down / (spec.oversubscription.size() > 1 ? spec.oversubscription[1] : 1), 2.0 * half)),
+      1U);
   if (spine.down + spine.up > 2 * half)
     fabric.fail("oversubscription",
                 "a spine has too few ports for that many uplinks; give a ratio of 1 or more");

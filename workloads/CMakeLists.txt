@@ -7,6 +7,7 @@ closim_layer(workloads
   collectives/hierarchical.cpp
   collectives/islands.cpp
   collectives/kernels.cpp
+  collectives/pair_limit.cpp
   collectives/ring.cpp
   collectives/rooted.cpp
   collectives/switched.cpp

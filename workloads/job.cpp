@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/format.hpp"
+#include "workloads/collectives/pair_limit.hpp"
 #include "workloads/collectives/tuner.hpp"
 
 namespace closim {
@@ -30,6 +31,23 @@ Work read_work(Section& job, const HostSpec& host, std::uint32_t offered, Warnin
   if (job.has("one_sided")) return read_one_sided(job.section("one_sided"), offered);
   if (job.has("trace")) return read_trace(job.section("trace"), offered, warnings);
   return read_traffic(job.section("traffic"), offered, warnings);
+}
+
+// A trace's groups may take turns, so only the largest counts.
+void refuse_large_all_to_alls(const Workload& workload, const HostSpec& host, const Location& where) {
+  std::vector<std::uint32_t> largest;
+  for (const Grouping& grouping : workload.groupings) {
+    largest.push_back(1);
+    for (const std::vector<TeamId>& members : grouping.members)
+      largest.back() = std::max(largest.back(), size32(members));
+  }
+  workload.for_each_collective([&](const Op& op) {
+    const std::uint32_t members = largest[op.grouping];
+    refuse_too_many_pairs(
+        peers_at_once(op.collective, members, std::max(host.gpus * host.per_domain / workload.lanes, 1U)) *
+            members * workload.lanes,
+        where, "use fewer ranks");
+  });
 }
 
 }  // namespace
@@ -121,6 +139,7 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
 
 Workload build_workload(const JobSpec& job, const JobContext& context) {
   Workload workload = std::visit([&](const auto& spec) { return build_workload(spec, context); }, job.work);
+  refuse_large_all_to_alls(workload, context.host, job.placement.where);
   tune(workload, context);
   bool has_collectives = false;
   workload.for_each_collective([&](const Op&) { has_collectives = true; });

@@ -15,14 +15,12 @@ constexpr std::size_t most_listed = 8;
 std::string name_ranks(std::vector<TeamId> teams, std::uint32_t lanes) {
   std::ranges::sort(teams);
   std::vector<std::string> runs;
-  for (std::size_t first = 0; first < teams.size() && runs.size() <= most_listed;) {
-    std::size_t last = first;
-    while (last + 1 < teams.size() && teams[last + 1] == teams[last] + 1) ++last;
+  for_each_run(teams, std::identity(), [&](std::size_t first, std::size_t last) {
+    if (runs.size() > most_listed) return;
     const std::uint32_t low = teams[first].value * lanes;
     const std::uint32_t high = (teams[last].value + 1) * lanes - 1;
     runs.push_back(low == high ? std::to_string(low) : fmt::format("{}-{}", low, high));
-    first = last + 1;
-  }
+  });
   if (runs.size() > most_listed) runs.back() = "...";
   return fmt::format("{} {}", teams.size() * lanes == 1 ? "rank" : "ranks", fmt::join(runs, ", "));
 }
@@ -62,12 +60,6 @@ std::string describe(const Gathering& gathering) {
 }
 
 }  // namespace
-
-void refuse_time_past_horizon(Time now) {
-  if (now <= Time::horizon()) return;
-  throw StuckError(fmt::format("the jobs run past the end of simulated time, {}; make them smaller",
-                               format_time(Time::horizon())));
-}
 
 std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, const EdgeRouter& router) {
   for (const Edge& edge : edges) {

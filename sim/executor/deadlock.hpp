@@ -9,7 +9,6 @@
 
 namespace closim {
 
-void refuse_time_past_horizon(Time now);
 std::string describe_deadlock(std::span<const Team> teams, const Gatherings& gatherings);
 // Names a pair of ranks, among the edges of a stalled transfer, that the network does not join.
 std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, const EdgeRouter& router);

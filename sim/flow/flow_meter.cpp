@@ -98,7 +98,8 @@ void FlowMeter::close() {
   for (Home& home : homes_) {
     pay(home);
     if (home.history && loads_->history)
-      loads_->history->add(std::exchange(*home.history, RunHistory(network_.fabric().cable_tiers())));
+      loads_->history->add(
+          std::exchange(*home.history, RunHistory(network_.fabric().cable_tiers(), home.history->start())));
     for (std::size_t tier = 0; tier < home.delay_s.size(); ++tier)
       loads_->delay_s[tier] += std::exchange(home.delay_s[tier], 0);
   }

@@ -51,11 +51,6 @@ void MaxMin::remove(Variable& variable) {
   route_errands(variable, false);
 }
 
-void MaxMin::set_capacity(LinkId link, double capacity) {
-  links_[link].capacity = capacity;
-  unbalanced_.push_back(link);
-}
-
 // Only a link's home may touch the link.
 void MaxMin::route_errands(Variable& variable, bool attach) {
   Home& home = homes_[PartitionId{variable.home}];

@@ -22,7 +22,6 @@ class MaxMin {
   // until the solve() after its remove(), and it cannot be added and removed between two solves.
   void add(Variable& variable, PartitionId home);
   void remove(Variable& variable);
-  void set_capacity(LinkId link, double capacity);
 
   // `touched` holds the homes of the variables added or removed since the last call.
   void solve(PartitionSet touched);

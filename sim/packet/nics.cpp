@@ -10,7 +10,18 @@ constexpr Time tcp_timeout = Time::nanoseconds(200'000'000);  // Linux's least
 constexpr std::uint32_t most_doublings = 4;
 constexpr std::uint32_t most_timeouts = 64;
 
-LinkId sending_link(const QueuePair& pair) { return up_link(cable_of(pair.route.source)); }
+LinkId sending_link(const QueuePair& pair) { return up_link(pair.route.source); }
+
+// An acknowledgment would circle for good. One that meets a dead end is dropped, and the sender times out.
+bool loops_on_the_way_back(const Router& router, const EdgeRouter::Route& route) {
+  std::vector<LinkId> path;
+  if (router.traits().valley_free ||
+      router.append_path(route.destination.endpoint, {route.source, route.destination.queue_pair},
+                         ~route.flow, path))
+    return false;
+  std::ranges::sort(path);
+  return std::ranges::adjacent_find(path) != path.end();
+}
 
 }  // namespace
 
@@ -26,7 +37,8 @@ Nics::Nics(const Network& network, Ports& ports, std::uint32_t partitions, bool 
 
 void Nics::find_route(Home& home, QueuePair& pair) const {
   std::vector<LinkId> path;
-  const bool routed = edges_->append_path(pair.edge, pair.stripe, path, &pair.route);
+  const bool routed = edges_->append_path(pair.edge, pair.stripe, path, &pair.route) &&
+                      !loops_on_the_way_back(edges_->router(), pair.route);
   pair.timeouts = 0;
   if (!routed) {
     if (home.hopeless == nullptr && !pair.sender.idle()) home.hopeless = &pair;
@@ -78,7 +90,7 @@ void Nics::post(Shard& shard, QueuePair& pair, Bytes bytes, Time least_cost, con
   const Time ready = std::max(shard.now + std::max(transport_.message_cost, least_cost), next_message);
   next_message = ready + spec_.message_gap;
   if (spec_.verb == Verb::read) {
-    const LinkId far_link = up_link(cable_of(pair.route.destination.endpoint));
+    const LinkId far_link = up_link(pair.route.destination.endpoint);
     shard.send(std::max(ready, shard.window_end()), far_link, ports_.near_end(far_link),
                EventKind::read_wanted,
                {.queue_pair = &pair,
@@ -196,7 +208,7 @@ void Nics::send_packet(Shard& shard, LinkId link, QueuePair& pair) {
 }
 
 void Nics::send_back(Shard& shard, QueuePair& pair, Packet packet) {
-  const LinkId link = up_link(cable_of(pair.route.destination.endpoint));
+  const LinkId link = up_link(pair.route.destination.endpoint);
   packet.flow = ~pair.route.flow;
   packet.destination = pair.route.source;
   packet.lid_offset = static_cast<std::uint8_t>(pair.route.destination.queue_pair);

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "base/units.hpp"
 #include "sim/partitions.hpp"
 
 namespace closim {

@@ -57,13 +57,8 @@ class PacketEngine {
     if (executor_.ops_done() < executor_.ops_in_all()) refuse_deadlock();
     EngineRun result{.ends = executor_.job_ends(), .seconds = watch.seconds()};
     ports_.count_bytes();
-    const PacketCounters total = counters();
-    result.events = total.events + executor_.ops_done();
-    report_.packet_hops = total.packet_hops;
-    report_.drops = total.drops;
-    report_.pause_frames = total.pause_frames;
-    report_.ecn_marks = total.ecn_marks;
-    report_.retransmissions = total.retransmissions;
+    report_.add(counters());
+    result.events = report_.events + executor_.ops_done();
     std::vector<float> times = transfers_.completion_times();
     result.flows = times.size();
     add_completion_times(std::move(times), report_);

@@ -27,7 +27,22 @@ struct CongestionTree {
   std::vector<Victim> victims = {};  // the first few
 };
 
-struct PacketReport {
+struct PacketCounters {
+  std::uint64_t events = 0;
+  std::uint64_t packet_hops = 0;
+  std::uint64_t drops = 0;
+  std::uint64_t pause_frames = 0;
+  std::uint64_t ecn_marks = 0;
+  std::uint64_t retransmissions = 0;
+
+  void add(const PacketCounters& other) {
+    *this = {events + other.events,       packet_hops + other.packet_hops,
+             drops + other.drops,         pause_frames + other.pause_frames,
+             ecn_marks + other.ecn_marks, retransmissions + other.retransmissions};
+  }
+};
+
+struct PacketReport : PacketCounters {
   struct Tier {
     Time stopped;                       // by pauses or for want of credit, summed over its links
     std::vector<std::int64_t> deepest;  // queue in each interval, in bytes
@@ -39,11 +54,6 @@ struct PacketReport {
 
   std::string flow_control;
   std::string congestion_control;
-  std::uint64_t packet_hops = 0;
-  std::uint64_t drops = 0;
-  std::uint64_t pause_frames = 0;
-  std::uint64_t ecn_marks = 0;
-  std::uint64_t retransmissions = 0;
   Time window;
   Time interval;
   std::vector<Tier> tiers;

@@ -12,25 +12,11 @@
 
 #include "base/pool.hpp"
 #include "sim/packet/calendar.hpp"
+#include "sim/packet/packet_report.hpp"
 
 namespace closim {
 
 using QueuedId = Id<struct QueuedTag>;
-
-struct PacketCounters {
-  std::uint64_t events = 0;
-  std::uint64_t packet_hops = 0;
-  std::uint64_t drops = 0;
-  std::uint64_t pause_frames = 0;
-  std::uint64_t ecn_marks = 0;
-  std::uint64_t retransmissions = 0;
-
-  void add(const PacketCounters& other) {
-    *this = {events + other.events,       packet_hops + other.packet_hops,
-             drops + other.drops,         pause_frames + other.pause_frames,
-             ecn_marks + other.ecn_marks, retransmissions + other.retransmissions};
-  }
-};
 
 // The time that one link was stopped on account of one root.
 struct Stall {

@@ -21,8 +21,7 @@ Switches::Switches(const Network& network, Ports& ports, std::uint32_t partition
       ports_(ports),
       full_packet_(network.transport.full_packet().value),
       seed_(stream_seed(network.seed, Stream::marking)),
-      buffers_(static_cast<std::size_t>(
-          std::ranges::count(fabric_.nodes(), NodeKind::network_switch, &Node::kind))),
+      buffers_(fabric_.switch_count()),
       scratch_(partitions) {}
 
 void Switches::handle(Shard& shard, const Event& event) {
@@ -93,8 +92,7 @@ bool Switches::admit(Shard& shard, LinkId ingress, LinkId egress, const Packet& 
     if (ports_[egress].queued_bytes + packet.bytes > limit) return false;
   } else if (books.pausing) {
     if (books.held + packet.bytes > books.allowance) return false;
-  } else if (spec_.flow_control == FlowControl::pfc &&
-             books.held + packet.bytes > (spec_.pause_above ? spec_.pause_above->value : threshold(at))) {
+  } else if (spec_.flow_control == FlowControl::pfc && books.held + packet.bytes > pause_threshold(at)) {
     books.pausing = true;
     books.allowance = books.held + packet.bytes + books.capacity;
     ++shard.counters.pause_frames;
@@ -114,8 +112,7 @@ void Switches::release(Shard& shard, LinkId ingress, LinkId egress, const Packet
   if (spec_.flow_control == FlowControl::credits) return return_credit(shard, ingress, egress, packet);
   if (!books.pausing) return;
   const std::int64_t resume_below =
-      spec_.resume_below ? spec_.resume_below->value
-                         : (spec_.pause_above ? spec_.pause_above->value : threshold(at)) - 2 * full_packet_;
+      spec_.resume_below ? spec_.resume_below->value : pause_threshold(at) - 2 * full_packet_;
   if (books.held > 0 && books.held >= resume_below) return;
   books.pausing = false;
   ports_.signal(shard, ingress, EventKind::resume,

@@ -30,6 +30,9 @@ class Switches {
   void serve(Shard& shard, LinkId link);
   void mark(Shard& shard, LinkId link, Packet& packet) const;
   [[nodiscard]] std::int64_t threshold(NodeId at) const;
+  [[nodiscard]] std::int64_t pause_threshold(NodeId at) const {
+    return spec_.pause_above ? spec_.pause_above->value : threshold(at);
+  }
   [[nodiscard]] LinkId root_of(const Shard& shard, LinkId egress, std::uint32_t lane) const;
 
   const Fabric& fabric_;

@@ -153,7 +153,9 @@ void Transfers::send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool f
     const GpuId gpu = side == 0 ? run.edge.source : run.edge.destination;
     const LinkId link = up_link(fabric_.gpus()[gpu].nvlink);
     if (!health_.up(link))
-      throw StuckError(fmt::format("the NVLink cable of {} is down", fabric_.name(fabric_.from(link))));
+      throw StuckError(
+          fmt::format("the NVLink cable of {} is down, and only the flow engine can wait for its repair",
+                      fabric_.name(fabric_.from(link))));
     Time& busy_until = nvlink_busy_until_[gpu].at(side);
     busy_until =
         std::max(busy_until, shard.now) +

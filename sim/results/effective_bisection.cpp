@@ -47,7 +47,7 @@ Sample sample(const FlowNetwork& network, std::uint64_t seed) {
   const auto line_rate = [&](GpuId gpu) {
     double rate = 0;
     for (const EndpointId port : fabric.gpus()[gpu].endpoints)
-      rate += fabric.type(up_link(cable_of(port))).speed.bytes_per_second();
+      rate += fabric.type(up_link(port)).speed.bytes_per_second();
     return rate;
   };
   for (std::size_t i = 0; i < edges.size(); ++i) {

@@ -94,7 +94,7 @@ std::vector<CriticalTraffic> critical_path_of(const Trail& trail, const Fabric& 
       traffic.op = action_of(*wait.op);
       if (wait.op->kind == OpKind::collective)
         traffic.algorithm = algorithms()[wait.op->collective.algorithm].name;
-      traffic.size = wait.op->size * wait.op->collective.repeats;
+      traffic.size = wait.op->size.times(wait.op->collective.repeats);
       traffic.longest_s = double{wait.picoseconds} / Time::per_second;
       if (wait.link.valid()) traffic.link = name_link(fabric, wait.link);
     }
@@ -114,7 +114,7 @@ std::vector<Span> timeline_of(const PlacedJob& job, const JobEnd& end) {
       std::string name(computes && !own.empty() ? "" : action_of(op));
       name.append(name.empty() || own.empty() ? "" : ", ").append(own);
       spans.push_back({team.value * job.workload.lanes, name, computes ? "compute" : name_of(op.purpose),
-                       intervals[id].begin, intervals[id].end, op.size * op.collective.repeats});
+                       intervals[id].begin, intervals[id].end, op.size.times(op.collective.repeats)});
     }
   }
   std::ranges::stable_sort(spans, {}, [](const Span& span) { return std::pair(span.rank, span.begin); });

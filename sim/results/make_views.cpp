@@ -54,8 +54,9 @@ std::shared_ptr<Views> make_views(const Setup& setup, const Result& result,
     return ViewLoad{1, health.up(up_link(cable)) ? 0U : 1U, fabric.type(up_link(cable)).speed.gbps(),
                     utilization ? std::max(utilization(up_link(cable)), utilization(down_link(cable))) : 0};
   };
-  std::vector<HostId> order = result.bisection ? result.bisection->order : std::vector<HostId>();
-  while (order.size() < fabric.hosts().size()) order.emplace_back(size32(order));
+  const std::vector<HostId> order = result.bisection && !result.bisection->order.empty()
+                                        ? result.bisection->order
+                                        : fabric.hosts().ids().list();
   const FloorSpec& floor = setup.scenario.fabric.floor;
   auto views =
       std::make_shared<Views>(Views{static_cast<bool>(utilization), view_fabric(fabric, order, load_of),

@@ -29,6 +29,14 @@ void open_the_shape(DesignSpace& space, const Scenario& given) {
   if (given.fabric.survey)
     throw InputError(given.fabric.size_at,
                      "an imported fabric is already designed; give 'gpus' in place of 'file'");
+  if (given.jobs.size() > 1)
+    space.warnings.push_back(
+        fmt::format("Designs are judged by the first job alone, {}.", quote(given.jobs[0].name)));
+  if (std::ranges::any_of(given.faults,
+                          [](const FaultSpec& fault) { return fault.link || !fault.names.empty(); }))
+    space.warnings.emplace_back(
+        "A fault that names a link or a switch strikes another part in each design, and a design that lacks "
+        "the part fails.");
   remove_keys(space.source.document, {"design", "sweep"});
   Value& fabric = *space.source.document.find("fabric");
   if (given.fabric.levels.empty() && given.fabric.pods == 0) return;
@@ -73,8 +81,21 @@ std::string shape_key(const ClosShape& shape, const Design& design) {
   return key;
 }
 
-// A value that no fabric could take, such as an unknown switch, is an error. A shape that does not fit is
-// not.
+// Nothing if its parts do not go together, as when a switch is slower than the NICs.
+std::optional<Scenario> read_site_with(const ScenarioSource& site, const Design& design, Problems& problems) {
+  std::optional<Scenario> scenario;
+  try {
+    scenario = read_scenario(site.with(design.settings, "design"));
+  } catch (const InputError& error) {
+    if (problems.empty()) problems.add(error.problems().front());
+  }
+  return scenario;
+}
+
+bool has_idle_top(const ClosShape& shape) {
+  return shape.tiers.size() > 1 && shape.tiers[shape.tiers.size() - 2].blocks == 1;
+}
+
 std::vector<Candidate> buildable_fabrics(DesignSpace& space, bool forced) {
   const SweepPlan& plan = space.spec.fabrics;
   ScenarioSource site = space.source;
@@ -82,15 +103,23 @@ std::vector<Candidate> buildable_fabrics(DesignSpace& space, bool forced) {
   std::vector<Candidate> found;
   std::set<std::string> shapes;
   std::optional<FabricSpec> first;
+  Problems problems;
   for (std::uint32_t point = 0; point < plan.points(); ++point) {
     Design design;
     for (const std::string& value : plan.values_at(point))
       design.settings.push_back(fmt::format("{}={}", plan.axes[design.settings.size()].key, value));
-    const Scenario scenario = read_scenario(site.with(design.settings, "design"));
+    const std::optional<Scenario> read = read_site_with(site, design, problems);
+    if (!read) {
+      ++space.unbuildable;
+      continue;
+    }
+    const Scenario& scenario = *read;
     if (!first) first = scenario.fabric;
     const std::optional<ClosShape> shape = try_clos(scenario.fabric);
     if (!shape) ++space.unbuildable;
-    if (!shape || !shapes.insert(shape_key(*shape, design)).second) continue;
+    if (!shape || (has_idle_top(*shape) && !space.spec.states_tiers) ||
+        !shapes.insert(shape_key(*shape, design)).second)
+      continue;
     if (!forced) require_memory(scenario, Depth::fabric);
     const SwitchSpec& hardware = scenario.fabric.hardware;
     design.hardware = hardware.name.empty() ? hardware.description() : hardware.name;
@@ -103,18 +132,15 @@ std::vector<Candidate> buildable_fabrics(DesignSpace& space, bool forced) {
     found.push_back({design, scenario.fabric, scenario.fabric.hardware.protocol == Protocol::infiniband});
   }
   if (found.empty() && first) shape_clos(*first, space.warnings);
+  if (found.empty()) problems.raise();
   return found;
 }
 
 std::vector<std::string> routings_to_try(const DesignSpace& space) {
   std::vector<std::string> routings;
   for (const std::string& routing : space.spec.routings) {
-    const auto index = find_name(routing, routing_names());
-    if (!index)
-      throw InputError({"design"}, fmt::format("unknown routing {}; {}", quote(routing),
-                                               suggest(routing, routing_names())));
-    if (std::ranges::count(routings, routing_names()[*index]) == 0)
-      routings.emplace_back(routing_names()[*index]);
+    const std::string_view name = routing_names()[find_name(routing, routing_names()).value_or(0)];
+    if (std::ranges::count(routings, name) == 0) routings.emplace_back(name);
   }
   std::stable_partition(routings.begin(), routings.end(), spreads_packets);
   return routings;
@@ -131,9 +157,9 @@ Value DesignSpace::document_of(const Design& design) const {
 DesignSpace list_designs(ScenarioSource source, bool forced, const std::function<void(double)>& on_progress) {
   if (source.document.kind == Value::Kind::mapping && source.document.find("design") == nullptr)
     apply_override(source.document, "design={}", "design");
-  Scenario given = read_scenario(source);
+  const Scenario given = read_scenario(source);
   DesignSpace space{std::move(source),
-                    read_design(Section(*given.document.find("design"), design_schema(), {})),
+                    given.design.value_or(DesignSpec()),
                     given.fabric.hosts * given.fabric.host.gpus,
                     {},
                     0,

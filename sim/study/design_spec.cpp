@@ -1,7 +1,28 @@
 
 #include "sim/study/design_spec.hpp"
 
+#include "base/audit.hpp"
+#include "sim/network_spec.hpp"
+#include "topology/fabric_spec.hpp"
+
 namespace closim {
+
+namespace {
+
+// Each must be a good value of the key of that name in `schema`.
+std::vector<std::string> read_values(Section& design, const std::string& key, const Schema& schema,
+                                     Problems& problems) {
+  std::vector<std::string> values = read_axis(key, design.raw(key)).values;
+  for (const std::string& value : values) {
+    Value mapping;
+    mapping.put(key, parse_yaml(value, design.where(key).text()));
+    mapping.relocate(design.where(key));
+    audit(design.beside(mapping, schema), problems);
+  }
+  return values;
+}
+
+}  // namespace
 
 const Schema& design_schema() {
   static const Schema schema{
@@ -21,18 +42,23 @@ const Schema& design_schema() {
            "The most that the first job may take, over its uncontended time: 1.05 allows 5%.", 1},
           {"resolution", Type::share, "",
            "The least gain in time that is worth a dearer design. The default is 0.01%, or 1% in a large "
-           "search."},
+           "search.",
+           0, 0.25},
       }};
   return schema;
 }
 
 DesignSpec read_design(Section design) {
   DesignSpec spec;
+  spec.states_tiers = design.states("tiers");
+  Problems problems;
   for (const std::string key : {"switch", "tiers", "oversubscription", "rails", "planes"}) {
     if (key != "switch" || design.has(key))
-      spec.fabrics.add(read_axis("fabric." + key, design.raw(key)), design.where(key));
+      spec.fabrics.add({"fabric." + key, read_values(design, key, fabric_schema(), problems)},
+                       design.where(key));
   }
-  if (design.has("routing")) spec.routings = read_axis("routing", design.raw("routing")).values;
+  if (design.has("routing")) spec.routings = read_values(design, "routing", network_schema(), problems);
+  problems.raise();
   if (design.has("max_cost")) spec.most_usd = design.dollars("max_cost");
   if (design.has("max_power")) spec.most_watts = design.watts("max_power");
   if (design.has("max_slowdown")) spec.most_slowdown = design.number("max_slowdown");

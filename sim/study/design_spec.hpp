@@ -14,6 +14,7 @@ struct DesignSpec {
   std::optional<double> most_watts;
   std::optional<double> most_slowdown;
   std::optional<double> resolution;
+  bool states_tiers = false;
 };
 
 const Schema& design_schema();

@@ -16,8 +16,8 @@ namespace {
 constexpr std::uint64_t most_points = 100'000;
 
 [[noreturn]] void refuse_size(const Location& where) {
-  throw InputError(where, fmt::format("the sweep would have over {} points; give fewer values",
-                                      format_count(most_points)));
+  throw InputError(
+      where, fmt::format("that would make over {} points; give fewer values", format_count(most_points)));
 }
 
 bool is_range(std::string_view text) {

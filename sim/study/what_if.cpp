@@ -137,7 +137,10 @@ class Advisor {
         base != nullptr && source_.document.find("fabric")->find("host") == nullptr)
       faster.settings.push_back("fabric.host.base=" + base->text);
     if (!scenario_.fabric.survey) remedies.push_back(faster);
-    if (on_infiniband() && !scenario_.network.sharp)
+    const auto reduces = [](const JobResult& job) {
+      return std::ranges::count(job.picks, "allreduce", &AlgorithmPick::op) > 0;
+    };
+    if (on_infiniband() && !scenario_.network.sharp && std::ranges::any_of(result_.jobs, reduces))
       remedies.push_back({"Reduce in the switches", {"network.sharp=true"}});
     return remedies;
   }

@@ -41,10 +41,6 @@ class Trial {
       solver_.add(variable, home);
       touched.add(home);
     }
-    if (random_.below(8) == 0) {
-      const LinkId link{random_.below(size32(capacities_))};
-      solver_.set_capacity(link, capacities_[link] = 1 + random_.below(4));
-    }
     solver_.solve(touched);
     solver_.changes().take_homes().for_each(
         [&](PartitionId home) { solver_.changes().drain(home, [](Variable&) {}); });

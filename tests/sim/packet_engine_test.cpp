@@ -7,6 +7,7 @@
 #include "support/cli.hpp"
 #include "support/imports.hpp"
 #include "support/property.hpp"
+#include "tools/bench/process.hpp"
 #include "topology/routing/routing.hpp"
 
 namespace closim {
@@ -252,6 +253,19 @@ TEST_CASE("the packet engine refuses transport ideal, and warns before a run of 
   observer.on_notice = [](const std::string& notice) { throw std::runtime_error(notice); };
   CHECK_THROWS_WITH(simulate(read(packets("hosts: 64", collective("allreduce", "1TB"))), observer),
                     has("hours") && has("--engine flow"));
+}
+
+TEST_CASE("a forwarding loop on the way back stops a packet run") {
+  const ScratchFolder folder;
+  const std::string yaml =
+      simple("hosts: 2, levels: [{down: 1, up: 1}, {down: 2}]",
+             "{traffic: {file: " + folder.write("t.csv", "src,dst,bytes\n0,1,1000") + "}}");
+  // The first leaf sends its own host's packets up to the spine, which sends them back.
+  std::string tables = tables_of(yaml, {"network.routing=minhop"});
+  tables.replace(tables.find(" 001 # Channel"), 4, " 002");
+  CHECK_THROWS_AS(run(yaml, {"engine=packet", "network={transport: infiniband, routing: file}",
+                             "network.subnet_manager.tables=" + folder.write("tables", tables)}),
+                  StuckError);
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ struct Case {
       parts.cables.add({{NodeId{2 * link}, NodeId{2 * link + 1}}, {}, link + 1});
     for (std::uint32_t flow = 0; flow < count; ++flow) {
       const EndpointId destination{2 * flow + 1};
-      hops[{NodeId{2 * paths[flow].back() + 1}, destination}] = down_link(cable_of(destination));
+      hops[{NodeId{2 * paths[flow].back() + 1}, destination}] = down_link(destination);
       for (std::size_t hop = 0; hop < paths[flow].size(); ++hop) {
         const NodeId entry{2 * paths[flow][hop]};
         hops[{entry, destination}] = up_link(first_link + paths[flow][hop]);

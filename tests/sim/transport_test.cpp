@@ -77,5 +77,11 @@ jobs: [{collective: {op: alltoall, size: 8MB}}]
   for (const auto& [leaf, bytes] : leaf_bytes) CHECK(bytes == 6e6);
 }
 
+TEST_CASE("headers that outgrow 64 bits do not make a message short") {
+  CHECK_THROWS_WITH(run(simple("hosts: 2", "{traffic: {pattern: shift, size: 4PB}}"),
+                        {"network={transport: roce, packet_payload: 1, packet_header: 4096}"}),
+                    has("end of simulated time"));
+}
+
 }  // namespace
 }  // namespace closim

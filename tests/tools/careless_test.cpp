@@ -59,6 +59,9 @@ TEST_CASE("all of a file's errors are reported at once, in the order of its line
                  "size: 1, ranks: 9}\nfaults: [{at: 1s}]")
                  .err,
              has(":3:") && has(":4:") && has(":5:"));
+  CHECK_THAT(
+      cli({"check", "-"}, "fabric: {gpus: 8}\ndesign:\n  tiers: [9]\n  switch: [nope]\n  routing: ecpm").err,
+      has(":3:") && has(":4:") && has(":5:"));
 
   const ScratchFolder folder;
   const std::string csv = folder.write("t.csv", "Traffic\n\nsrc;dst;bytes\n0;0;1\n0;1;1\n0;9;1\n0;1;x\n");
@@ -118,10 +121,12 @@ TEST_CASE("no output replaces an input") {
   const std::string yaml = simple("hosts: 2", "{traffic: {file: t.csv}}");
   folder.write("s.yaml", yaml);
   folder.write("t.csv", "src,dst,bytes\n0,1,5");
+  folder.write("u.csv", "src,dst,bytes\n0,1,6");
   std::filesystem::create_symlink("t.csv", folder.path("link"));
   for (const std::string command :
        {"run s.yaml --html s.yaml", "run s.yaml --flows link", "run - --links s.yaml < s.yaml",
         "size s.yaml --html ./t.csv", "design s.yaml -o s.yaml", "sweep s.yaml --seeds 2 --html t.csv",
+        "sweep s.yaml --vary jobs.0.traffic.file=t.csv,u.csv --out two --html u.csv",
         "export s.yaml --format dot -o t.csv", "mig s.yaml --parted s.yaml",
         "run s.yaml --flows a --links a"}) {
     CAPTURE(command);

@@ -101,6 +101,15 @@ TEST_CASE("a slice has its share of compute, and a collective over slices is a w
       has("32 GPUs") && has("has 24"));
 }
 
+TEST_CASE("every MIG family that a scenario may name has profiles") {
+  const Schema& gpu = *std::ranges::find(host_schema().keys, "gpu", &Key::name)->schema;
+  for (const std::string_view name : std::ranges::find(gpu.keys, "mig", &Key::name)->choices) {
+    GpuSpec spec;
+    spec.mig = name;
+    CHECK((mig_family(spec) == nullptr) == (name == "none"));
+  }
+}
+
 }  // namespace
 
 }  // namespace closim

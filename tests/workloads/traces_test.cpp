@@ -117,6 +117,21 @@ TEST_CASE("case 5: Chakra's process groups overlap, and a rank that never joins 
   CHECK_THROWS_WITH(run(yaml), has("rank 2, node 4") && has("comm_dst"));
 }
 
+TEST_CASE("a number too large for a rank is part of a Chakra file's name") {
+  const ScratchFolder folder;
+  const auto compute = [](std::uint64_t us) { return sized(number(1, 1) + number(3, 4) + number(7, us)); };
+  folder.write("run.20250101120000.et", compute(1000));
+  CHECK_THAT(seconds(trace("chakra", folder.write("run.20250102120000.et", compute(2000)), "ranks: 1")),
+             near(2e-3));
+}
+
+TEST_CASE("a trace's all-to-all has the limit of any other") {
+  const ScratchFolder folder;
+  const std::string file = folder.write("a.0.et", call(1, 6, 1'000'000, ""));
+  CHECK_THROWS_WITH(check_scenario(read(trace("chakra", file, "ranks: 8000", 8000))),
+                    has("63,992,000 flows at once"));
+}
+
 TEST_CASE("an older Chakra trace runs on its control dependencies, and has no metadata") {
   const ScratchFolder folder;
   const auto compute = [](std::uint64_t id, const std::string& more) {

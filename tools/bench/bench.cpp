@@ -45,9 +45,7 @@ int run_suites(Names wanted) {
 }  // namespace
 
 nlohmann::json Bench::ask(const std::vector<std::string>& command, std::string_view input) {
-  const Outcome outcome = run_program(command, input);
-  if (outcome.status != 0)
-    throw std::runtime_error(fmt::format("{} failed: {}", fmt::join(command, " "), outcome.err));
+  const Outcome outcome = run_checked(command, input);
   return nlohmann::json::parse(outcome.out);
 }
 

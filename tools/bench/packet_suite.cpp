@@ -21,8 +21,7 @@ double process_seconds(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), CLOSIM_PROGRAM);
   double best = INFINITY;
   for (int run = 0; run < 3; ++run) {
-    const Outcome outcome = run_program(arguments);
-    if (outcome.status != 0) throw std::runtime_error(outcome.err);
+    const Outcome outcome = run_checked(arguments);
     best = std::min(best, outcome.seconds);
   }
   return best;
@@ -44,8 +43,7 @@ void compare_with_htsim(Bench& bench) {
              ' ')) {
     command.emplace_back(word);
   }
-  const Outcome peer = run_program(command);
-  if (peer.status != 0) throw std::runtime_error("htsim failed: " + peer.err);
+  const Outcome peer = run_checked(command);
   fmt::print("  It takes htsim {:.3g} s\n", peer.seconds);
   bench.at_least("speedup over htsim", peer.seconds / serial, 15);
 }

@@ -62,4 +62,10 @@ Outcome run_program(std::vector<std::string> command, std::string_view input) {
           folder.read("err"), seconds};
 }
 
+Outcome run_checked(const std::vector<std::string>& command, std::string_view input) {
+  Outcome outcome = run_program(command, input);
+  if (outcome.status != 0) throw std::runtime_error(command[0] + " failed: " + outcome.err);
+  return outcome;
+}
+
 }  // namespace closim

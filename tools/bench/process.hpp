@@ -35,4 +35,7 @@ struct Outcome {
 // Finds the program on the PATH, and gives it `input`.
 Outcome run_program(std::vector<std::string> command, std::string_view input = {});
 
+// The same, but throws unless it succeeds.
+Outcome run_checked(const std::vector<std::string>& command, std::string_view input = {});
+
 }  // namespace closim

@@ -1,4 +1,4 @@
-// The subnet manager beside the real OpenSM, and the cost of faults.
+// The subnet manager beside the real OpenSM.
 #include <fmt/core.h>
 
 #include <cstdio>
@@ -46,7 +46,7 @@ void opensm_suite(Bench& bench) {
   for (const std::string engine : {"minhop", "ftree"}) {
     const std::string scenario = infiniband(8192, 32, engine);
     const OpenSmRun peer =
-        run_opensm(run_program({CLOSIM_PROGRAM, "export", "-", "--format", "ibnetdiscover"}, scenario).out,
+        run_opensm(run_checked({CLOSIM_PROGRAM, "export", "-", "--format", "ibnetdiscover"}, scenario).out,
                    engine, {}, verbose);
     if (peer.engine != engine) throw std::runtime_error("OpenSM fell back from " + engine);
     const double theirs = logged_at(peer.log, engine == "ftree" ? "FatTree routing is done"
@@ -66,19 +66,6 @@ void opensm_suite(Bench& bench) {
   fmt::print("{}", table.text());
   bench.at_least("speedup, the lesser", least_speedup, 30);
   bench.at_most("a full subnet, GiB", most_memory / (1U << 30U), 2);
-}
-
-void faults_suite(Bench& bench) {
-  const auto seconds = [](const std::string& faults) {
-    return Bench::fastest(3, "wall_s",
-                          {"run", "llama3-405b-131k", "--set", "faults=" + faults})["run"]["wall_s"]
-        .get<double>();
-  };
-  const double healthy = seconds("[]");
-  const double damaged = seconds("[{random_links: 1%}]");
-  fmt::print("  llama3-405b-131k takes {:.3g} s healthy, and {:.3g} s with 1% of its links down\n", healthy,
-             damaged);
-  bench.at_most("run time with faults over healthy", damaged / healthy, 2);
 }
 
 }  // namespace closim

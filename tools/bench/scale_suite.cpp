@@ -1,4 +1,4 @@
-// How time and memory grow with the fabric, and shrink with threads.
+// How time and memory grow with the fabric and its faults, and shrink with threads.
 #include <fmt/core.h>
 
 #include "base/format.hpp"
@@ -42,9 +42,8 @@ void scale_suite(Bench& bench) {
   const Cost mixtral = measure("mixtral-16k", 1, {"run", "mixtral-16k"}, table);
   const Cost deepseek = measure("deepseek-v3-2k", 1, {"run", "deepseek-v3-2k"}, table);
   const ScratchFolder folder;
-  const Outcome listed = run_program(
+  const Outcome listed = run_checked(
       {CLOSIM_PROGRAM, "export", "10k-racks", "--format", "cables", "-o", folder.path("cables.csv")});
-  if (listed.status != 0) throw std::runtime_error(listed.err);
   table.add({"10k-racks, cable list", "1", "", fmt::format("{:.3g} s", listed.seconds)});
   fmt::print("{}", table.text());
 
@@ -59,6 +58,19 @@ void scale_suite(Bench& bench) {
   bench.at_most("100,000 GPUs under ftree, GiB", infiniband.bytes / gibibyte, 8);
   bench.at_most("Mixtral on 16,384 GPUs, seconds", mixtral.seconds, 180);
   bench.at_most("DeepSeek-V3 on 2,048 GPUs, seconds", deepseek.seconds, 180);
+}
+
+void faults_suite(Bench& bench) {
+  const auto seconds = [](const std::string& faults) {
+    return Bench::fastest(3, "wall_s",
+                          {"run", "llama3-405b-131k", "--set", "faults=" + faults})["run"]["wall_s"]
+        .get<double>();
+  };
+  const double healthy = seconds("[]");
+  const double damaged = seconds("[{random_links: 1%}]");
+  fmt::print("  llama3-405b-131k takes {:.3g} s healthy, and {:.3g} s with 1% of its links down\n", healthy,
+             damaged);
+  bench.at_most("run time with faults over healthy", damaged / healthy, 2);
 }
 
 }  // namespace closim

@@ -14,8 +14,7 @@ double sweep_seconds(std::vector<std::string> arguments, int threads) {
   const ScratchFolder folder;
   arguments.insert(arguments.begin(), {CLOSIM_PROGRAM, "sweep"});
   arguments.insert(arguments.end(), {"--out", folder.path("out"), "--threads", std::to_string(threads)});
-  const Outcome outcome = run_program(arguments);
-  if (outcome.status != 0) throw std::runtime_error(outcome.err);
+  const Outcome outcome = run_checked(arguments);
   return outcome.seconds;
 }
 
@@ -46,10 +45,9 @@ void studies_suite(Bench& bench) {
   bench.at_most("1,000 small points, seconds",
                 sweep_seconds({"tiny", "--vary", "fabric.levels.0.up=1..8", "--seeds", "125"}, 2), 10);
 
-  const Outcome design = run_program({CLOSIM_PROGRAM, "design", "-", "--json", "--threads", "2"},
+  const Outcome design = run_checked({CLOSIM_PROGRAM, "design", "-", "--json", "--threads", "2"},
                                      "fabric: {gpus: 102400}\njobs: [{training: {model: llama3-405b, tp: 8, "
                                      "pp: 16, virtual_stages: 2, sequence: 8192, global_batch: 12800}}]");
-  if (design.status != 0) throw std::runtime_error(design.err);
   const nlohmann::json designs = nlohmann::json::parse(design.out)["designs"];
   fmt::print(
       "  Of {} designs, {} were simulated\n", designs.size(),

@@ -13,9 +13,11 @@ namespace {
 
 void run_check(const Arguments& arguments) {
   const Scenario scenario = load_scenario(Depth::fabric, arguments);
-  Warnings warnings = check_scenario(scenario);
   const Bytes memory = estimate_memory(scenario, Depth::jobs);
-  if (memory > machine_memory()) warnings.push_back("A run would need more memory than this machine has.");
+  const Warnings warnings =
+      memory <= machine_memory() || arguments.force
+          ? check_scenario(scenario)
+          : Warnings{"A run would need more memory than this machine has, so the jobs were not placed."};
   print_warnings(warnings, arguments);
   if (arguments.json)
     return print_json({{"valid", true},

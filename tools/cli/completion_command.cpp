@@ -4,6 +4,8 @@
 
 #include "base/catalog.hpp"
 #include "tools/cli/console.hpp"
+#include "topology/routing/routing.hpp"
+#include "workloads/collectives/algorithms.hpp"
 
 namespace closim {
 
@@ -21,7 +23,8 @@ _closim() {{
   case ${{COMP_WORDS[1]}} in
 {flags}  esac
   case "${{COMP_WORDS[1]}} ${{COMP_WORDS[COMP_CWORD - 1]}}" in
-{values}    *) [[ $word != -* ]] || names="$flags --help" ;;
+{values}    *' --set' | *' --threads') names='' ;;
+    *) [[ $word != -* ]] || names="$flags --help" ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$names" -- "$word")
   if [[ $word != -* && ${{COMP_WORDS[COMP_CWORD - 1]}} != -* ]]; then
@@ -31,11 +34,26 @@ _closim() {{
 complete -o default -o filenames -F _closim closim
 )bash";
 
-Names values_to_complete(const Parameter& parameter) {
-  if (parameter.name != "--host" && parameter.name != "--switch") return parameter.choices;
+Names catalog_names(std::string_view only_kind = {}) {
   Names names;
-  for (const Value& entry : catalog().find(parameter.name == "--host" ? "hosts" : "switches")->children)
-    names.push_back(entry.key);
+  for (const Value& kind : catalog().children) {
+    for (const Value& entry : kind.children) {
+      if (only_kind.empty() || kind.key == only_kind) names.push_back(entry.key);
+    }
+  }
+  return names;
+}
+
+Names values_to_complete(const Parameter& parameter) {
+  const std::map<std::string_view, Names> known = {
+      {"--host", catalog_names("hosts")},       {"--switch", catalog_names("switches")},
+      {"--engine", {"flow", "packet", "both"}}, {"--routing", routing_names()},
+      {"--algorithm", names_of(algorithms())},  {"--protocol", signaling_names()},
+      {"SCENARIO", names_of(examples())},       {"OP", collective_op_names()}};
+  if (parameter.name != "NAME")
+    return known.contains(parameter.name) ? known.at(parameter.name) : parameter.choices;
+  Names names = catalog_names();
+  for (const EmbeddedFile& example : examples()) names.push_back(example.name);
   return names;
 }
 
@@ -44,16 +62,19 @@ void run_completion(const Arguments& arguments) {
   std::string values;
   for (const Command& command : all_commands()) {
     Names own = {"--json", "--set", "--threads", "--quiet", "--force"};
+    Names words;
     for (const Parameter& parameter : command.parameters) {
-      if (!parameter.name.starts_with('-')) continue;
+      if (!parameter.name.starts_with('-')) {
+        std::ranges::copy(values_to_complete(parameter), std::back_inserter(words));
+        continue;
+      }
       own.push_back(parameter.name);
       if (!parameter.placeholder.empty())
         values += fmt::format("    '{} {}') names='{}' ;;\n", command.name, parameter.name,
                               fmt::join(values_to_complete(parameter), " "));
     }
-    const bool takes_example = !command.parameters.empty() && !command.parameters[0].name.starts_with('-');
     flags += fmt::format("    {}) flags='{}' names='{}' ;;\n", command.name, fmt::join(own, " "),
-                         fmt::join(takes_example ? names_of(examples()) : Names(), " "));
+                         fmt::join(words, " "));
   }
   const std::string script =
       fmt::format(completion_script, fmt::arg("commands", fmt::join(names_of(all_commands()), " ")),

@@ -52,7 +52,8 @@ Scenario load_scenario(const ScenarioSource& source, Depth depth, const Argument
 std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view flag,
                                         std::vector<std::filesystem::path>& taken) {
   if (!arguments.has(flag)) return nullptr;
-  auto file = std::make_unique<OutputFile>(arguments[flag], Location{std::string(flag)}, taken);
+  auto file = std::make_unique<OutputFile>(arguments[flag] == "-" ? "/dev/stdout" : arguments[flag],
+                                           Location{std::string(flag)}, taken);
   taken.emplace_back(arguments[flag]);
   return file;
 }

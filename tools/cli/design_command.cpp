@@ -56,10 +56,16 @@ void run_design(const Arguments& arguments) {
   const auto output = open_output(arguments, "--output", taken);
   const auto html = open_output(arguments, "--html", taken);
   const DesignResult result = search_with_progress(source, arguments);
-  print_warnings(result.space.warnings, arguments);
+  Warnings warnings = result.space.warnings;
+  if (result.chosen) {
+    for (const std::string& warning : check_scenario(read_scenario(
+             result.space.source.with(result.space.designs[*result.chosen].settings, "design"))))
+      add_once(warnings, warning);
+  }
+  print_warnings(warnings, arguments);
 
   std::string text = design_text(result);
-  Json json = json_head(given.document, result.space.warnings);
+  Json json = json_head(given.document, warnings);
   json.update(design_json(result));
   std::optional<Result> run;
   if (result.chosen) {
@@ -78,7 +84,7 @@ void run_design(const Arguments& arguments) {
   }
   if (html) html->save(design_page(result, run));
   arguments.json ? print_json(json) : print(text);
-  if (!result.chosen) throw std::runtime_error("no design meets the limits");
+  if (!result.chosen) throw std::runtime_error("no design was chosen");
 }
 
 }  // namespace

@@ -51,6 +51,22 @@ std::vector<std::filesystem::path> inputs_of_a_valid_point(const ScenarioSource&
   return {};
 }
 
+// The files that other values of one key bring in.
+void add_varied_inputs(const ScenarioSource& source, const SweepPlan& plan,
+                       std::vector<std::filesystem::path>& inputs) {
+  const ScenarioSource first{plan.document_at(source.document, 0), source.file, source.name};
+  for (const SweepAxis& axis : plan.axes) {
+    for (const std::string& value : axis.values) {
+      if (Json::accept(value) && Json::parse(value).is_number()) continue;
+      inputs.emplace_back(value);
+      Problems().attempt([&] {
+        std::ranges::copy(read_scenario(first.with({axis.key + '=' + value}, "--vary")).inputs,
+                          std::back_inserter(inputs));
+      });
+    }
+  }
+}
+
 // Shards may count from 0 or from 1: shard 0 is shard N.
 std::pair<std::uint64_t, std::uint64_t> shard_of(const Arguments& arguments) {
   if (!arguments.has("--shard")) return {0, 1};
@@ -128,6 +144,7 @@ void run_sweep(const Arguments& arguments) {
                                : std::filesystem::path(source.name).filename().string() + "-sweep",
                            {"--out"}, source, plan);
   taken.insert(taken.end(), {source.file, folder.path() / "results.csv", folder.path() / "sweep.json"});
+  if (arguments.has("--html")) add_varied_inputs(source, plan, taken);
   const auto html = open_output(arguments, "--html", taken);
   std::vector<std::uint32_t> own;
   std::vector<std::uint32_t> others;

@@ -27,11 +27,11 @@ std::string why_none(const DesignSpace& space) {
       nearest = &design;
   }
   if (nearest != nullptr)
-    return fmt::format("The least slowdown found is {:.3f}, at {}.", nearest->slowdown.value_or(0),
-                       format_dollars(nearest->cost_usd));
-  const auto failed = std::ranges::find(space.designs, Design::Fate::failed, &Design::fate);
-  if (failed != space.designs.end()) return "The first to fail gave: " + failed->error;
-  return fmt::format("The least cost is {}, and the least power is {}.",
+    return fmt::format("No design meets the limits. The least slowdown found is {:.3f}, at {}.",
+                       nearest->slowdown.value_or(0), format_dollars(nearest->cost_usd));
+  if (std::ranges::count(space.designs, Design::Fate::failed, &Design::fate) > 0)
+    return "No design could be simulated.";
+  return fmt::format("No design meets the limits. The least cost is {}, and the least power is {}.",
                      format_dollars(space.designs[0].cost_usd),
                      format_power(std::ranges::min(space.designs, {}, &Design::power_w).power_w));
 }
@@ -45,7 +45,7 @@ std::string design_label(const Design& design) {
 }
 
 std::string design_answer(const DesignResult& result) {
-  if (!result.chosen) return "No design meets the limits. " + why_none(result.space);
+  if (!result.chosen) return why_none(result.space);
   const DesignSpec& spec = result.space.spec;
   const Design& chosen = result.space.designs[*result.chosen];
   const Design& fastest = result.space.designs[result.frontier.back()];
@@ -53,7 +53,7 @@ std::string design_answer(const DesignResult& result) {
       spec.most_slowdown ? "cheapest design within the limits"
       : spec.most_usd || spec.most_watts
           ? "fastest design within the limits"
-          : fmt::format("cheapest design within {:g}% of the fastest", 100 * design_tolerance);
+          : fmt::format("cheapest design within {:g}% of the frontier's fastest", 100 * design_tolerance);
   std::string text =
       fmt::format("The {} is: {}. It costs {} and draws {}, and the {} is {}.", rule, design_label(chosen),
                   format_dollars(chosen.cost_usd), format_power(chosen.power_w), lowercase(result.time_name),
@@ -72,6 +72,7 @@ std::string search_summary(const DesignResult& result) {
                                                                      "over the slowdown limit",
                                                                      "ruled out by a bound",
                                                                      "failed"};
+  const auto failed = std::ranges::find(result.space.designs, Design::Fate::failed, &Design::fate);
   std::vector<std::string> parts;
   for (std::size_t fate = 0; fate < words.size(); ++fate) {
     const auto count =
@@ -80,13 +81,14 @@ std::string search_summary(const DesignResult& result) {
   }
   return fmt::format(
       "{} for {}: {}. {}A design joins the frontier if it is over {:g}% faster than the cheaper ones there. "
-      "Prices are indicative.",
+      "Prices are indicative.{}",
       format_count(result.space.designs.size(), "design"), format_count(result.space.gpus, "GPU"),
       prose_list(parts, "and"),
       result.space.unbuildable > 0
           ? fmt::format("{} could not be built. ", format_count(result.space.unbuildable, "other shape"))
           : "",
-      100 * result.resolution);
+      100 * result.resolution,
+      failed == result.space.designs.end() ? "" : " The first to fail gave: " + failed->error);
 }
 
 Cells frontier_cells(const DesignResult& result) {

@@ -40,9 +40,14 @@ std::string loss_summary(const JobResult& job) {
   if (!job.lost) return {};
   const auto causes = causes_of(job);
   if (causes.empty() || job.lost->total() <= Time{}) return "The job loses no time in the fabric.";
-  return fmt::format("The job loses {} ({} of its time), {} to {}.", format_time(job.lost->total()),
-                     format_percent(job.lost->total() / job.time), causes.size() == 1 ? "all" : "the most",
-                     causes[0].first);
+  const bool packing_differs =
+      std::abs((job.lost->best - job.uncontended_time).real()) > 1e-3 * job.time.real();
+  return fmt::format(
+      "The job loses {} ({} of its time), {} to {}.{}", format_time(job.lost->total()),
+      format_percent(job.lost->total() / job.time), causes.size() == 1 ? "all" : "the most", causes[0].first,
+      packing_differs ? fmt::format(" That is against the {} that it would take packed and uncontended.",
+                                    format_time(job.lost->best))
+                      : "");
 }
 
 Cells loss_cells(const JobResult& job) {
@@ -70,7 +75,7 @@ Cells critical_path_cells(const JobResult& job) {
 
 Cells what_if_cells(const Result& result) {
   Cells cells = {
-      {"Remedy", result.jobs.size() > 1 ? "Time of all jobs" : "Job time", "Gain", "Added cost", "Flags"}};
+      {"Remedy", result.jobs.size() > 1 ? "Sum of job times" : "Job time", "Gain", "Added cost", "Flags"}};
   double before = 0;
   for (const JobResult& job : result.jobs) before += job.time.seconds();
   for (const Remedy& remedy : result.what_if.value_or(std::vector<Remedy>())) {
@@ -93,7 +98,7 @@ std::string diagnosis_text(const JobResult& job) {
 
 std::string what_if_text(const Result& result) {
   if (!result.what_if) return {};
-  if (result.what_if->empty()) return "What if: no remedy that closim knows applies here.\n\n";
+  if (result.what_if->empty()) return "What if: closim knows no remedy that fits this fabric.\n\n";
   return fmt::format("What if: each row is the scenario run again\n{}\n",
                      Table("lrrrl", what_if_cells(result)).text());
 }

@@ -80,7 +80,7 @@ std::string describe_type(const Key& key) {
     case Type::choice: return fmt::format("`{}`", fmt::join(key.choices, "`, `"));
     case Type::size: return "size";
     case Type::rate: return "rate";
-    case Type::time: return "time";
+    case Type::time: return range.empty() ? "time" : "time" + range + " s";
     case Type::section: return fmt::format("[{0}](#{0})", key.schema->name);
     case Type::sections: return fmt::format("list of [{0}](#{0})", key.schema->name);
   }

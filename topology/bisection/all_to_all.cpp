@@ -56,8 +56,7 @@ class PlaneExchange {
   // Returns false if some host cannot reach it.
   bool send_to(SwitchId target) {
     const Ranks hops = rank_from(subnet_, {&target, 1});
-    std::vector<SwitchId> order;
-    for (const SwitchId id : hops.ids()) order.push_back(id);
+    std::vector<SwitchId> order = hops.ids().list();
     std::ranges::stable_sort(order, std::greater<>(), [&](SwitchId id) { return hops[id]; });
     IdVector<SwitchId, double> passing = hosts_at_;
     for (const SwitchId at : order) {

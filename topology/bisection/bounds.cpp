@@ -32,7 +32,7 @@ double non_blocking_gbps(const Fabric& fabric) {
   std::vector<double> rates;
   for (const Host& host : fabric.hosts()) {
     double& rate = rates.emplace_back();
-    for (const EndpointId port : host.endpoints) rate += fabric.type(up_link(cable_of(port))).speed.gbps();
+    for (const EndpointId port : host.endpoints) rate += fabric.type(up_link(port)).speed.gbps();
   }
   std::ranges::sort(rates);
   return std::accumulate(rates.begin(), rates.begin() + static_cast<std::ptrdiff_t>(rates.size() / 2), 0.0);
@@ -52,12 +52,10 @@ BisectionBounds bisection_bounds(const Topology& topology, const Health& health)
   if (fabric.hosts().size() < 2) return {};
   BisectionBounds bounds{.non_blocking_gbps = non_blocking_gbps(fabric)};
   // Hosts fill leaves and pods in order, so that order splits the fewest. Real hosts are often named in it.
-  std::vector<HostId> order;
-  for (const HostId host : fabric.hosts().ids()) order.push_back(host);
+  std::vector<HostId> order = fabric.hosts().ids().list();
   bounds.upper_gbps = std::min(bounds.non_blocking_gbps, cut_in_order(fabric, health, order));
   if (topology.shape) {
-    const double share =
-        guaranteed_share(*topology.shape, fabric.type(up_link(cable_of(EndpointId{0}))).speed);
+    const double share = guaranteed_share(*topology.shape, fabric.type(up_link(EndpointId{0})).speed);
     // Faults cannot take more from a cut than they take from all cables together.
     bounds.lower_gbps = std::max(bounds.non_blocking_gbps * share - health.lost_gbps(fabric), 0.0);
   } else {

@@ -15,8 +15,7 @@ constexpr double grounding = 1e-7;
 // The hosts come first, and then the switches.
 Eigen::SparseMatrix<double> laplacian(const Fabric& fabric, const Health& health) {
   const int hosts = static_cast<int>(fabric.hosts().size());
-  const int size =
-      hosts + static_cast<int>(std::ranges::count(fabric.nodes(), NodeKind::network_switch, &Node::kind));
+  const int size = hosts + static_cast<int>(fabric.switch_count());
   const auto row = [&](NodeId node) {
     return fabric.is_switch(node) ? hosts + static_cast<int>(node.value)
                                   : static_cast<int>(fabric.nodes()[node].host.value);
@@ -51,8 +50,7 @@ std::vector<HostId> spectral_order(const Fabric& fabric, const Health& health) {
     vector.tail(vector.size() - hosts).setZero();
     vector = solver.solve(vector.normalized()).eval();
   }
-  std::vector<HostId> order;
-  for (const HostId host : fabric.hosts().ids()) order.push_back(host);
+  std::vector<HostId> order = fabric.hosts().ids().list();
   std::ranges::stable_sort(order, {}, [&](HostId host) { return vector[host.value]; });
   return order;
 }

@@ -8,7 +8,7 @@ namespace closim {
 
 std::string device_name(const Fabric& fabric, NodeId node) {
   const Node& part = fabric.nodes()[node];
-  if (fabric.identities().nodes.empty()) {
+  if (!fabric.imported()) {
     if (part.host.valid()) return fmt::format("host{}", part.host.value);
     std::string name = fabric.name(node);
     std::ranges::replace(name, '/', '-');

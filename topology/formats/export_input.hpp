@@ -22,12 +22,4 @@ struct ExportInput {
 // Of a host or a switch: letters, digits and dashes, and unique in the fabric. An adapter goes by its host's.
 std::string device_name(const Fabric& fabric, NodeId node);
 
-// Calls visit(id, cable) for each cable of the compute fabric.
-template <class Visit>
-void for_each_network_cable(const Fabric& fabric, const Visit& visit) {
-  for (const CableId id : fabric.cables().ids()) {
-    if (!fabric.is_nvlink(up_link(id))) visit(id, fabric.cables()[id]);
-  }
-}
-
 }  // namespace closim

@@ -24,10 +24,9 @@ IdVector<NodeId, std::uint32_t> plan_asns(const Fabric& fabric) {
   std::map<std::pair<int, std::uint32_t>, std::uint32_t> numbers;  // from the top down
   const auto owner = [&](NodeId id) {
     const Node& node = fabric.nodes()[id];
-    return std::pair(-node.tier, node.tier == 0 ? id.value
-                                 : node.tier + 1U == fabric.tiers() && fabric.identities().nodes.empty()
-                                     ? node.plane
-                                     : node.twin.value);
+    return std::pair(-node.tier, node.tier == 0                                           ? id.value
+                                 : node.tier + 1U == fabric.tiers() && !fabric.imported() ? node.plane
+                                                                                          : node.twin.value);
   };
   for (const NodeId id : fabric.nodes().ids()) {
     if (fabric.is_switch(id)) numbers[owner(id)];

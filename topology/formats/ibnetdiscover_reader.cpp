@@ -6,7 +6,6 @@
 #include "base/hash.hpp"
 #include "base/line_scanner.hpp"
 #include "base/text.hpp"
-#include "topology/fabric_spec.hpp"
 #include "topology/formats/ibnetdiscover.hpp"
 #include "topology/formats/link_speeds.hpp"
 

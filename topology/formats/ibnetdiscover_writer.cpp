@@ -27,8 +27,7 @@ class Writer {
 
   [[nodiscard]] std::string record(NodeId node) const {
     const std::span<const LinkId> links = fabric_.links_from(node);
-    const std::uint16_t ports = fabric_.identities().nodes.empty() ? fabric_.port(links.back())
-                                                                   : fabric_.identities().nodes[node].ports;
+    const std::uint16_t ports = fabric_.port_count(node);
     if (ports > highest_port) {
       throw InputError({"--format"},
                        fmt::format("{} has {} ports, and InfiniBand allows {}; use smaller switches",

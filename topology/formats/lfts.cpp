@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/line_scanner.hpp"
-#include "topology/fabric_spec.hpp"
 
 namespace closim {
 namespace {
@@ -73,6 +72,10 @@ void write_lfts(const Fabric& fabric, const Subnet& subnet, const ForwardingTabl
   const std::vector<std::string> notes = describe_lids(fabric, subnet);
   for (const SwitchId id : subnet.switches.ids()) {
     const Subnet::Switch& at = subnet.switches[id];
+    if (fabric.port_count(at.node) >= no_port)
+      throw InputError({"--lfts"},
+                       fmt::format("{} has {} ports, and this format holds {}; use smaller switches",
+                                   fabric.name(at.node), fabric.port_count(at.node), no_port - 1));
     std::string text =
         fmt::format("Unicast lids [0-{}] of switch Lid {} guid 0x{:016x} ('{}'):\n", subnet.lids,
                     at.lid.value, fabric.guid(at.node), fabric.description(at.node));

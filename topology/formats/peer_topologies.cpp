@@ -23,8 +23,7 @@ std::uint32_t check_htsim_shape(const ExportInput& input) {
                  "holds generated fabrics of two or three tiers; export another format, or set fabric.tiers");
   for (std::size_t tier = 0; tier + 1 < shape->tiers.size(); ++tier) {
     const ClosTier& level = shape->tiers[tier];
-    const std::uint32_t down =
-        tier == 0 ? shape->hosts_per_leaf * shape->links_per_host : level.children * level.parallel;
+    const std::uint32_t down = shape->links_down(tier);
     if (down % level.level.up != 0 || level.level.up_speed != input.spec.host.nic_speed) {
       refuse_htsim(input, fmt::format("needs whole ratios at one speed, and a {} has {} links down and {} "
                                       "up; change the oversubscription",
@@ -37,7 +36,7 @@ std::uint32_t check_htsim_shape(const ExportInput& input) {
   if (input.spec.host.ports() > shape->planes)
     input.warnings.emplace_back(
         "htsim's hosts have one port, so each NIC port is a host there, numbered leaf by leaf.");
-  return shape->tiers[1].children * shape->hosts_per_leaf * shape->links_per_host;
+  return shape->tiers[1].children * shape->links_down(0);
 }
 
 }  // namespace
@@ -59,8 +58,7 @@ void write_htsim(const ExportInput& input, const TextSink& write) {
   write(fmt::format("Nodes {}\nTiers {}\nPodsize {}\n", nodes, shape.tiers.size(), pod));
   for (std::size_t index = 0; index < shape.tiers.size(); ++index) {
     const ClosTier& tier = shape.tiers[index];
-    const std::uint32_t down =
-        index == 0 ? shape.hosts_per_leaf * shape.links_per_host : tier.children * tier.parallel;
+    const std::uint32_t down = shape.links_down(index);
     write(fmt::format("\nTier {}\nDownlink_speed_Gbps {:.0f}\nRadix_Down {}\n", index,
                       input.spec.host.nic_speed.gbps(), down));
     if (tier.level.up > 0 && index + 1 < shape.tiers.size())

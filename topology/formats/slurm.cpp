@@ -13,16 +13,15 @@ std::string host_list(const Fabric& fabric, const std::vector<NodeId>& nodes) {
     return fabric.is_switch(id) ? fabric.nodes()[id].index : fabric.nodes()[id].host.value;
   };
   std::string list;
-  for (std::size_t first = 0, last = 0; first < nodes.size(); first = ++last) {
-    while (fabric.identities().nodes.empty() && last + 1 < nodes.size() &&
-           number(nodes[last + 1]) == number(nodes[last]) + 1)
-      ++last;
+  // Imported names have no numbers to count through.
+  const auto countable = [&](NodeId id) { return fabric.imported() ? 0 : number(id); };
+  for_each_run(nodes, countable, [&](std::size_t first, std::size_t last) {
     std::string name = device_name(fabric, nodes[first]);
     if (last > first)
       name = fmt::format("{}[{}-{}]", name.substr(0, name.find_last_not_of("0123456789") + 1),
                          number(nodes[first]), number(nodes[last]));
     list += (first > 0 ? "," : "") + name;
-  }
+  });
   return list;
 }
 

@@ -56,14 +56,13 @@ void add_compute_fabric(const Topology& topology, const HostSpec& host, Bill& bi
                         many * host.nic_usd, many * host.nic_power_w});
 
   std::map<std::pair<const Medium*, BitRate>, std::pair<std::uint64_t, double>> cables;
-  for (const CableId id : fabric.cables().ids()) {
-    if (fabric.is_nvlink(up_link(id))) continue;
-    const std::uint32_t length = topology.floor.length_m(fabric.cables()[id]);
+  for_each_network_cable(fabric, [&](CableId id, const Cable& cable) {
+    const std::uint32_t length = topology.floor.length_m(cable);
     auto& [count, meters] = cables[{&topology.floor.medium(length), fabric.type(up_link(id)).speed}];
     ++count;
     meters += length;
     bill.longest_cable_m = std::max(bill.longest_cable_m, length);
-  }
+  });
   for (const auto& [kind, amount] : cables)
     add_cables("compute", *kind.first, kind.second, amount.first, amount.second, bill);
 }

@@ -21,7 +21,7 @@ struct FloorSpec {
   double slack_m = 0;
 };
 
-// Prices and power are those of a 400 Gb/s link, and scale with the speed.
+// Prices and power are those of a 400 Gb/s link. All but the price of fiber scale with the speed.
 struct Medium {
   std::string name;
   double reach_m = 0;

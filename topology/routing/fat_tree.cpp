@@ -113,8 +113,7 @@ std::variant<FatTree, std::string> read_fat_tree(const EngineInput& input) {
   if (subnet.lmc > 0) return "it needs an lmc of 0";
   if (subnet.switches.size() < 2) return "it needs at least two switches";
   FatTree tree{rank_switches(input), IdVector<SwitchId, FatTree::Switch>(subnet.switches.size()), {}};
-  std::vector<SwitchId> top_down;
-  for (const SwitchId id : subnet.switches.ids()) top_down.push_back(id);
+  std::vector<SwitchId> top_down = subnet.switches.ids().list();
   std::ranges::sort(top_down, {},
                     [&](SwitchId id) { return std::pair(tree.ranks[id], subnet.switches[id].node); });
   for (const SwitchId id : top_down) orient(subnet, id, tree);

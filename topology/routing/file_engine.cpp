@@ -36,8 +36,7 @@ const TableFile::Entry* load(const EngineInput& input, SwitchId at, const TableF
                              const LidFinder& lid_of, ForwardingTables& tables) {
   const NodeId node = input.subnet.switches[at].node;
   const std::span<const LinkId> links = input.fabric.links_from(node);
-  std::size_t ports = links.empty() ? 0 : input.fabric.port(links.back());
-  if (!input.fabric.identities().nodes.empty()) ports = input.fabric.identities().nodes[node].ports;
+  const std::size_t ports = input.fabric.port_count(node);
   std::vector<Slot> slot_of(ports + 1, no_slot);
   for (std::size_t slot = 0; slot < links.size(); ++slot)
     slot_of[input.fabric.port(links[slot])] = static_cast<Slot>(slot);

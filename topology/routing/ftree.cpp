@@ -154,8 +154,7 @@ EngineResult route_ftree(const EngineInput& input) {
   if (const auto* const reason = std::get_if<std::string>(&read)) return *reason;
   const auto& tree = std::get<FatTree>(read);
   const Subnet& subnet = input.subnet;
-  std::vector<SwitchId> everyone;
-  for (const SwitchId id : subnet.switches.ids()) everyone.push_back(id);
+  std::vector<SwitchId> everyone = subnet.switches.ids().list();
   const ValleyFreeCosts costs(subnet, tree.ranks, everyone);
 
   const auto candidates = [&](SwitchId at, SwitchId target, std::vector<Slot>& slots) {

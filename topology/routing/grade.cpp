@@ -28,7 +28,7 @@ class Tracer {
         router_(router),
         fabric_(router.fabric()),
         dependencies_(dependencies),
-        visits_(switch_count(fabric_)) {}
+        visits_(fabric_.switch_count()) {}
 
   // `copies` ports share these routes.
   void trace(const Plane& plane, EndpointId destination, std::uint32_t copies) {
@@ -63,11 +63,6 @@ class Tracer {
     double load = 0;
     std::vector<LinkId> choices;
   };
-
-  static std::size_t switch_count(const Fabric& fabric) {
-    return static_cast<std::size_t>(
-        std::ranges::count(fabric.nodes(), NodeKind::network_switch, &Node::kind));
-  }
 
   bool follow(NodeId at) {
     Visit& visit = visits_[at];
@@ -120,7 +115,7 @@ std::vector<Plane> planes_of(const Router& router) {
   for (const EndpointId port : fabric.endpoints()) {
     Plane& plane = planes[fabric.plane_of(port)];
     plane.ports.push_back(port);
-    if (router.health().up(up_link(cable_of(port)))) plane.live_ports[fabric.leaf_of(port)].push_back(port);
+    if (router.health().up(up_link(port))) plane.live_ports[fabric.leaf_of(port)].push_back(port);
   }
   return planes;
 }
@@ -142,7 +137,7 @@ std::string explain_unrouted(const Router& router, const std::vector<Plane>& pla
                              std::pair<EndpointId, EndpointId> pair) {
   for (const Plane& plane : planes) {
     const auto dead = std::ranges::find_if(
-        plane.ports, [&](EndpointId port) { return !router.health().up(up_link(cable_of(port))); });
+        plane.ports, [&](EndpointId port) { return !router.health().up(up_link(port)); });
     if (!pair.first.valid() && dead != plane.ports.end() && plane.ports.size() > 1)
       pair = {*dead, plane.ports[*dead == plane.ports[0] ? 1 : 0]};
   }

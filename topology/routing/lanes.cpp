@@ -18,7 +18,7 @@ class LaneSorter {
  public:
   LaneSorter(const Fabric& fabric, const Subnet& subnet, const ForwardingTables& tables)
       : fabric_(fabric), subnet_(subnet), tables_(tables), switch_of_(fabric.nodes().size()) {
-    for (const SwitchId id : subnet.switches.ids()) switch_of_[subnet.switches[id].node] = id;
+    number_switches(subnet, switch_of_);
   }
 
   // Breaks each cycle at its least used turn. Returns the routes that took those turns.

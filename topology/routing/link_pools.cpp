@@ -13,7 +13,7 @@ LinkPools::LinkPools(const Router& router, const Health& health) : router_(&rout
   const Fabric& fabric = router.fabric();
   const bool adaptive = router.traits().spreading == Spreading::adaptive;
   const bool whole = health.perfect() && router.health().perfect();
-  one_path_ = fabric.identities().nodes.empty() && (adaptive || whole);
+  one_path_ = !fabric.imported() && (adaptive || whole);
   if (adaptive || one_path_) {
     for (const Node& node : fabric.nodes()) set_of_.add(node.twin);
   } else {

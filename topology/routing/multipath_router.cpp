@@ -45,7 +45,7 @@ MultipathRouter::MultipathRouter(const Topology& topology, const Health& health,
   if (!traits().filtered) return;
   switch_of_.resize(fabric().nodes().size());
   for (const Subnet& subnet : discover_subnets(fabric(), health)) {
-    for (const SwitchId id : subnet.switches.ids()) switch_of_[subnet.switches[id].node] = id;
+    number_switches(subnet, switch_of_);
     if (traits().valley_free) {
       valley_free_.push_back(costs_by_tier(fabric(), subnet));
     } else {

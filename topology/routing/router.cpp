@@ -9,7 +9,7 @@
 namespace closim {
 namespace {
 
-// No routing here makes a longer path, so one that gets this far is in a loop.
+// A path that gets this far is taken to be a loop.
 constexpr std::uint32_t most_hops = 256;
 constexpr int draws_before_searching = 4;
 
@@ -17,8 +17,7 @@ constexpr int draws_before_searching = 4;
 
 void Router::append_choices(NodeId at, Destination destination, std::vector<LinkId>& links) const {
   if (traits_.by_leaf && at == fabric_.leaf_of(destination.endpoint)) {
-    if (const LinkId last = down_link(cable_of(destination.endpoint)); health_.up(last))
-      links.push_back(last);
+    if (const LinkId last = down_link(destination.endpoint); health_.up(last)) links.push_back(last);
     return;
   }
   std::ranges::copy_if(next_links(at, destination), std::back_inserter(links),
@@ -27,7 +26,7 @@ void Router::append_choices(NodeId at, Destination destination, std::vector<Link
 
 LinkId Router::choose(NodeId at, Destination destination, std::uint64_t flow) const {
   if (traits_.by_leaf && at == fabric_.leaf_of(destination.endpoint)) {
-    const LinkId last = down_link(cable_of(destination.endpoint));
+    const LinkId last = down_link(destination.endpoint);
     return health_.up(last) ? last : LinkId{};
   }
   const std::span<const LinkId> links = next_links(at, destination);
@@ -45,7 +44,7 @@ LinkId Router::choose(NodeId at, Destination destination, std::uint64_t flow) co
 
 bool Router::append_path(EndpointId source, Destination destination, std::uint64_t flow,
                          std::vector<LinkId>& path) const {
-  LinkId link = up_link(cable_of(source));
+  LinkId link = up_link(source);
   if (!health_.up(link) || fabric_.plane_of(source) != fabric_.plane_of(destination.endpoint)) return false;
   for (std::uint32_t hops = 0; link.valid() && hops < most_hops; ++hops) {
     path.push_back(link);
@@ -59,7 +58,7 @@ std::string Router::explain(EndpointId source, EndpointId destination, std::span
   std::string why;
   if (fabric_.plane_of(source) != fabric_.plane_of(destination)) {
     why = "they are in different subnets";
-  } else if (path.empty() || !health_.up(up_link(cable_of(destination)))) {
+  } else if (path.empty() || !health_.up(up_link(destination))) {
     why = fmt::format("the cable of {} is down", fabric_.name(path.empty() ? source : destination));
   } else if (!fabric_.is_switch(fabric_.to(path.back()))) {
     why = fmt::format("{} sends the traffic to {}", fabric_.name(fabric_.from(path.back())),

@@ -56,10 +56,6 @@ std::optional<std::vector<SwitchId>> roots_of(const Topology& topology, const Su
   return roots;
 }
 
-void add_once(Warnings& warnings, std::string warning) {
-  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(std::move(warning));
-}
-
 Routes run_subnet_manager(const Topology& topology, const RoutingSpec& spec, Warnings& warnings,
                           const Health& health, const Routes* previous) {
   std::vector<Subnet> subnets = discover_subnets(topology.fabric, health, spec.manager.lmc);

@@ -73,4 +73,9 @@ class ForwardingTables {
   std::vector<Slot> wide_;
 };
 
+// Notes which of the subnet's switches each node is.
+inline void number_switches(const Subnet& subnet, IdVector<NodeId, SwitchId>& switch_of) {
+  for (const SwitchId id : subnet.switches.ids()) switch_of[subnet.switches[id].node] = id;
+}
+
 }  // namespace closim

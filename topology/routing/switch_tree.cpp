@@ -62,16 +62,14 @@ SwitchTree::SwitchTree(const Fabric& fabric, const Health& health, std::span<con
 
 std::vector<LinkId> SwitchTree::from_root(EndpointId member) const {
   std::vector<LinkId> links;
-  for (LinkId link = down_link(cable_of(member)); link.valid(); link = arrivals_.at(fabric_.from(link).value))
+  for (LinkId link = down_link(member); link.valid(); link = arrivals_.at(fabric_.from(link).value))
     links.push_back(link);
   std::ranges::reverse(links);
   return links;
 }
 
 bool SwitchTree::append_path(EndpointId source, EndpointId destination, std::vector<LinkId>& path) const {
-  if (arrivals_.empty() || !health_.up(up_link(cable_of(source))) ||
-      !health_.up(up_link(cable_of(destination))))
-    return false;
+  if (arrivals_.empty() || !health_.up(up_link(source)) || !health_.up(up_link(destination))) return false;
   const std::vector<LinkId> up = from_root(source);
   const std::vector<LinkId> down = from_root(destination);
   const auto [fork_up, fork_down] = std::ranges::mismatch(up, down);

@@ -10,8 +10,8 @@ TableRouter::TableRouter(const Fabric& fabric, const Health& health, std::vector
       switch_of_(fabric.nodes().size()),
       lid_of_(fabric.endpoints().size()) {
   for (const Subnet& subnet : subnets_) {
+    number_switches(subnet, switch_of_);
     for (const SwitchId id : subnet.switches.ids()) {
-      switch_of_[subnet.switches[id].node] = id;
       for (const Subnet::Adapter& adapter : subnet.switches[id].adapters)
         lid_of_[adapter.endpoint] = adapter.lid;
     }

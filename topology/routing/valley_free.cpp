@@ -25,8 +25,7 @@ ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<co
     column_[targets[column]] = column;
     costs_[targets[column]][column] = 0;
   }
-  std::vector<SwitchId> order;
-  for (const SwitchId id : ranks_.ids()) order.push_back(id);
+  std::vector<SwitchId> order = ranks_.ids().list();
   // A route down always costs less than one that climbs.
   const auto extend = [&](bool upward) {
     const std::uint8_t mark = upward ? climbs : 0;

@@ -54,7 +54,7 @@ void plan_collective(const CollectiveCall& call, TransferList& list) {
                                                              : collective.algorithm]
       .add_phases(call, list);
   if (collective.repeats == 1) return;
-  for (Edge& edge : list.edges) edge.bytes = edge.bytes * collective.repeats;
+  for (Edge& edge : list.edges) edge.bytes = edge.bytes.times(collective.repeats);
 }
 
 }  // namespace closim

@@ -5,13 +5,10 @@
 
 #include "base/format.hpp"
 #include "workloads/collectives/algorithms.hpp"
+#include "workloads/collectives/pair_limit.hpp"
 
 namespace closim {
 namespace {
-
-// Every pair of an all-to-all is in flight at once.
-constexpr std::uint64_t most_pairs = 20'000'000;
-constexpr double bytes_per_pair = 500;
 
 Names algorithm_choices() {
   Names names = names_of(algorithms());
@@ -38,24 +35,7 @@ Collective read_algorithm(Section& section) {
   return collective;
 }
 
-void refuse_too_many_pairs(const Section& section, const CollectiveSpec& spec,
-                           std::uint32_t gpus_per_domain) {
-  const std::uint64_t pairs = pairs_at_once(spec, gpus_per_domain);
-  if (pairs <= most_pairs) return;
-  section.fail("op",
-               fmt::format("this all-to-all is {} flows at once, about {} of memory, and the limit is {} "
-                           "flows; set 'group' to {} or less, or use fewer ranks",
-                           format_count(pairs), format_bytes(static_cast<double>(pairs) * bytes_per_pair),
-                           format_count(most_pairs), format_count(most_pairs / spec.ranks + 1)));
-}
-
 }  // namespace
-
-std::uint64_t pairs_at_once(const CollectiveSpec& spec, std::uint32_t gpus_per_domain) {
-  if (!algorithms()[algorithm_named("merged")].supports(spec.collective.op)) return 0;
-  const bool merged = spec.collective.algorithm == algorithm_named("merged");
-  return std::uint64_t{spec.ranks} * (merged ? divide_up(spec.group, gpus_per_domain) : spec.group - 1);
-}
 
 const Schema& collective_schema() {
   static const Schema schema{
@@ -93,7 +73,10 @@ CollectiveSpec read_collective(Section section, std::uint32_t offered, std::uint
   } else if (section.has("skew")) {
     section.fail("skew", "only alltoallv has a skew; use that, or remove the key");
   }
-  refuse_too_many_pairs(section, spec, gpus_per_domain);
+  const std::uint64_t peers = peers_at_once(spec.collective, spec.group, gpus_per_domain);
+  refuse_too_many_pairs(spec.ranks * peers, section.where("op"),
+                        fmt::format("set 'group' to {} or less, or use fewer ranks",
+                                    format_count(most_pairs / spec.ranks + 1)));
   return spec;
 }
 

@@ -15,9 +15,6 @@ struct CollectiveSpec {
   double skew = 1;
 };
 
-// The flows of an all-to-all, and 0 for any other operation.
-std::uint64_t pairs_at_once(const CollectiveSpec& spec, std::uint32_t gpus_per_domain);
-
 const Schema& collective_schema();
 // `offered` is the number of ranks if the job states none.
 CollectiveSpec read_collective(Section section, std::uint32_t offered, std::uint32_t gpus_per_domain);

@@ -33,7 +33,7 @@ class HostLinks {
       load(down_link(to.nvlink), on_nvlink);
       return false;
     }
-    const LinkId in = down_link(cable_of(to.endpoints.first));
+    const LinkId in = down_link(to.endpoints.first);
     const double on_nic = bytes * pacing_.nic_load /
                           (costs_.goodput * fabric_.type(in).speed.bytes_per_second() * to.endpoints.size());
     const auto rail = [this](const Gpu& gpu) {
@@ -41,7 +41,7 @@ class HostLinks {
     };
     load(in, on_nic);
     const bool relayed = edge.on_rail && from.nvlink.valid() && rail(from) != rail(to);
-    relayed ? load(up_link(from.nvlink), on_nvlink) : load(up_link(cable_of(from.endpoints.first)), on_nic);
+    relayed ? load(up_link(from.nvlink), on_nvlink) : load(up_link(from.endpoints.first), on_nic);
     return true;
   }
   [[nodiscard]] double busiest() const { return busiest_; }

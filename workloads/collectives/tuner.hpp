@@ -13,6 +13,12 @@ Time estimate_time(const CollectiveCall& call, const MessageCosts& costs);
 // Settles whatever is `automatic`. On transport ideal, that is the textbook algorithm.
 Collective pick_algorithm(const CollectiveCall& call, const MessageCosts& costs);
 
+// Of the algorithm that pick_algorithm() gives.
+inline Time best_time(CollectiveCall call, const MessageCosts& costs) {
+  call.collective = pick_algorithm(call, costs);
+  return estimate_time(call, costs);
+}
+
 // Settles every collective of a workload. A program that several groups run is tuned for the first.
 void tune(Workload& workload, const JobContext& context);
 

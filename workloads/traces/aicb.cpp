@@ -142,9 +142,14 @@ Trace read_aicb(const TraceRequest& request) {
     }
   }
   const std::uint32_t ranks = model.ranks;
-  return {ranks, counts, {request.path}, [model = std::move(model)](const JobContext& context) {
-            return build_aicb_workload(model, context);
-          }};
+  // Each stage computes and communicates for the three parts of a row.
+  const double operations_per_row = 6.0 * model.pp;
+  return {
+      ranks,
+      counts,
+      {request.path},
+      [model = std::move(model)](const JobContext& context) { return build_aicb_workload(model, context); },
+      operations_per_row};
 }
 
 }  // namespace closim

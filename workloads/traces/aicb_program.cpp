@@ -39,9 +39,8 @@ class AicbWriter {
   Time folded_time(CollectiveOp op, Bytes size) {
     const auto [entry, is_new] = folded_.try_emplace({op, size});
     if (!is_new) return entry->second;
-    CollectiveCall call{{op}, size, context_.gpus.first(model_.tp), context_.fabric, workload_.setting};
-    call.collective = pick_algorithm(call, context_.costs);
-    return entry->second = estimate_time(call, context_.costs);
+    const CollectiveCall call{{op}, size, context_.gpus.first(model_.tp), context_.fabric, workload_.setting};
+    return entry->second = best_time(call, context_.costs);
   }
 
   // A weight gradient's collective runs beside the rest of the backward pass, and the others block.

@@ -22,10 +22,9 @@ std::optional<RankFile> parse_name(fs::path name) {
   const std::string number = name.stem().extension().string();
   RankFile file{name.stem().stem().string()};
   const char* const end = number.data() + number.size();
-  if (name.extension() != ".et" || number.size() < 2 ||
-      std::from_chars(number.data() + 1, end, file.rank).ptr != end)
-    return std::nullopt;
-  return file;
+  if (name.extension() != ".et" || number.size() < 2) return std::nullopt;
+  const auto [stop, error] = std::from_chars(number.data() + 1, end, file.rank);
+  return stop == end && error == std::errc() ? std::optional(file) : std::nullopt;
 }
 
 std::optional<std::vector<TeamId>> members_of(const nlohmann::json& list) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <set>
 
 #include "base/format.hpp"
@@ -133,7 +134,7 @@ class GoalReader {
       if (in_.take("tag")) {
         op.tag = in_.take("-1") ? any_tag : builder_.tag(number("a tag", ~std::uint64_t{0}));
       } else if (in_.take("cpu")) {
-        op.stream = static_cast<std::uint16_t>(1 + number("a CPU", most_cpus));
+        op.stream = streams_.try_emplace(number("a CPU", most_cpus), streams_.size() + 1).first->second;
       } else if (in_.take("nic")) {
         names_nics_ = number("a NIC", most_cpus) > 0 || names_nics_;
       } else {
@@ -152,6 +153,7 @@ class GoalReader {
   void read_block() {
     graph_ = {request_.path.string()};
     labels_.clear();
+    streams_ = {{0, 1}};
     std::vector<Requirement> requirements;
     for (;;) {
       if (!next_statement())
@@ -199,6 +201,7 @@ class GoalReader {
   }
 
   const TraceRequest& request_;
+  std::map<std::uint64_t, std::uint16_t> streams_;  // of the rank's CPUs, with no gaps
   TextStream text_;
   LineScanner in_;
   bool in_comment_ = false;

@@ -55,6 +55,9 @@ struct Trace {
   TraceCounts counts;
   std::vector<std::filesystem::path> files;
   std::function<Workload(const JobContext&)> build;
+  double operations_per_node = 1;
+
+  [[nodiscard]] double operations() const { return static_cast<double>(counts.nodes) * operations_per_node; }
 };
 
 }  // namespace closim

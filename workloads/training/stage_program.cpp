@@ -206,6 +206,16 @@ std::vector<std::string> training_op_names() {
   return {"", "forward", "backward", "experts forward", "experts backward", "optimizer"};
 }
 
+double operations_in(const TrainingSpec& spec) {
+  const bool bucketed = spec.zero >= 2 && spec.overlap && spec.replicas() > 1;
+  const double buckets = bucketed ? std::clamp(spec.model.layers / spec.pp, 1U, buckets_per_stage) : 1;
+  const double in_a_slice =
+      1 + (spec.zero >= 2 ? spec.zero - 1.5 : 0) + (spec.cp > 1 ? 1 : 0) + (spec.ep > 1 ? 3 : 0);
+  const double in_a_pass = std::max<double>(buckets, spec.virtual_stages) * in_a_slice +
+                           (spec.pp > 1 ? 2 * spec.virtual_stages : 0);
+  return 2 * in_a_pass * spec.microbatches() * spec.pp * spec.iterations;
+}
+
 Program stage_program(const TrainingSpec& spec, const CostModel& costs, const StagePlace& place) {
   return StageWriter(spec, costs, place).write();
 }

@@ -30,6 +30,9 @@ struct StagePlace {
   std::optional<Time> folded_allreduce;
 };
 
+// In the programs of all stages, roughly.
+double operations_in(const TrainingSpec& spec);
+
 Program stage_program(const TrainingSpec& spec, const CostModel& costs, const StagePlace& place);
 
 }  // namespace closim

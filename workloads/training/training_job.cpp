@@ -16,13 +16,12 @@ namespace {
 // Sequence parallelism splits each all-reduce into a reduce-scatter and an all-gather.
 Time folded_allreduce(const TrainingSpec& spec, const CostModel& costs, const JobContext& context) {
   const CollectiveSetting setting = context.setting();
-  CollectiveCall call{{spec.sequence_parallel ? CollectiveOp::allgather : CollectiveOp::allreduce},
-                      costs.activations(),
-                      context.gpus.first(spec.tp),
-                      context.fabric,
-                      setting};
-  call.collective = pick_algorithm(call, context.costs);
-  return Time::rounded(estimate_time(call, context.costs).real() * (spec.sequence_parallel ? 2 : 1) *
+  const CollectiveCall call{{spec.sequence_parallel ? CollectiveOp::allgather : CollectiveOp::allreduce},
+                            costs.activations(),
+                            context.gpus.first(spec.tp),
+                            context.fabric,
+                            setting};
+  return Time::rounded(best_time(call, context.costs).real() * (spec.sequence_parallel ? 2 : 1) *
                        costs.tensor_exposure());
 }
 

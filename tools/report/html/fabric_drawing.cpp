@@ -17,7 +17,7 @@ constexpr double drawn_width = page_width - label_margin;
 constexpr double row_pitch = 84;
 constexpr double box_height = 20;
 constexpr double widest_box = 170;
-constexpr double head_room = 34;
+constexpr double head_room = 42;
 constexpr double tallest_floor = 720;
 
 class ViewPainter {
@@ -35,7 +35,7 @@ class ViewPainter {
     for (const ViewBundle& bundle : bundles) svg += line(bundle);
     for (const ViewBox& each : view_.boxes) svg += box(each);
     if (view_.cut && !cut_label.empty()) {
-      const double x = label_margin + *view_.cut * drawn_width;
+      const double x = x_of_cut(*view_.cut);
       for (std::uint32_t row = 0; row < view_.rows.size(); ++row)
         svg += fmt::format(R"(<path class="cut" d="M{:.1f} {}V{}"/>)", x, y_of(row) - box_height / 2,
                            std::max(y_of(row + 1) + box_height / 2, 16.0));
@@ -52,6 +52,19 @@ class ViewPainter {
   static double x_of(const ViewBox& box) { return label_margin + (box.left + box.right) / 2 * drawn_width; }
   static bool fills_row(const ViewBox& box) { return box.right - box.left == 1; }
   static double height_of(const ViewBox& box) { return box.count == 0 ? box_height / 3 : box_height; }
+
+  static double width_of(const ViewBox& box) {
+    return fills_row(box) ? drawn_width : std::min((box.right - box.left) * drawn_width * 0.88, widest_box);
+  }
+
+  // A cut amid a box's hosts runs through the box as it is drawn.
+  [[nodiscard]] double x_of_cut(double cut) const {
+    for (const ViewBox& box : view_.boxes) {
+      const double share = (cut - box.left) / (box.right - box.left);
+      if (box.row == 0 && share > 1e-6 && share < 1 - 1e-6) return x_of(box) + (share - 0.5) * width_of(box);
+    }
+    return label_margin + cut * drawn_width;
+  }
 
   // A box that fills its row is met wherever the other end stands.
   [[nodiscard]] std::string line(const ViewBundle& bundle) const {
@@ -74,8 +87,7 @@ class ViewPainter {
   }
 
   [[nodiscard]] std::string box(const ViewBox& box) const {
-    const double slot = (box.right - box.left) * drawn_width;
-    const double width = fills_row(box) ? slot : std::min(slot * 0.88, widest_box);
+    const double width = width_of(box);
     const auto fits = [&](const std::string& text) { return size32(text) * letter_width + 2 <= width; };
     const std::string count = box.count > 1 ? format_count(box.count) : "";
     const std::string label = box.count == 0 ? "" : fits(box.name) ? box.name : fits(count) ? count : "";

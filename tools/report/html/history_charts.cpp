@@ -15,9 +15,10 @@ namespace {
 
 Chart load_chart(const Result& result, const RunHistory& history) {
   Time end;
-  for (const JobResult& job : result.jobs) end = std::max(end, job.start + job.time);
+  for (const JobResult& job : result.jobs) end = std::max(end, job.start + job.time - history.start());
   const TimeUnit unit(end.seconds());
-  Chart chart{"Load over time", unit.title("Time"), "Mean load of a tier's links (%)"};
+  Chart chart{"Load over time", unit.title("Time from the first job's start"),
+              "Mean load of a tier's links (%)"};
   for (std::size_t tier = 0; tier < history.bytes().size(); ++tier) {
     ChartSeries& series =
         chart.series.emplace_back(ChartSeries{result.congestion->tiers[tier].name, {}, true, false});

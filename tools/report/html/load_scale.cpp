@@ -47,7 +47,7 @@ std::string LoadScale::legend() const {
     for (int shade = 1; shade <= load_shades; ++shade)
       add(fmt::format("l{}", shade), fmt::format("up to {:g}%", 100 * top_ * shade / load_shades));
   }
-  if (any_down_) add("down", "has a cable down");
+  if (any_down_) add("down", "down at the faults' worst: a whole box, or a cable of a dashed line");
   return html + "</p>\n";
 }
 

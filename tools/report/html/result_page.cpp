@@ -40,7 +40,7 @@ std::string headline_figures(const Result& result) {
   Cells figures = {{format_count(fabric.gpus), "GPUs"},
                    {format_count(fabric.switches), "switches"},
                    {format_count(fabric.cables), "cables"},
-                   {format_count(fabric.racks + fabric.bill.network_racks), "racks"},
+                   {format_count(fabric.racks), "racks of hosts"},
                    {format_dollars(fabric.bill.usd() / fabric.gpus), "of network for each GPU"}};
   if (result.bisection && result.bisection->non_blocking_gbps > 0)
     figures.push_back({format_percent(result.bisection->effective_ratio),

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "topology/fault_spec.hpp"
+#include "sim/fault_spec.hpp"
 #include "topology/health.hpp"
 
 namespace closim {

@@ -1,4 +1,4 @@
-#include "topology/faults.hpp"
+#include "sim/faults.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "topology/fault_spec.hpp"
+#include "sim/fault_spec.hpp"
 
 #include <fmt/core.h>
 
