@@ -8,6 +8,11 @@ add_custom_command(
 
 set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  set_source_files_properties(parallel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                              COMPILE_OPTIONS "-fno-sanitize=thread;-DCLOSIM_THREAD_SANITIZER")
+endif()
+
 closim_layer(base
   "${embedded}"
   audit.cpp
