@@ -1,11 +1,13 @@
 #include "base/input_file.hpp"
 
 #include <boost/locale/encoding_utf.hpp>
+#include <utility>
 
 namespace closim {
 namespace {
 
 constexpr std::size_t longest_line = 64'000'000;
+constexpr std::size_t unmeasured_text = 32'000'000;
 
 void unify_line_ends(std::string& text) {
   std::size_t kept = 0;
@@ -65,7 +67,16 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
                            std::uint64_t most_bytes) {
   TextStream stream(path, named_at, most_bytes);
   std::string text;
-  for (std::string_view lines; !(lines = stream.next_lines()).empty();) text += lines;
+  std::error_code error;
+  const std::uint64_t on_disk = file_size(path, error);
+  bool measured = false;
+  for (std::string_view lines; !(lines = stream.next_lines()).empty();) {
+    text += lines;
+    // A packed file that grows large is first read to its end, so that one past the limit takes no memory.
+    if (text.size() < unmeasured_text || text.size() <= on_disk || std::exchange(measured, true)) continue;
+    for (ByteStream bytes(path, named_at, most_bytes); !bytes.next_block().empty();) {
+    }
+  }
   return text;
 }
 

@@ -21,4 +21,9 @@ inline nlohmann::json cli_json(std::vector<std::string> arguments, std::string_v
   return nlohmann::json::parse(outcome.out);
 }
 
+// "$0" is closim, and the script runs in the folder.
+inline Outcome shell_in(const ScratchFolder& folder, const std::string& script) {
+  return run_program({"env", "--chdir=" + folder.path(), "bash", "-c", script, CLOSIM_PROGRAM});
+}
+
 }  // namespace closim
