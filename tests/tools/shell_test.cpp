@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/catalog.hpp"
+#include "base/text.hpp"
 #include "support/cli.hpp"
 
 namespace closim {
