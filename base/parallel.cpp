@@ -14,8 +14,8 @@
 namespace closim {
 
 #ifdef CLOSIM_THREAD_SANITIZER
-// The sanitizer cannot see into TBB, so this tells it what a loop orders: its start before each body, and each
-// body before its end.
+// The sanitizer cannot see into TBB, so this tells it what a loop orders: its start before each body, and
+// each body before its end.
 void parallel_for(std::uint32_t count, const std::function<void(std::uint32_t)>& body) {
   char start = 0;
   char end = 0;
