@@ -23,6 +23,9 @@ void audit_key(Section& section, const Key& key, Problems& problems) {
     case Type::rate: return void(section.rate(name));
     case Type::time: return void(section.time(name));
     case Type::section: return audit(section.section(name), problems);
+    case Type::section_or_sections:
+      if (section.raw(name).kind != Value::Kind::list) return audit(section.section(name), problems);
+      [[fallthrough]];
     case Type::sections:
       for (const Section& item : section.sections(name)) audit(item, problems);
       return;

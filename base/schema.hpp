@@ -32,7 +32,8 @@ enum class Type : std::uint8_t {
   power,
   lists,  // a mapping from names to lists
   section,
-  sections,  // a list of sections
+  sections,             // a list of sections
+  section_or_sections,  // either of those
 };
 
 struct Key {

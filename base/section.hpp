@@ -33,6 +33,9 @@ class Section {
   void drop_inherited(const Names& keys);
   // Gives a key the default that follows from other keys, unless it is set.
   void fill(std::string_view key, const std::string& yaml);
+  void fill(std::string_view key, const Value& value) {
+    if (!has(key)) mapping_->put(key, value);
+  }
   // Removes these keys, unless they were set on the command line.
   void forget(const Names& keys);
   // Fails at those of the keys that are set.

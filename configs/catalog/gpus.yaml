@@ -155,7 +155,7 @@ gb200: &grace_blackwell
   expert_overhead_us: 86
   mig: none
   source: Peaks, memory and NVLink from stas00/ml-engineering@744d01e. The figures for FP8, FP4, attention and experts are fitted to NVIDIA's releases 25.11 to 26.08, those for BF16 and memory are estimates, and the rest is the B200's.
-gb300:
+gb300: &blackwell_ultra
   bf16_tflops: 2500
   fp8_tflops: 5000
   fp4_tflops: 15000
@@ -169,3 +169,39 @@ gb300:
   expert_efficiency: 1
   expert_overhead_us: 150
   source: Peaks, memory and NVLink from gb300.yaml of ai-dynamo/aiconfigurator@095f58a. The figures for FP8, FP4, attention and experts are fitted to NVIDIA's releases 25.11 to 26.08, and the rest is the GB200's.
+rubin:
+  bf16_tflops: 4000
+  fp8_tflops: 17500
+  fp4_tflops: 35000
+  memory: 288GB
+  memory_bandwidth: 22TB/s
+  nvlink_speed: 1800GB/s
+  <<: *blackwell_ultra
+  source: Peaks, memory and NVLink as announced, from stas00/ml-engineering@744d01e; Meta plans on 19.2 TB/s and 1,500 GB/s. No training run is published, so every efficiency is an estimate, the GB300's.
+mi300x: &cdna
+  bf16_tflops: 1307
+  fp8_tflops: 2610
+  memory: 192GiB
+  memory_bandwidth: 5.3TB/s
+  nvlink_speed: 448GB/s
+  <<: *hopper
+  nvlink_efficiency: 0.75
+  nvls_speedup: 0
+  matmul_efficiency: 0.4
+  fp8_efficiency: 0.34
+  attention_efficiency: 0.3
+  torch_attention_efficiency: 0.2
+  mig: none
+  source: Peaks, memory and seven links of 64 GB/s from stas00/ml-engineering@744d01e, whose best matrix product reaches 51.4% of the peak, against the H100's 80.3%. The H100's matrix figures are scaled by that. The rest are estimates, and RCCL is taken to behave as NCCL.
+mi355x:
+  bf16_tflops: 2500
+  fp8_tflops: 5000
+  fp4_tflops: 10100
+  memory: 288GiB
+  memory_bandwidth: 8TB/s
+  nvlink_speed: 535.5GB/s
+  <<: *cdna
+  matmul_efficiency: 0.48
+  fp8_efficiency: 0.41
+  fp4_efficiency: 0.35
+  source: Peaks, memory and seven links of 76.5 GB/s from stas00/ml-engineering@744d01e, whose best matrix product reaches 62.6% of the peak. The H100's matrix figures are scaled by that, and the rest are estimates.

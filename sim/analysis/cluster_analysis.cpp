@@ -2,6 +2,8 @@
 
 #include "sim/analysis/effective_bisection.hpp"
 #include "sim/analysis/fabric_summary.hpp"
+#include "sim/analysis/longer_paths.hpp"
+#include "sim/analysis/site_summary.hpp"
 #include "sim/network/fault_timeline.hpp"
 #include "topology/routing/table_router.hpp"
 
@@ -20,6 +22,7 @@ Result summarize_cluster(const Cluster& cluster, const Observer& observer) {
   result.warnings = cluster.routes().warnings;
   result.run.routing_s = cluster.routes().seconds;
   result.fabric = summarize_fabric(cluster.topology(), cluster.spec().fabric, result.warnings);
+  warn_of_long_links(cluster, result);
   if (!cluster.faults().empty()) {
     const Time worst = cluster.faults().worst_moment();
     result.faults = summarize_faults(cluster.fabric(), cluster.faults().health_at(worst));
@@ -61,6 +64,7 @@ Result analyze_cluster(const Cluster& cluster, const Observer& observer) {
     result.faults->healthy_bisection = *result.bisection;
     result.bisection = measure(cluster.network(worst_routes(cluster, result), result.faults->worst_moment));
   }
+  warn_of_shortest_paths(cluster, result);
   return result;
 }
 

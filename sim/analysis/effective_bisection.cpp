@@ -111,8 +111,14 @@ Sample sample(const FlowNetwork& network, std::uint64_t seed) {
 }  // namespace
 
 double effective_bisection(const Network& network, bool plain) {
-  const FlowNetwork ideal({network.spec, Transport{}, network.seed, network.router, network.health},
-                          Limits::all_links, plain ? std::nullopt : std::optional(SprayDetail::none()));
+  const FlowNetwork ideal(
+      {.spec = network.spec,
+       .transport = {},
+       .seed = network.seed,
+       .router = network.router,
+       .health = network.health,
+       .plane_split = network.health.perfect() ? PlaneSplit::by_ports : PlaneSplit::by_paths},
+      Limits::all_links, plain ? std::nullopt : std::optional(SprayDetail::none()));
   std::vector<Sample> samples(
       std::clamp(flows_sampled / ideal.fabric().endpoints().size(), 1U, most_pairings));
   parallel_for(size32(samples), [&](std::uint32_t i) {

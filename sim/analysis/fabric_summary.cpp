@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "sim/analysis/site_summary.hpp"
 #include "topology/import/inventory.hpp"
 
 namespace closim {
@@ -20,10 +21,12 @@ void measure_tier(const Fabric& fabric, std::size_t tier, TierSummary& summary) 
     std::uint32_t up = 0;
     for (const LinkId link : fabric.links_from(id)) {
       const NodeId peer = fabric.to(link);
-      if (fabric.is_switch(peer) ? fabric.nodes()[peer].tier == tier
-                                 : is_aggregation_node(fabric.description(peer)))
+      const bool between_sites = fabric.nodes()[peer].site != fabric.nodes()[id].site;
+      if (fabric.is_switch(peer)
+              ? fabric.nodes()[peer].tier == tier && !between_sites
+              : !fabric.nodes()[peer].host.valid() && is_aggregation_node(fabric.description(peer)))
         continue;
-      const bool climbs = fabric.is_switch(peer) && fabric.nodes()[peer].tier > tier;
+      const bool climbs = between_sites || (fabric.is_switch(peer) && fabric.nodes()[peer].tier > tier);
       ++(climbs ? up : down);
       (climbs ? up_gbps : down_gbps) += fabric.type(link).speed.gbps();
     }
@@ -66,7 +69,6 @@ FabricSummary summarize_fabric(const Topology& topology, const FabricSpec& spec,
   const Fabric& fabric = topology.fabric;
   FabricSummary summary{.gpus = fabric.physical_gpus(),
                         .hosts = size32(fabric.hosts()),
-                        .racks = divide_up(size32(fabric.hosts()), host.per_rack),
                         .planes = fabric.planes(),
                         .rails = fabric.rails(),
                         .adapter_ports = fabric.endpoints().size(),
@@ -75,13 +77,18 @@ FabricSummary summarize_fabric(const Topology& topology, const FabricSpec& spec,
   summary.bill = make_bill(topology, spec, warnings);
   summary.rows = topology.floor.rows();
   summary.halls = topology.floor.halls();
-  summary.host_power_w = host.power_w * summary.hosts;
+  for (const SiteHosts& site : topology.models.sites) {
+    summary.racks += divide_up(site.count, site.host.per_rack);
+    summary.host_power_w += site.host.power_w * site.count;
+  }
+  summary.sites = summarize_sites(topology);
   if (topology.shape && fabric.tiers() > 2) {
     summary.pods = spec.pods > 1 ? spec.pods : topology.shape->tiers[1].blocks;
     summary.cables_per_pod = summary.tiers[2].cables / summary.pods;
   }
   for (std::size_t index = 0; index < summary.tiers.size(); ++index) {
     TierSummary& tier = summary.tiers[index];
+    tier.name = fabric.tier_name(index);
     if (!topology.shape) {
       measure_tier(fabric, index, tier);
       continue;

@@ -5,6 +5,7 @@
 #include "sim/analysis/congestion.hpp"
 #include "sim/analysis/engine_warnings.hpp"
 #include "sim/analysis/job_result.hpp"
+#include "sim/analysis/longer_paths.hpp"
 #include "sim/analysis/lost_time.hpp"
 #include "sim/analysis/make_views.hpp"
 #include "sim/flow/flow_engine.hpp"
@@ -105,6 +106,7 @@ class JobAnalysis {
     result.run.flows = record.totals.flows;
     result.run.tolerance = record.totals.tolerance;
     result.congestion = summarize_congestion(record);
+    warn_of_unused_detour(record, result);
     for (const PlacedJob& job : jobs_)
       result.jobs.push_back(summarize_job(spec_.jobs[job.id.value], job.id, record));
     const Fabric& fabric = cluster_.fabric();

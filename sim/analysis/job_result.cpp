@@ -132,7 +132,7 @@ JobResult summarize_job(const JobSpec& spec, JobId id, const RunRecord& record) 
   const PlacedJob& job = record.jobs[id.value];
   const JobEnd& end = record.ends[id.value];
   const Fabric& fabric = record.cluster.fabric();
-  const HostSpec& host = record.cluster.spec().fabric.host;
+  const HostSpec host = record.cluster.host_of(job.gpus);
   JobResult result;
   result.name = job.name;
   result.kind = spec.kind();

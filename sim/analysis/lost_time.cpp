@@ -27,10 +27,6 @@ RunSpec with_packed_jobs(RunSpec spec) {
   return spec;
 }
 
-double total_of(const std::vector<Time>& times) {
-  return std::transform_reduce(times.begin(), times.end(), 0.0, std::plus(), std::mem_fn(&Time::real));
-}
-
 std::optional<PlacementTrial::Placed> place_on(const Cluster& cluster, const RunSpec& spec) {
   Warnings ignored;
   return PlacementTrial::Placed{cluster, place_jobs(cluster, spec, ignored)};
@@ -60,6 +56,10 @@ void BaselineFinder::plan_placements(Passes& passes, const Cluster& cluster, Pla
   placements.packed.emplace(passes, "packed", [this, cluster] {
     return all_packed(spec_) ? std::nullopt : place_on(cluster, with_packed_jobs(spec_));
   });
+  placements.adjoining.emplace(passes, "sites adjoining", [this, cluster] {
+    return cluster.fabric().sites() == 1 ? std::nullopt
+                                         : place_on(cluster.with_sites_adjoining(), with_packed_jobs(spec_));
+  });
 }
 
 // The likelier a pass is to be long and to be needed, the earlier it comes.
@@ -84,8 +84,8 @@ bool BaselineFinder::finish_adaptive(Passes& passes, bool needed) {
   needed ? passes.finish(planned_adaptive_) : passes.drop(planned_adaptive_);
   if (needed && adaptive_is_uncontended(cluster_, jobs_)) adaptive_ = uncontended_;
   if (needed && adaptive_) return true;
-  under_adaptive_.packed.value().drop();
-  under_adaptive_.aligned.value().drop();
+  for (auto* const trial : {&under_adaptive_.packed, &under_adaptive_.aligned, &under_adaptive_.adjoining})
+    trial->value().drop();
   plan_placements(passes, cluster_, under_own_routing_);
   return false;
 }
@@ -99,18 +99,22 @@ Baselines BaselineFinder::finish(Passes& passes, const PassOutcome& healthy) {
   const bool adaptive = finish_adaptive(passes, loses_time(times, found.uncontended));
   const std::vector<Time>& spread = adaptive ? adaptive_.value() : times;
   Placements& placements = adaptive ? under_adaptive_ : under_own_routing_;
-  PlacementTrial::Times placed =
+  const PlacementTrial::Times packed =
       placements.packed.value().finish().value_or(PlacementTrial::Times{spread, found.uncontended});
-  if (const auto aligned = placements.aligned.value().finish();
-      aligned && total_of(aligned->times) < total_of(placed.times))
-    placed = *aligned;
-  const auto& [packed, best] = placed;
-
-  for (std::size_t job = 0; job < times.size(); ++job)
-    found.lost.push_back({.best = best[job],
-                          .capacity = packed[job] - best[job],
-                          .collisions = times[job] - spread[job],
-                          .placement = spread[job] - packed[job]});
+  const auto aligned = placements.aligned.value().finish();
+  const PlacementTrial::Times& placed =
+      aligned && total_time(aligned->times) < total_time(packed.times) ? *aligned : packed;
+  const auto adjoining = placements.adjoining.value().finish();
+  for (std::size_t job = 0; job < times.size(); ++job) {
+    // The uncontended time has the distance between sites in it, and the best time does not.
+    const Time distance = adjoining ? packed.uncontended[job] - adjoining->uncontended[job] : Time{};
+    const Time best = placed.uncontended[job] - distance;
+    LostTime& lost = found.lost.emplace_back(LostTime{.best = best,
+                                                      .capacity = placed.times[job] - best,
+                                                      .collisions = times[job] - spread[job],
+                                                      .placement = spread[job] - placed.times[job]});
+    if (adjoining) lost.between_sites = std::min(packed.times[job] - adjoining->times[job], lost.capacity);
+  }
   return found;
 }
 

@@ -27,7 +27,8 @@ class BaselineFinder {
   // Better placements under one routing.
   struct Placements {
     std::optional<PlacementTrial> packed;
-    std::optional<PlacementTrial> aligned;  // with no group straddling racks
+    std::optional<PlacementTrial> aligned;    // with no group straddling racks
+    std::optional<PlacementTrial> adjoining;  // packed, with no distance or limit between sites
   };
 
   void plan_placements(Passes& passes, const Cluster& cluster, Placements& placements) const;

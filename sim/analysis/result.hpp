@@ -21,12 +21,28 @@
 namespace closim {
 
 struct TierSummary {
+  std::string name;
   std::uint64_t switches = 0;
   std::uint64_t cables = 0;  // to the tier below
   BitRate speed;             // of most of those cables
   std::uint32_t down = 0;    // links of a typical switch
   std::uint32_t up = 0;
   double oversubscription = 1;
+};
+
+struct SiteSummary {
+  std::uint32_t gpus = 0;
+  std::uint32_t hosts = 0;
+  std::string gpu = {};
+  std::uint32_t tiers = 0;  // without the border switches
+  std::uint64_t switches = 0;
+  std::uint64_t links = 0;  // to the other sites
+  BitRate link_speed;
+  double oversubscription = 1;
+  double distance_km = 0;  // to the farthest of them, like the figures below
+  Time round_trip = {};
+  Bytes window = {};         // that one NIC port needs in flight to run at its line rate
+  Bytes border_buffer = {};  // that one border switch needs if its long links must not drop
 };
 
 struct FabricSummary {
@@ -39,8 +55,9 @@ struct FabricSummary {
   std::uint32_t adapter_ports = 0;
   std::uint32_t aggregation_nodes = 0;
   std::uint64_t cables = 0;
-  std::vector<TierSummary> tiers;   // from the leaves up
-  std::uint64_t cables_across = 0;  // between the switches of a fabric that has only one tier
+  std::vector<TierSummary> tiers;  // from the leaves up
+  std::uint64_t cables_across =
+      0;  // between the switches of a fabric that has only one tier, or of two sites
   std::uint64_t switches = 0;
   std::uint32_t pods = 0;            // under a core; 0 if there is none
   std::uint64_t cables_per_pod = 0;  // to that core
@@ -48,6 +65,7 @@ struct FabricSummary {
   std::uint32_t rows = 0;
   std::uint32_t halls = 0;
   double host_power_w = 0;
+  std::vector<SiteSummary> sites = {};  // empty unless there are several
 };
 
 struct RoutingSummary {
@@ -158,7 +176,8 @@ struct LostTime {
   Time collisions;
   Time placement;
   Time faults = {};
-  Time queues = {};  // what the packet engine adds
+  Time queues = {};                        // what the packet engine adds
+  std::optional<Time> between_sites = {};  // the part of `capacity` that their distance and their links cost
 
   [[nodiscard]] Time total() const { return capacity + collisions + placement + faults + queues; }
 };

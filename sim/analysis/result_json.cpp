@@ -19,6 +19,24 @@ Json per_tier(const FabricSummary& fabric, Part TierSummary::*part) {
   return list;
 }
 
+Json sites_json(const std::vector<SiteSummary>& sites) {
+  Json list = Json::array();
+  for (const SiteSummary& site : sites)
+    list.push_back({{"gpus", site.gpus},
+                    {"hosts", site.hosts},
+                    {"gpu", site.gpu},
+                    {"tiers", site.tiers},
+                    {"switches", site.switches},
+                    {"links", site.links},
+                    {"link_gbps", site.link_speed.gbps()},
+                    {"oversubscription", site.oversubscription},
+                    {"distance_km", site.distance_km},
+                    {"round_trip_s", site.round_trip.seconds()},
+                    {"window_bytes", site.window.value},
+                    {"border_buffer_bytes", site.border_buffer.value}});
+  return list;
+}
+
 Json fabric_json(const FabricSummary& fabric) {
   Json cables = per_tier(fabric, &TierSummary::cables);
   Json bill = Json::array();
@@ -45,6 +63,9 @@ Json fabric_json(const FabricSummary& fabric) {
           {"cables", fabric.cables},
           {"cables_per_tier", cables},
           {"oversubscription_per_tier", per_tier(fabric, &TierSummary::oversubscription)},
+          {"transceivers", fabric.bill.transceivers()},
+          {"sites", std::max<std::size_t>(fabric.sites.size(), 1)},
+          {"per_site", sites_json(fabric.sites)},
           {"pods", fabric.pods},
           {"cables_per_pod", fabric.cables_per_pod},
           {"network_racks", fabric.bill.network_racks},
@@ -143,10 +164,14 @@ Json trace_json(const TraceCounts& counts) {
 }
 
 Json lost_json(const LostTime& lost) {
-  return {{"best_time_s", lost.best.seconds()},      {"lost_s", lost.total().seconds()},
-          {"capacity_s", lost.capacity.seconds()},   {"collisions_s", lost.collisions.seconds()},
-          {"placement_s", lost.placement.seconds()}, {"faults_s", lost.faults.seconds()},
-          {"queues_s", lost.queues.seconds()}};
+  Json json = {{"best_time_s", lost.best.seconds()},      {"lost_s", lost.total().seconds()},
+               {"capacity_s", lost.capacity.seconds()},   {"collisions_s", lost.collisions.seconds()},
+               {"placement_s", lost.placement.seconds()}, {"faults_s", lost.faults.seconds()},
+               {"queues_s", lost.queues.seconds()}};
+  if (lost.between_sites)
+    json["capacity_parts"] = {{"between_sites_s", lost.between_sites->seconds()},
+                              {"within_sites_s", (lost.capacity - *lost.between_sites).seconds()}};
+  return json;
 }
 
 Json critical_json(const CriticalTraffic& traffic) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "sim/network/switch_trees.hpp"
 
@@ -59,6 +60,7 @@ inline void FlowMapper::add_use(LinkId pool, double bytes, Demand& demand) {
 inline Time FlowMapper::add_path(double bytes, double wire_bytes, bool crosses, Demand& demand) {
   Time delay;
   for (const LinkId link : path_) {
+    if (network_.is_free(link)) continue;
     const bool nvlink = fabric_.is_nvlink(link);
     if (network_.transport().wire_delays && !nvlink) delay += fabric_.delay(link);
     if (fabric_.is_host_link(link)) {
@@ -83,13 +85,40 @@ void FlowMapper::add_sprayed(double wire_bytes, Demand& demand) {
   }
   parts_.clear();
   network_.pools.value().spread(from, destination, scratch_, parts_);
-  for (const LinkPools::Part& part : parts_) add_use(part.pool, part.fraction * wire_bytes, demand);
+  for (const LinkPools::Part& part : parts_) {
+    if (!network_.is_free(part.pool)) add_use(part.pool, part.fraction * wire_bytes, demand);
+  }
 }
 
 void FlowMapper::add_crossings(Demand& demand) {
   const SprayPeaks::Loads& loads = network_.peaks.value().loads_of(crossings_, known_peaks_);
   demand.blocked = demand.blocked || !loads.flows;
   for (const auto& [link, bytes] : loads.parts) add_use(link, bytes, demand);
+}
+
+// Takes the hop over the mesh off the front of path_, and spreads it.
+void FlowMapper::add_mesh_hop(const Edge& edge, GpuId to, double bytes, Demand& demand) {
+  if (edge.source == to) return;
+  path_.erase(path_.begin());
+  fabric_.for_each_nvlink(edge.source, to, edge.mesh_peers,
+                          [&](LinkId link, double share) { add_use(link, share * bytes, demand); });
+}
+
+// Sets shares_ to the part of a spreading edge that each port takes, and returns false if none has a route.
+bool FlowMapper::share_among_ports(const Edge& edge) {
+  shares_.clear();
+  for (std::uint32_t port = 0; port < network_.edges.ports(edge); ++port) {
+    path_.clear();
+    EdgeRouter::Route route;
+    double& rate = shares_.emplace_back(0);
+    if (!network_.edges.append_path(edge, port, path_, &route)) continue;
+    rate = network_.edges.port_rate(route, network_.network.health);
+    if (network_.path_shares)
+      rate = std::min(rate, network_.edges.port_rate(route, {}) * network_.path_shares->of(path_));
+  }
+  const double total = std::accumulate(shares_.begin(), shares_.end(), 0.0);
+  for (double& share : shares_) share /= std::max(total, 1.0);
+  return total > 0;
 }
 
 // Weights are in bytes until the largest edge is known.
@@ -100,10 +129,13 @@ Time FlowMapper::add_edge(const Edge& edge, const LibraryCosts& library, Demand&
   const Bytes bytes = library.expanded(edge.bytes);
   const double wire = (crosses ? transport.wire_bytes(bytes) : bytes).real();
   const std::uint32_t stripes = network_.edges.stripes(edge);
-  const std::uint32_t ports = crosses ? fabric_.gpus()[edge.destination].endpoints.size() : 1;
+  const std::uint32_t ports = network_.edges.ports(edge);
+  const bool uneven = network_.edges.spreads(edge) && network_.ports_may_differ();
+  if (uneven && !share_among_ports(edge)) demand.blocked = true;
   Time slowest;
   for (std::uint32_t port = 0; port < ports; ++port) {
-    for (std::uint32_t stripe = port; stripe < stripes; stripe += ports) {
+    const double share = uneven ? shares_[port] * ports : 1;  // of an even one
+    for (std::uint32_t stripe = port; stripe < stripes && share > 0; stripe += ports) {
       path_.clear();
       EdgeRouter::Route route;
       if (!network_.edges.append_path(edge, stripe, path_, &route)) {
@@ -113,7 +145,9 @@ Time FlowMapper::add_edge(const Edge& edge, const LibraryCosts& library, Demand&
       demand.detoured = demand.detoured || route.detoured;
       // Within one leaf there is only one path, so the first of a port's stripes stands for them all.
       const bool for_all = stripe == port && stripes > ports && within_one_leaf(path_, fabric_);
-      const std::uint32_t parts = for_all ? ports : stripes;
+      const double parts = (for_all ? ports : stripes) / share;
+      if (edge.mesh_peers != 0)
+        add_mesh_hop(edge, crosses ? route.relay : edge.destination, bytes.real() / parts, demand);
       slowest = std::max(slowest, add_path(bytes.real() / parts, wire / parts, crosses, demand));
       if (for_all) break;
     }

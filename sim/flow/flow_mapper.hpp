@@ -37,6 +37,8 @@ class FlowMapper {
   Time add_edge(const Edge& edge, const LibraryCosts& library, Demand& demand);
   Time add_branches(Shape shape, std::span<const Edge> edges, const LibraryCosts& library, Demand& demand);
   Time add_path(double bytes, double wire_bytes, bool crosses, Demand& demand);  // the one in path_
+  void add_mesh_hop(const Edge& edge, GpuId to, double bytes, Demand& demand);
+  bool share_among_ports(const Edge& edge);
   void add_sprayed(double wire_bytes, Demand& demand);
   void add_crossings(Demand& demand);
   void add_use(LinkId pool, double bytes, Demand& demand);
@@ -45,6 +47,7 @@ class FlowMapper {
   const FlowNetwork& network_;
   const Fabric& fabric_;
   std::vector<LinkId> path_;
+  std::vector<double> shares_;  // by port
   LinkPools::Scratch scratch_;
   std::vector<LinkPools::Part> parts_;
   SprayPeaks::Scratch known_peaks_;

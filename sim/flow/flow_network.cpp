@@ -14,6 +14,7 @@ FlowNetwork::FlowNetwork(Network now, Limits limits, const std::optional<SprayDe
       pools.emplace(router, network.health);
     }
   }
+  if (network.plane_split == PlaneSplit::by_paths) path_shares.emplace(router, network.health);
   for (const LinkId link : capacities.ids())
     capacities[pools ? pools->pool_of(link) : link] += capacity_of(link);
 }

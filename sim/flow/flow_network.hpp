@@ -5,6 +5,7 @@
 
 #include "sim/network/edge_router.hpp"
 #include "sim/network/network.hpp"
+#include "topology/routing/path_shares.hpp"
 #include "topology/routing/spray_peaks.hpp"
 
 namespace closim {
@@ -19,6 +20,10 @@ struct FlowNetwork {
   [[nodiscard]] const Transport& transport() const { return network.transport; }
   [[nodiscard]] bool one_path() const { return !pools || pools->one_path(); }
 
+  [[nodiscard]] bool ports_may_differ() const {
+    return !network.health.perfect() || !network.router->health().perfect() || fabric().imported();
+  }
+  [[nodiscard]] bool is_free(LinkId link) const { return network.sites_adjoin && fabric().leaves_site(link); }
   [[nodiscard]] double capacity_of(LinkId link) const;
 
   // For a routing that does not spray. Returns the links whose flows the change may affect.
@@ -29,7 +34,8 @@ struct FlowNetwork {
   // One of these gives the links between switches, unless only the hosts' links set limits.
   std::optional<LinkPools> pools;
   std::optional<SprayPeaks> peaks;
-  IdVector<LinkId, double> capacities;  // in bytes a second; links that set no limit are left off the end
+  std::optional<PathShares> path_shares;  // if NICs split their traffic by those
+  IdVector<LinkId, double> capacities;    // in bytes a second; links that set no limit are left off the end
 };
 
 }  // namespace closim

@@ -1,6 +1,7 @@
 #include "sim/network/cluster.hpp"
 
 #include <mutex>
+#include <set>
 
 namespace closim {
 
@@ -25,7 +26,7 @@ Cluster::Cluster(ClusterSpec spec)
     : spec_(std::make_shared<const ClusterSpec>(std::move(spec))),
       built_(std::make_shared<const Built>(*spec_)),
       faults_(built_, &built_->faults),
-      transport_(make_transport(spec_->network, spec_->fabric.host.gpu)),
+      transport_(make_transport(spec_->network, slowest_host(spec_->fabric.hosts_by_site()).gpu)),
       healthy_routes_(std::make_shared<RouteCache>()),
       routes_(faults_->health_at(Time{}).perfect() ? healthy_routes_ : std::make_shared<RouteCache>()) {}
 
@@ -65,6 +66,28 @@ Cluster Cluster::without_wire_delays() const {
   return with([](ClusterSpec&, Cluster& variant) { variant.transport_.wire_delays = false; });
 }
 
+Cluster Cluster::with_plane_split(PlaneSplit split) const {
+  return with([split](ClusterSpec&, Cluster& variant) { variant.plane_split_ = split; });
+}
+
+Cluster Cluster::with_sites_adjoining() const {
+  return with([](ClusterSpec&, Cluster& variant) { variant.sites_adjoin_ = true; });
+}
+
+HostSpec Cluster::host_of(std::span<const GpuId> gpus) const {
+  if (fabric().sites() == 1) return spec_->fabric.host;
+  std::set<SiteId> used;
+  for (const GpuId gpu : gpus) used.insert(fabric().site_of(gpu));
+  std::vector<SiteHosts> sites;
+  for (const SiteId site : used) sites.push_back({spec_->fabric.host_in(site)});
+  return slowest_host(sites);
+}
+
+bool Cluster::planes_may_differ() const {
+  return faults_->strike_between_switches() && spreads_over_ports(spec_->network) &&
+         std::ranges::any_of(fabric().gpus(), [](const Gpu& gpu) { return gpu.endpoints.size() > 1; });
+}
+
 MessageCosts Cluster::message_costs() const {
   return closim::message_costs(spec_->network, transport(), fabric());
 }
@@ -81,7 +104,8 @@ Network Cluster::network(const Routes& routes, Time time) const {
   const RoutingSpec& routing = spec_->network.routing;
   const std::uint32_t lanes =
       routing.name == "dfsssp" && !faults_->empty() ? routing.manager.virtual_lanes : routes.lanes;
-  return {spec_->network, transport_, spec_->seed, routes.router, faults_->health_at(time), lanes};
+  return {spec_->network,           transport_, spec_->seed,  routes.router,
+          faults_->health_at(time), lanes,      plane_split_, sites_adjoin_};
 }
 
 }  // namespace closim

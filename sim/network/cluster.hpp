@@ -34,6 +34,8 @@ class Cluster {
   [[nodiscard]] Cluster with_routing(const RoutingSpec& routing) const;
   [[nodiscard]] Cluster with_gpu(const GpuSpec& gpu) const;  // of the same NVLink speed
   [[nodiscard]] Cluster without_wire_delays() const;
+  [[nodiscard]] Cluster with_plane_split(PlaneSplit split) const;
+  [[nodiscard]] Cluster with_sites_adjoining() const;
 
   [[nodiscard]] const ClusterSpec& spec() const { return *spec_; }
   [[nodiscard]] const Topology& topology() const { return built_->topology; }
@@ -43,6 +45,10 @@ class Cluster {
   [[nodiscard]] const Faults& faults() const { return *faults_; }
   [[nodiscard]] const Transport& transport() const { return transport_; }
   [[nodiscard]] MessageCosts message_costs() const;
+  // The host that a job on these GPUs is timed for, as slowest_host() gives it.
+  [[nodiscard]] HostSpec host_of(std::span<const GpuId> gpus) const;
+  // Whether faults between switches may make some of a spraying NIC's planes weaker than others.
+  [[nodiscard]] bool planes_may_differ() const;
 
   // Those of time 0. The first call computes them, since checking a scenario needs none.
   [[nodiscard]] const Routes& routes() const;
@@ -67,6 +73,8 @@ class Cluster {
   std::shared_ptr<const Built> built_;
   std::shared_ptr<const Faults> faults_;
   Transport transport_;
+  PlaneSplit plane_split_ = PlaneSplit::by_ports;
+  bool sites_adjoin_ = false;
   std::shared_ptr<RouteCache> healthy_routes_;
   std::shared_ptr<RouteCache> routes_;  // the same, unless a fault is there from the start
 };

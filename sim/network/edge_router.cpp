@@ -26,22 +26,28 @@ EdgeRouter::EdgeRouter(const Router& router, const NetworkSpec& network, std::ui
       queue_pairs_(router.sprays() && !has_windows(network) ? 1 : network.queue_pairs),
       channels_differ_(has_windows(network) || !(router.sprays() || has_one_path(network.routing))),
       paths_differ_(!router.sprays() || fabric_.imported()),
+      spreads_(spreads_over_ports(network)),
       pxn_(network.pxn),
       seed_(stream_seed(seed, Stream::ecmp)) {}
 
 void EdgeRouter::append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) const {
-  if (from == to) return;
-  path.push_back(up_link(fabric_.gpus()[from].nvlink));
-  path.push_back(down_link(fabric_.gpus()[to].nvlink));
+  fabric_.for_each_nvlink(from, to, 0, [&](LinkId link, double /*share*/) { path.push_back(link); });
+}
+
+void EdgeRouter::leave_by_nearest_port(Route& route, const Gpu& to) const {
+  const std::optional<LeafDistances>& distances = router_->leaf_distances();
+  const IdRange<EndpointId> own = fabric_.gpus()[route.relay].endpoints;
+  if (!distances || own.size() != to.endpoints.size()) return;
+  const std::uint32_t port = route.destination.endpoint.value - to.endpoints.first.value;
+  route.source = own.first + (port + distances->best_rotation(own, to.endpoints)) % own.size();
 }
 
 EdgeRouter::Route EdgeRouter::route_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const {
   const Gpu& from = fabric_.gpus()[edge.source];
   const Gpu& to = fabric_.gpus()[edge.destination];
-  const std::uint32_t port = stripe % to.endpoints.size() + attempt;
+  const std::uint32_t port = stripe % ports(edge) + attempt;
   const EndpointId destination = to.endpoints.first + port % to.endpoints.size();
-  Route route{from.endpoints.first + port % from.endpoints.size(),
-              {destination, stripe / to.endpoints.size()}};
+  Route route{from.endpoints.first + port % from.endpoints.size(), {destination, stripe / ports(edge)}};
 
   const IdRange<EndpointId> own = fabric_.hosts()[from.host].endpoints;
   route.relay = edge.source;
@@ -58,12 +64,14 @@ EdgeRouter::Route EdgeRouter::route_for(const Edge& edge, std::uint32_t stripe, 
   // Ports with the same number in their hosts are in the same plane and on the same rail.
   const EndpointId matching =
       own.first + (destination.value - fabric_.hosts()[to.host].endpoints.first.value);
-  if (matching != route.source && matching < own.last &&
+  const bool alike = fabric_.imported() || own.size() == fabric_.hosts()[to.host].endpoints.size();
+  if (matching != route.source && matching < own.last && alike &&
       (edge.on_rail || (pxn_ ? fabric_.leaf_of(matching) != fabric_.leaf_of(route.source)
                              : fabric_.plane_of(matching) != fabric_.plane_of(route.source)))) {
     leave_by(matching);
   }
-  // A real fabric's hosts may be wired unalike.
+  leave_by_nearest_port(route, to);
+  // A real fabric's hosts may be wired unalike, and so may those of two sites.
   if (fabric_.planes() > 1 && fabric_.plane_of(route.source) != fabric_.plane_of(destination)) {
     for (const EndpointId other : own) {
       if (fabric_.plane_of(other) == fabric_.plane_of(destination)) leave_by(other);
@@ -82,8 +90,7 @@ bool EdgeRouter::append_path(const Edge& edge, std::uint32_t stripe, std::vector
     return true;
   }
   const std::size_t size_before = path.size();
-  const std::uint32_t attempts = std::max(fabric_.gpus()[edge.source].endpoints.size(),
-                                          fabric_.gpus()[edge.destination].endpoints.size());
+  const std::uint32_t attempts = spreads(edge) ? 1 : ports(edge);
   for (std::uint32_t attempt = 0; attempt < attempts; ++attempt) {
     Route tried = route_for(edge, stripe, attempt);
     tried.detoured = attempt > 0;
@@ -120,14 +127,17 @@ std::vector<EdgeRouter::Share> EdgeRouter::shares(const Edge& edge) const {
 }
 
 std::string EdgeRouter::explain(const Edge& edge) const {
+  std::string why;
   for (std::uint32_t stripe = 0; stripe < stripes(edge); ++stripe) {
     std::vector<LinkId> path;
     Route route;
-    if (append_path(edge, stripe, path, &route)) continue;
+    const bool found = append_path(edge, stripe, path, &route);
+    if (found && spreads(edge)) return {};
+    if (found || !why.empty()) continue;
     router_->append_path(route.source, route.destination, route.flow, path);
-    return router_->explain(route.source, route.destination.endpoint, path);
+    why = router_->explain(route.source, route.destination.endpoint, path);
   }
-  return {};
+  return why;
 }
 
 }  // namespace closim

@@ -30,17 +30,29 @@ class EdgeRouter {
   [[nodiscard]] bool crosses_fabric(const Edge& edge) const {
     return fabric_.gpus()[edge.source].domain != fabric_.gpus()[edge.destination].domain;
   }
-  // A message is cut into equal stripes: one for each queue pair of each channel, on each of the
-  // destination's ports. Queue pairs that take the same way and have no window make one stripe.
-  [[nodiscard]] std::uint32_t stripes(const Edge& edge) const {
+  // Of the end that has more.
+  [[nodiscard]] std::uint32_t ports(const Edge& edge) const {
     if (!crosses_fabric(edge)) return 1;
-    return fabric_.gpus()[edge.destination].endpoints.size() * queue_pairs_ *
-           (channels_differ_ ? edge.channels : 1U);
+    return std::max(fabric_.gpus()[edge.source].endpoints.size(),
+                    fabric_.gpus()[edge.destination].endpoints.size());
   }
-  // Appends nothing for an edge from a GPU to itself. A stripe whose port has no route moves to another of
-  // the GPU's ports, and if none has one, this returns false.
+  // A message is cut into stripes: one for each queue pair of each channel, on each port. Stripe s is on port
+  // s % ports(). Queue pairs that take the same way and have no window make one stripe.
+  [[nodiscard]] std::uint32_t stripes(const Edge& edge) const {
+    return crosses_fabric(edge) ? ports(edge) * queue_pairs_ * (channels_differ_ ? edge.channels : 1U) : 1;
+  }
+  // Whether each port takes what it can carry. If not, the stripes are equal.
+  [[nodiscard]] bool spreads(const Edge& edge) const { return spreads_ && ports(edge) > 1; }
+  // Appends nothing for an edge from a GPU to itself, and returns false if there is no route. Unless the edge
+  // spreads, a stripe whose port has no route first tries the GPU's other ports.
   bool append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path,
                    Route* route = nullptr) const;
+  // What the slower of a route's two ports can carry, in bits a second.
+  [[nodiscard]] double port_rate(const Route& route, const Health& health) const {
+    return std::min(health.bits_per_second(fabric_, up_link(route.source)),
+                    health.bits_per_second(fabric_, up_link(route.destination.endpoint)));
+  }
+
   // The edge as `--flows` lists it: one share for each set of its channels that cross the same links.
   [[nodiscard]] std::vector<Share> shares(const Edge& edge) const;
   // Why the edge has no route, or nothing if it has one.
@@ -52,6 +64,7 @@ class EdgeRouter {
 
  private:
   [[nodiscard]] Route route_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const;
+  void leave_by_nearest_port(Route& route, const Gpu& to) const;
   void append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) const;
 
   const Router* router_;
@@ -59,6 +72,7 @@ class EdgeRouter {
   std::uint32_t queue_pairs_;
   bool channels_differ_;
   bool paths_differ_;  // in a generated Clos, one path between two leaves stands for all sprayed flows'
+  bool spreads_;
   bool pxn_;
   std::uint64_t seed_;
 };

@@ -16,6 +16,9 @@ class Faults {
   Faults(std::span<const FaultSpec> specs, const Fabric& fabric, std::uint64_t seed, Warnings& warnings);
 
   [[nodiscard]] bool empty() const { return empty_; }
+  [[nodiscard]] bool strike_between_switches() const {
+    return !faults_.empty() && faults_.back().cable >= fabric_.switch_cables().first;
+  }
   [[nodiscard]] Health health_at(Time time) const;
   // The times after 0 at which a fault begins or is repaired, in order.
   [[nodiscard]] std::vector<Time> changes() const;

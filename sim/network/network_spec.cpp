@@ -110,6 +110,10 @@ const Schema& network_schema() {
   return schema;
 }
 
+bool spreads_over_ports(const NetworkSpec& spec) {
+  return spreads_packets(spec.routing.name) && spec.transport != TransportKind::tcp;
+}
+
 Protocol implied_protocol(Section network) {
   const bool infiniband =
       network.has("transport") && network.choice<TransportKind>("transport") == TransportKind::infiniband;

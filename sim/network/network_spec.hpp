@@ -6,7 +6,7 @@
 
 #include "base/section.hpp"
 #include "sim/network/packet_spec.hpp"
-#include "topology/fabric/hardware.hpp"
+#include "topology/fabric/switch_spec.hpp"
 #include "topology/routing/routing_spec.hpp"
 
 namespace closim {
@@ -53,6 +53,9 @@ struct NetworkSpec {
 
 // Sets those keys from `stated`, or else from the switches' `protocol`, and the packet engine's from them.
 void derive_defaults(NetworkSpec& spec, Protocol protocol);
+
+// Whether a NIC sends each packet by any of its ports. If not, each queue pair is pinned to one.
+bool spreads_over_ports(const NetworkSpec& spec);
 
 const Schema& network_schema();
 // The kind of switch that suits the transport, for a scenario that names no switch.

@@ -8,15 +8,23 @@
 namespace closim {
 namespace {
 
-std::uint32_t hosts_per_partition(const Fabric& fabric, std::uint32_t least_gpus) {
-  const std::uint32_t hosts = size32(fabric.hosts());
-  const std::uint32_t gpus_per_host = fabric.physical_gpus() / hosts;
-  const auto domain =
-      static_cast<std::uint32_t>(std::ranges::count(fabric.gpus(), DomainId{0}, &Gpu::domain)) /
-      gpus_per_host;
-  return divide_up(std::max(divide_up(least_gpus, gpus_per_host), divide_up(hosts, PartitionSet::capacity)),
-                   domain) *
-         domain;
+IdVector<HostId, PartitionId> divide_hosts(const Fabric& fabric, std::uint32_t least_gpus) {
+  const std::uint32_t gpus_each =
+      std::max(least_gpus, divide_up(fabric.physical_gpus(), PartitionSet::capacity));
+  IdVector<HostId, PartitionId> of_host;
+  PartitionId current{0};
+  std::uint32_t gpus = 0;
+  DomainId domain;
+  for (const Host& host : fabric.hosts()) {
+    const DomainId own = fabric.gpus()[host.gpus.first].domain;
+    if (std::exchange(domain, own) != own && gpus >= gpus_each) {
+      ++current;
+      gpus = 0;
+    }
+    of_host.add(current);
+    gpus += host.gpus.size();
+  }
+  return of_host;
 }
 
 }  // namespace
@@ -29,9 +37,7 @@ void PartitionSet::spread(const std::function<void(PartitionId)>& body) const {
 }
 
 Partitions::Partitions(const Fabric& fabric, std::uint32_t least_gpus)
-    : fabric_(fabric),
-      hosts_each_(hosts_per_partition(fabric, least_gpus)),
-      count_(divide_up(size32(fabric.hosts()), hosts_each_)) {}
+    : fabric_(fabric), of_host_(divide_hosts(fabric, least_gpus)), count_(of_host_.back().value + 1) {}
 
 IdVector<LinkId, PartitionId> Partitions::of_links() const {
   IdVector<NodeId, PartitionId> of_node(fabric_.nodes().size());

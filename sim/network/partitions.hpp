@@ -60,14 +60,14 @@ class Partitions {
     for (PartitionId id{0}; id.value < count_; ++id) set.add(id);
     return set;
   }
-  [[nodiscard]] PartitionId of(HostId host) const { return PartitionId{host.value / hosts_each_}; }
+  [[nodiscard]] PartitionId of(HostId host) const { return of_host_[host]; }
   [[nodiscard]] PartitionId of(GpuId gpu) const { return of(fabric_.gpus()[gpu].host); }
   // A host's links go with the host, and the others with the hosts that are likely to use them.
   [[nodiscard]] IdVector<LinkId, PartitionId> of_links() const;
 
  private:
   const Fabric& fabric_;
-  std::uint32_t hosts_each_;
+  IdVector<HostId, PartitionId> of_host_;
   std::uint32_t count_;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "sim/network/network_spec.hpp"
+#include "topology/fabric/hardware.hpp"
 #include "workloads/program/job_context.hpp"
 
 namespace closim {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
+
 namespace closim {
 namespace {
 
@@ -10,7 +12,9 @@ constexpr Time tcp_timeout = Time::nanoseconds(200'000'000);  // Linux's least
 constexpr std::uint32_t most_doublings = 4;
 constexpr std::uint32_t most_timeouts = 64;
 
-LinkId sending_link(const QueuePair& pair) { return up_link(pair.route.source); }
+LinkId sending_link(const PortTurn& turn) { return up_link(turn.pair->routes[turn.route].source); }
+// For the timers of the whole pair.
+LinkId sending_link(const QueuePair& pair) { return up_link(pair.routes[0].source); }
 
 // An acknowledgment would circle for good. One that meets a dead end is dropped, and the sender times out.
 bool loops_on_the_way_back(const Router& router, const EdgeRouter::Route& route) {
@@ -29,35 +33,56 @@ Nics::Nics(const Network& network, Ports& ports, std::uint32_t partitions, bool 
     : fabric_(network.router->fabric()),
       spec_(network.spec.packet),
       transport_(network.transport),
+      health_(network.health),
       ports_(ports),
       may_lose_(may_lose),
       edges_(std::in_place, *network.router, network.spec, network.seed),
       nics_(fabric_.endpoints().size()),
       states_(partitions) {}
 
-void Nics::find_route(PartitionState& state, QueuePair& pair) const {
+// Returns its delay. A NIC that sprays stops using a port as soon as that port or its peer is down.
+Time Nics::find_route(QueuePair& pair, std::uint32_t index) const {
+  PortRoute& route = pair.routes[index];
+  const Router& router = edges_->router();
   std::vector<LinkId> path;
-  const bool routed = edges_->append_path(pair.edge, pair.stripe, path, &pair.route) &&
-                      !loops_on_the_way_back(edges_->router(), pair.route);
-  pair.timeouts = 0;
-  if (!routed) {
-    if (state.retries_exhausted == nullptr && !pair.sender.idle()) state.retries_exhausted = &pair;
-    pair.timeouts = most_timeouts;
-  } else {
-    pair.lane = static_cast<std::uint8_t>(edges_->router().lane(pair.route.source, pair.route.destination));
-    pair.lane_back = static_cast<std::uint8_t>(edges_->router().lane(
-        pair.route.destination.endpoint, {pair.route.source, pair.route.destination.queue_pair}));
+  route.live = edges_->append_path(pair.edge, pair.first_stripe + index, path, &route) &&
+               !loops_on_the_way_back(router, route);
+  if (route.live && pair.routes.size() > 1) {
+    const double rate = edges_->port_rate(route, health_);
+    route.live = rate > 0;
+    const bool paced = route.live && rate < health_.bits_per_second(fabric_, up_link(route.source));
+    route.picoseconds_per_byte = paced ? 8.0 * Time::per_second / rate : 0;
   }
+  if (!route.live) return {};
+  route.lane = static_cast<std::uint8_t>(router.lane(route.source, route.destination));
+  route.lane_back = static_cast<std::uint8_t>(
+      router.lane(route.destination.endpoint, {route.source, route.destination.queue_pair}));
   Time one_way;
   for (const LinkId link : path) one_way += fabric_.delay(link);
+  return one_way;
+}
+
+void Nics::find_routes(PartitionState& state, QueuePair& pair) const {
+  Time one_way;
+  for (std::uint32_t index = 0; index < pair.routes.size(); ++index)
+    one_way = std::max(one_way, find_route(pair, index));
   pair.timeout = spec_.timeout.value_or((transport_.is_tcp() ? tcp_timeout : rdma_timeout) + one_way * 8);
+  pair.timeouts = 0;
+  pair.live_routes = static_cast<std::uint32_t>(std::ranges::count(pair.routes, true, &PortRoute::live));
+  if (pair.live_routes > 0) return;
+  if (state.retries_exhausted == nullptr && !pair.sender.idle()) state.retries_exhausted = &pair;
+  pair.timeouts = most_timeouts;
+  // It goes on sending in vain.
+  pair.routes[0].live = true;
+  pair.live_routes = 1;
 }
 
 void Nics::change_network(const Network& network) {
   edges_.emplace(*network.router, network.spec, network.seed);
+  health_ = network.health;
   for (PartitionState& state : states_) {
     state.retries_exhausted = nullptr;
-    for (QueuePair& pair : state.pairs) find_route(state, pair);
+    for (QueuePair& pair : state.pairs) find_routes(state, pair);
   }
 }
 
@@ -71,21 +96,30 @@ void Nics::cancel(JobId job) {
   }
 }
 
-QueuePair& Nics::connection(const Shard& shard, const Edge& edge, std::uint32_t stripe, JobId job) {
+QueuePair& Nics::connection(const Shard& shard, const Edge& edge, std::uint32_t index, JobId job) {
   PartitionState& state = states_[shard.id];
   QueuePair*& found =
-      state.index[{edge.source, edge.destination, edge.channel, 2 * stripe + (edge.on_rail ? 1 : 0)}];
+      state.index[{edge.source, edge.destination, edge.channel, 2 * index + (edge.on_rail ? 1 : 0)}];
   if (found != nullptr) return *found;
   QueuePair& pair = *(found = &state.pairs.emplace_back());
+  const std::uint32_t routes = routes_of(edge);
   pair.edge = edge;
-  pair.stripe = stripe;
+  pair.first_stripe = index * routes;
   pair.job = job;
-  find_route(state, pair);
-  const std::int64_t window = transport_.window ? transport_.window->value / transport_.payload.value : ~0U;
-  pair.sender.limit_window(static_cast<std::uint32_t>(std::clamp<std::int64_t>(window, 1, ~0U)),
+  pair.routes.resize(routes);
+  find_routes(state, pair);
+  // Each port brings a window.
+  const std::int64_t window =
+      transport_.window ? std::max<std::int64_t>(transport_.window->value / transport_.payload.value, 1)
+                        : ~0U;
+  pair.sender.limit_window(static_cast<std::uint32_t>(std::min<std::int64_t>(window * routes, ~0U)),
                            transport_.is_tcp());
-  if (spec_.dcqcn != nullptr)
-    pair.dcqcn = std::make_unique<Dcqcn>(*spec_.dcqcn, fabric_.type(sending_link(pair)).speed);
+  pair.first_turn = pick(hash(0, pair.routes[0].flow), routes);
+  for (std::uint32_t route = 0; route < routes; ++route) {
+    PortTurn& turn = pair.turns.emplace_back(PortTurn{.pair = &pair, .route = route});
+    if (spec_.dcqcn != nullptr)
+      turn.dcqcn = std::make_unique<Dcqcn>(*spec_.dcqcn, fabric_.type(sending_link(turn)).speed);
+  }
   return pair;
 }
 
@@ -96,11 +130,11 @@ void Nics::post(Shard& shard, QueuePair& pair, Bytes bytes, Time least_cost, con
     states_[shard.id].retries_exhausted = &pair;
   pair.first_active = std::min(pair.first_active, shard.now);
   if (was_idle) restart_timer(shard, pair);
-  Time& next_message = nics_[pair.route.source].next_message;
+  Time& next_message = nics_[pair.routes[0].source].next_message;
   const Time ready = std::max(shard.now + std::max(transport_.message_cost, least_cost), next_message);
   next_message = ready + spec_.message_gap;
   if (spec_.verb == Verb::read) {
-    const LinkId far_link = up_link(pair.route.destination.endpoint);
+    const LinkId far_link = up_link(pair.first_live_route().destination.endpoint);
     shard.send(std::max(ready, shard.window_end()), far_link, ports_.near_end(far_link),
                EventKind::read_wanted,
                {.queue_pair = &pair,
@@ -125,9 +159,11 @@ void Nics::handle(Shard& shard, const Event& event) {
       return event.packet.kind == PacketKind::data ? receive_data(shard, event.packet)
                                                    : receive_ack(shard, event.packet);
     case EventKind::message_ready: return make_ready(shard, *pair, event.packet.tag);
-    case EventKind::read_wanted: return send_back(shard, *pair, event.packet);
+    case EventKind::read_wanted: return send_back(shard, pair->first_live_route(), event.packet);
     case EventKind::timeout: return check_timeout(shard, *pair);
-    case EventKind::pace: pair->scheduled = false; return schedule(shard, *pair);
+    case EventKind::pace:
+      pair->turns[event.packet.tag].scheduled = false;
+      return schedule(shard, pair->turns[event.packet.tag]);
     case EventKind::port_free: ports_[event.link].will_wake = false; break;
     default: ports_.obey(shard, event);
   }
@@ -139,18 +175,25 @@ void Nics::make_ready(Shard& shard, QueuePair& pair, std::uint32_t end) {
   schedule(shard, pair);
 }
 
-void Nics::join_round(QueuePair& pair) {
-  Nic& nic = nics_[pair.route.source];
-  pair.scheduled = true;
-  pair.next_in_turn = nullptr;
-  (nic.first != nullptr ? nic.last->next_in_turn : nic.first) = &pair;
-  nic.last = &pair;
+void Nics::join_round(PortTurn& turn) {
+  Nic& nic = nics_[endpoint_of(sending_link(turn))];
+  turn.scheduled = true;
+  turn.next = nullptr;
+  (nic.first != nullptr ? nic.last->next : nic.first) = &turn;
+  nic.last = &turn;
+}
+
+void Nics::schedule(Shard& shard, PortTurn& turn) {
+  if (turn.scheduled || !turn.pair->routes[turn.route].live || !turn.pair->sender.has_packet()) return;
+  join_round(turn);
+  serve(shard, sending_link(turn));
 }
 
 void Nics::schedule(Shard& shard, QueuePair& pair) {
-  if (pair.scheduled || !pair.sender.has_packet()) return;
-  join_round(pair);
-  serve(shard, sending_link(pair));
+  const std::uint32_t count = size32(pair.turns);
+  if (count == 1) return schedule(shard, pair.turns[0]);
+  const std::uint32_t first = pair.first_turn;
+  for (std::uint32_t step = 0; step < count; ++step) schedule(shard, pair.turns[(first + step) % count]);
 }
 
 // Acknowledgments go before data.
@@ -171,25 +214,30 @@ void Nics::serve(Shard& shard, LinkId link) {
 
 bool Nics::send_data(Shard& shard, LinkId link) {
   for (Nic& nic = nics_[endpoint_of(link)]; nic.first != nullptr;) {
-    QueuePair& pair = *nic.first;
-    const bool moved = sending_link(pair) != link;
-    if (!moved && !ports_.may_send(shard, link, pair.lane)) return false;
-    nic.first = pair.next_in_turn;
-    pair.scheduled = pair.sender.has_packet();
-    if (!pair.scheduled) continue;
-    if (moved || pair.not_before > shard.now) {
-      shard.set_timer(std::max(pair.not_before, shard.now), link, EventKind::pace, &pair);
+    PortTurn& turn = *nic.first;
+    QueuePair& pair = *turn.pair;
+    const PortRoute& route = pair.routes[turn.route];
+    const bool moved = sending_link(turn) != link;
+    if (!moved && route.live && !ports_.may_send(shard, link, route.lane)) return false;
+    nic.first = turn.next;
+    turn.scheduled = route.live && pair.sender.has_packet();
+    if (!turn.scheduled) continue;
+    if (moved || turn.not_before > shard.now) {
+      shard.set_timer(std::max(turn.not_before, shard.now), link, EventKind::pace, &pair, turn.route);
       continue;
     }
-    send_packet(shard, link, pair);
-    pair.scheduled = false;
-    if (pair.sender.has_packet()) join_round(pair);
+    send_packet(shard, link, turn);
+    turn.scheduled = false;
+    if (pair.sender.has_packet()) join_round(turn);
     return true;
   }
   return false;
 }
 
-void Nics::send_packet(Shard& shard, LinkId link, QueuePair& pair) {
+void Nics::send_packet(Shard& shard, LinkId link, PortTurn& turn) {
+  QueuePair& pair = *turn.pair;
+  const PortRoute& route = pair.routes[turn.route];
+  pair.first_turn = turn.route + 1;
   const auto [sequence, repeated] = pair.sender.take_packet();
   const Sender::Message& message = pair.sender.message_of(sequence);
   const bool last = sequence + 1 == message.end;
@@ -198,20 +246,22 @@ void Nics::send_packet(Shard& shard, LinkId link, QueuePair& pair) {
       spec_.verb == Verb::write && sequence == message.first ? transport_.request_header : Bytes{};
   const auto bytes = static_cast<std::uint32_t>((payload + transport_.overhead + extra).value);
   shard.counters.retransmissions += repeated ? 1 : 0;
-  if (pair.dcqcn) pair.not_before = shard.now + pair.dcqcn->spend(shard.now, bytes);
-  if (transport_.is_tcp()) pair.not_before = shard.now + transport_.cpu_time(payload) * message.channels;
+  Time gap = turn.dcqcn ? turn.dcqcn->spend(shard.now, bytes) : Time{};
+  if (transport_.is_tcp()) gap = transport_.cpu_time(payload) * message.channels;
   if (message.seconds_per_byte > 0)
-    pair.not_before =
-        std::max(pair.not_before, shard.now + Time::from_seconds(payload.real() * message.seconds_per_byte));
+    gap = std::max(gap, Time::from_seconds(payload.real() * message.seconds_per_byte * pair.live_routes));
+  if (route.picoseconds_per_byte > 0)
+    gap = std::max(gap, Time::rounded(bytes * route.picoseconds_per_byte * message.nic_load));
+  turn.not_before = shard.now + gap;
   const Packet packet{
       .queue_pair = &pair,
       .sequence = sequence,
       .tag = last ? message.feeds.value : InputId::none,
-      .flow = pair.route.flow,
-      .destination = pair.route.destination.endpoint,
+      .flow = route.flow,
+      .destination = route.destination.endpoint,
       .bytes = bytes,
-      .lid_offset = static_cast<std::uint8_t>(pair.route.destination.queue_pair),
-      .lane = pair.lane,
+      .lid_offset = static_cast<std::uint8_t>(route.destination.queue_pair),
+      .lane = route.lane,
       .traffic_class = static_cast<std::uint8_t>(message.traffic_class & traffic_class_mask),
       .wants_ack = last || repeated || pair.sender.window_is_full() || (sequence + 1) % spec_.ack_every == 0};
   ports_.transmit(shard, link, packet);
@@ -220,12 +270,12 @@ void Nics::send_packet(Shard& shard, LinkId link, QueuePair& pair) {
         Time::rounded((ports_[link].busy_until - shard.now).real() * (message.nic_load - 1));
 }
 
-void Nics::send_back(Shard& shard, QueuePair& pair, Packet packet) {
-  const LinkId link = up_link(pair.route.destination.endpoint);
-  packet.flow = ~pair.route.flow;
-  packet.destination = pair.route.source;
-  packet.lid_offset = static_cast<std::uint8_t>(pair.route.destination.queue_pair);
-  packet.lane = pair.lane_back;
+void Nics::send_back(Shard& shard, const PortRoute& route, Packet packet) {
+  const LinkId link = up_link(route.destination.endpoint);
+  packet.flow = ~route.flow;
+  packet.destination = route.source;
+  packet.lid_offset = static_cast<std::uint8_t>(route.destination.queue_pair);
+  packet.lane = route.lane_back;
   ports_.enqueue(shard, link, 0, packet, {});
   serve(shard, link);
 }
@@ -235,24 +285,27 @@ void Nics::receive_data(Shard& shard, const Packet& packet) {
   const bool selective = spec_.recovery == Recovery::selective;
   const Receiver::Reply reply = pair.receiver.receive(packet, selective, states_[shard.id].completions.fed);
   if (reply == Receiver::Reply::none) return;
+  const PortRoute& route = pair.routes[pair.route_of(packet.flow)];
   const Packet answer{.queue_pair = &pair,
                       .sequence = pair.receiver.expected(),
                       .tag = selective ? packet.sequence : 0,
-                      .destination = pair.route.source,
+                      .flow = ~route.flow,
+                      .destination = route.source,
                       .bytes = static_cast<std::uint32_t>(transport_.ack.value),
                       .kind = reply == Receiver::Reply::ack ? PacketKind::ack : PacketKind::nak,
                       .traffic_class = packet.traffic_class,
                       .marked = packet.marked};
   if (spec_.verb != Verb::read || answer.kind == PacketKind::nak || answer.marked)
-    return send_back(shard, pair, answer);
+    return send_back(shard, route, answer);
   // The reader asked for the data, and knows that it has come. Nothing goes back over the wire.
-  shard.send(shard.window_end(), reverse(sending_link(pair)), ports_.near_end(sending_link(pair)),
+  shard.send(shard.window_end(), down_link(route.source), ports_.near_end(up_link(route.source)),
              EventKind::arrival, answer);
 }
 
 void Nics::receive_ack(Shard& shard, const Packet& packet) {
   QueuePair& pair = *packet.queue_pair;
-  if (packet.marked && pair.dcqcn) pair.dcqcn->notify(shard.now);
+  if (packet.marked && spec_.dcqcn != nullptr)
+    pair.turns[pair.route_of(~packet.flow)].dcqcn->notify(shard.now);
   if (pair.sender.acknowledge(packet.sequence, packet.tag, !edges_->router().sprays())) {
     pair.timeouts = 0;
     pair.last_active = shard.now;

@@ -24,7 +24,11 @@ class Nics {
   // `may_lose` turns timeouts on. Without them, a deadlock shows as a run with no event left.
   Nics(const Network& network, Ports& ports, std::uint32_t partitions, bool may_lose);
 
-  QueuePair& connection(const Shard& shard, const Edge& edge, std::uint32_t stripe, JobId job);
+  // The stripes of an edge that spreads over its ports share queue pairs.
+  [[nodiscard]] std::uint32_t queue_pairs(const Edge& edge) const {
+    return edges_->stripes(edge) / routes_of(edge);
+  }
+  QueuePair& connection(const Shard& shard, const Edge& edge, std::uint32_t index, JobId job);
   void post(Shard& shard, QueuePair& pair, Bytes bytes, Time least_cost, const Posting& posting);
   void handle(Shard& shard, const Event& event);
   Completions& completions(PartitionId partition) { return states_[partition].completions; }
@@ -46,8 +50,8 @@ class Nics {
 
  private:
   struct alignas(32) Nic {
-    QueuePair* first = nullptr;  // of those that take turns
-    QueuePair* last = nullptr;
+    PortTurn* first = nullptr;
+    PortTurn* last = nullptr;
     Time next_message;
   };
   struct alignas(64) PartitionState {
@@ -57,14 +61,19 @@ class Nics {
     const QueuePair* retries_exhausted = nullptr;
   };
 
-  void find_route(PartitionState& state, QueuePair& pair) const;
+  [[nodiscard]] std::uint32_t routes_of(const Edge& edge) const {
+    return edges_->spreads(edge) ? edges_->ports(edge) : 1;
+  }
+  Time find_route(QueuePair& pair, std::uint32_t index) const;
+  void find_routes(PartitionState& state, QueuePair& pair) const;
   void make_ready(Shard& shard, QueuePair& pair, std::uint32_t end);
   void schedule(Shard& shard, QueuePair& pair);
-  void join_round(QueuePair& pair);
+  void schedule(Shard& shard, PortTurn& turn);
+  void join_round(PortTurn& turn);
   void serve(Shard& shard, LinkId link);
   bool send_data(Shard& shard, LinkId link);
-  void send_packet(Shard& shard, LinkId link, QueuePair& pair);
-  void send_back(Shard& shard, QueuePair& pair, Packet packet);
+  void send_packet(Shard& shard, LinkId link, PortTurn& turn);
+  void send_back(Shard& shard, const PortRoute& route, Packet packet);
   void receive_data(Shard& shard, const Packet& packet);
   void receive_ack(Shard& shard, const Packet& packet);
   void restart_timer(Shard& shard, QueuePair& pair) const;
@@ -73,6 +82,7 @@ class Nics {
   const Fabric& fabric_;
   const PacketSpec& spec_;
   Transport transport_;
+  Health health_;
   Ports& ports_;
   bool may_lose_;
   std::optional<EdgeRouter> edges_;

@@ -1,7 +1,9 @@
-// A reliable connection between two ports, which lasts for the whole run. A TCP socket is one too.
+// A reliable connection between two GPUs, which lasts for the whole run. A TCP socket is one too.
 // Its sending half belongs to the source's partition, and its receiving half to the destination's.
 #pragma once
 
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -97,28 +99,54 @@ class Receiver {
   std::map<std::uint32_t, InputId> early_;
 };
 
+// The way from one of the sender's ports. A queue pair has one, or one for each port if its NIC sprays.
+struct PortRoute : EdgeRouter::Route {
+  std::uint8_t lane = 0;
+  std::uint8_t lane_back = 0;
+  bool live = true;
+  // The least that a byte takes, if the receiver's port is slower than the sender's; otherwise 0.
+  double picoseconds_per_byte = 0;
+};
+
+// A queue pair's place in the round of one port, which takes the pair's next packet whenever it is free.
+struct PortTurn {
+  QueuePair* pair = nullptr;
+  PortTurn* next = nullptr;
+  std::uint32_t route = 0;
+  bool scheduled = false;  // is in the round, or waits to be paced
+  Time not_before = {};
+  std::unique_ptr<Dcqcn> dcqcn = {};  // so congestion in one plane slows no other
+};
+
 struct QueuePair {
   // Set when it is made, or between windows.
   Edge edge;
-  std::uint32_t stripe = 0;
+  std::uint32_t first_stripe = 0;  // that of its first route
   JobId job;
-  EdgeRouter::Route route;
-  std::uint8_t lane = 0;
-  std::uint8_t lane_back = 0;
   Time timeout;
+  std::uint32_t live_routes = 1;
+  boost::container::small_vector<PortRoute, 1> routes;
 
   alignas(64) Sender sender;
-  QueuePair* next_in_turn = nullptr;
-  bool scheduled = false;  // is in its port's round, or waits to be paced
   bool timer_set = false;
-  std::uint32_t timeouts = 0;  // in a row
-  Time not_before;
+  std::uint32_t timeouts = 0;    // in a row
+  std::uint32_t first_turn = 0;  // rotates, so that short messages use every port
   Time deadline;
   Time first_active = Time::never();
   Time last_active;
-  std::unique_ptr<Dcqcn> dcqcn;
+  boost::container::small_vector<PortTurn, 1> turns;  // by route
 
   alignas(64) Receiver receiver;
+
+  // The route of a packet with this hash.
+  [[nodiscard]] std::uint32_t route_of(std::uint32_t flow) const {
+    std::uint32_t index = 0;
+    while (index + 1 < routes.size() && routes[index].flow != flow) ++index;
+    return index;
+  }
+  [[nodiscard]] const PortRoute& first_live_route() const {
+    return *std::find_if(routes.begin(), routes.end() - 1, [](const PortRoute& route) { return route.live; });
+  }
 };
 
 }  // namespace closim

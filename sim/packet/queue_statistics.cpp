@@ -22,7 +22,8 @@ void find_victims(const Stalls& stalls, const Nics& nics, std::span<const Placed
   std::vector<LinkId> path;
   nics.for_each_connection([&](const QueuePair& pair) {
     path.clear();
-    nics.edges().append_path(pair.edge, pair.stripe, path);
+    for (std::uint32_t route = 0; route < pair.routes.size(); ++route)
+      nics.edges().append_path(pair.edge, pair.first_stripe + route, path);
     const bool stopped = std::ranges::any_of(path, [&](LinkId link) {
       const auto stall = stalls.find(link);
       return stall != stalls.end() && stall->second.first < pair.last_active &&

@@ -24,7 +24,7 @@ Transfers::Transfers(const EngineSetup& setup, const Partitions& partitions,
       loads_(setup.loads),
       hooks_(setup.hooks),
       states_(partitions.count()),
-      nvlink_busy_until_(fabric_.gpus().size()) {}
+      nvlink_busy_until_(fabric_.host_links().size()) {}
 
 EdgeRunId Transfers::add_run(EdgeRun run, const Edge& edge) {
   Pool<EdgeRunId, EdgeRun>& runs = state_of(edge.source).runs;
@@ -85,7 +85,7 @@ void Transfers::start_deferred(DeferredTransfer& deferred, Time now, PartitionSe
       }
     }
     const InputId input = state_of(edge.source).runs[ids[i]].input = there.inputs.acquire();
-    there.inputs[input] = {id, stripes(edge), 0};
+    there.inputs[input] = {id, queue_pairs(edge), 0};
     there.reduce_points[id].inputs.push_back(input);
   }
 }
@@ -127,43 +127,42 @@ void Transfers::post_slices(Shard& shard, EdgeRunId id) {
       send_over_nvlink(shard, id, bytes, feeds.valid());
       continue;
     }
-    for (std::uint32_t stripe = 0; stripe < stripes(run.edge); ++stripe) {
-      QueuePair& pair = nics_.connection(shard, run.edge, stripe, run.label.job);
-      const Bytes part = bytes.part(stripe, stripes(run.edge));
-      count_nvlink(run, run.edge.source, pair.route.relay, part);
+    for (std::uint32_t index = 0; index < queue_pairs(run.edge); ++index) {
+      QueuePair& pair = nics_.connection(shard, run.edge, index, run.label.job);
+      const Bytes part = bytes.part(index, queue_pairs(run.edge));
+      count_nvlink(run, pair.routes[0].relay, part);
       nics_.post(shard, pair, part, run.library.network_hop,
                  {id, feeds, static_cast<float>(run.library.nic_load), traffic_class, run.edge.channels,
-                  static_cast<float>(run.library.seconds_per_byte(run.edge) * stripes(run.edge))});
+                  static_cast<float>(run.library.seconds_per_byte(run.edge) * queue_pairs(run.edge))});
     }
   }
 }
 
-void Transfers::count_nvlink(const EdgeRun& run, GpuId from, GpuId to, Bytes bytes) {
-  if (loads_ == nullptr || from == to) return;
-  for (const LinkId link : {up_link(fabric_.gpus()[from].nvlink), down_link(fabric_.gpus()[to].nvlink)}) {
-    loads_->wire_bytes[loads_->index(link, loads_->classes.of(run.label))] += bytes.real();
-  }
+void Transfers::count_nvlink(const EdgeRun& run, GpuId to, Bytes bytes) {
+  if (loads_ == nullptr) return;
+  fabric_.for_each_nvlink(run.edge.source, to, run.edge.mesh_peers, [&](LinkId link, double share) {
+    loads_->wire_bytes[loads_->index(link, loads_->classes.of(run.label))] += share * bytes.real();
+  });
 }
 
 // NVLink carries whole messages, first come first served. A domain lies within one partition.
 void Transfers::send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool feeds) {
   const EdgeRun& run = states_[shard.id].runs[id];
   Time done = shard.now;
-  for (std::size_t side = 0; side < 2 && run.edge.source != run.edge.destination; ++side) {
-    const GpuId gpu = side == 0 ? run.edge.source : run.edge.destination;
-    const LinkId link = up_link(fabric_.gpus()[gpu].nvlink);
+  const auto send_over = [&](LinkId link, double share) {
     if (!health_.up(link))
       throw StuckError(
           fmt::format("the NVLink cable of {} is down, and only the flow engine can wait for its repair",
-                      fabric_.name(fabric_.from(link))));
-    Time& busy_until = nvlink_busy_until_[gpu].at(side);
+                      fabric_.name(fabric_.cables()[cable_of(link)].end[0])));
+    Time& busy_until = nvlink_busy_until_[link];
     busy_until =
         std::max(busy_until, shard.now) +
-        Time::from_seconds(bytes.real() * 8 * run.library.nvlink_load /
+        Time::from_seconds(share * bytes.real() * 8 * run.library.nvlink_load /
                            (health_.bits_per_second(fabric_, link) * transport_.scale_up.efficiency));
     done = std::max(done, busy_until + run.library.nvlink_hop.value_or(transport_.scale_up.latency));
-  }
-  count_nvlink(run, run.edge.source, run.edge.destination, bytes);
+  };
+  fabric_.for_each_nvlink(run.edge.source, run.edge.destination, run.edge.mesh_peers, send_over);
+  count_nvlink(run, run.edge.destination, bytes);
   shard.set_timer(done, LinkId{0}, EventKind::nvlink_done, nullptr, 2 * id.value + (feeds ? 1 : 0));
 }
 
@@ -189,7 +188,7 @@ bool Transfers::follow_up(Shard& shard, Executor& executor) {
 void Transfers::finish_message(Shard& shard, EdgeRunId id) {
   PartitionState& state = states_[shard.id];
   EdgeRun& run = state.runs[id];
-  if (++run.finished_messages < run.slices * stripes(run.edge)) return post_slices(shard, id);
+  if (++run.finished_messages < run.slices * queue_pairs(run.edge)) return post_slices(shard, id);
   state.completion_times.push_back(static_cast<float>((shard.now - run.start).seconds()));
   if (hooks_.on_edge) state.records.push_back({run.label.job, run.edge, run.start, shard.now, {}});
   if (run.partition == shard.id) {

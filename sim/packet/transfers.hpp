@@ -99,8 +99,8 @@ class Transfers {
   void send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool feeds);
   void finish_message(Shard& shard, EdgeRunId id);
   void end_edge(PartitionId partition, RequestId request);
-  void count_nvlink(const EdgeRun& run, GpuId from, GpuId to, Bytes bytes);
-  [[nodiscard]] std::uint32_t stripes(const Edge& edge) const { return nics_.edges().stripes(edge); }
+  void count_nvlink(const EdgeRun& run, GpuId to, Bytes bytes);
+  [[nodiscard]] std::uint32_t queue_pairs(const Edge& edge) const { return nics_.queue_pairs(edge); }
 
   const Fabric& fabric_;
   Transport transport_;
@@ -112,7 +112,7 @@ class Transfers {
   LinkLoads* loads_;
   const EngineHooks& hooks_;
   IdVector<PartitionId, PartitionState> states_;
-  IdVector<GpuId, std::array<Time, 2>> nvlink_busy_until_;  // out and in
+  IdVector<LinkId, Time> nvlink_busy_until_;
 };
 
 }  // namespace closim

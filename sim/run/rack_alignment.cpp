@@ -40,6 +40,7 @@ void RackAlignment::change_fabric(FabricSpec& fabric) const {
 
 std::optional<RackAlignment> align_with_racks(const ClusterSpec& cluster, const RunSpec& spec) {
   const HostSpec& host = cluster.fabric.host;
+  if (cluster.fabric.lists_sites) return std::nullopt;
   RackAlignment alignment;
   for (std::size_t job = 0; job < spec.jobs.size(); ++job) {
     if (const auto count = aligned_gpus_per_domain(spec.jobs[job], host))

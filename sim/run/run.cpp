@@ -1,8 +1,10 @@
 #include "sim/run/run.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/stopwatch.hpp"
+#include "sim/flow/flow_engine.hpp"
 
 namespace closim {
 namespace {
@@ -37,6 +39,21 @@ RunRecord run_once(const Cluster& cluster, std::span<const PlacedJob> jobs, Engi
   return record;
 }
 
+RunRecord run_in_detail(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
+                        const RunOptions& options) {
+  const Stopwatch watch;
+  for (SprayDetail detail;;) {
+    const double wasted = watch.seconds();
+    try {
+      RunRecord record = run_once(cluster, jobs, engine, options, detail);
+      record.seconds += wasted;
+      return record;
+    } catch (const NeedsSprayDetail& needs) {
+      detail = needs.detail;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Time> RunRecord::times() const {
@@ -57,19 +74,27 @@ std::vector<const RecordedFlow*> RunRecord::flows_on(LinkId link) const {
   return found;
 }
 
+// A NIC that sprays moves traffic off a weak plane only as far as that plane is congested. So where links
+// between switches hold flows back, the pass is made with both splits, and the faster one counts.
 RunRecord run(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
               const RunOptions& options) {
+  if (engine != make_flow_engine || !cluster.planes_may_differ())
+    return run_in_detail(cluster, jobs, engine, options);
   const Stopwatch watch;
-  for (SprayDetail detail;;) {
-    const double wasted = watch.seconds();
-    try {
-      RunRecord record = run_once(cluster, jobs, engine, options, detail);
-      record.seconds += wasted;
-      return record;
-    } catch (const NeedsSprayDetail& needs) {
-      detail = needs.detail;
-    }
+  RunOptions trial = options;
+  trial.hooks.on_edge = nullptr;
+  RunRecord best = run_in_detail(cluster, jobs, engine, trial);
+  if (best.totals.held_by_switch_links) {
+    RunRecord other = run_in_detail(cluster.with_plane_split(PlaneSplit::by_paths), jobs, engine, trial);
+    if (total_time(other.times()) < total_time(best.times())) best = std::move(other);
   }
+  if (options.hooks.on_edge) return run_in_detail(best.cluster, jobs, engine, options);
+  best.seconds = watch.seconds();
+  return best;
+}
+
+double total_time(const std::vector<Time>& times) {
+  return std::transform_reduce(times.begin(), times.end(), 0.0, std::plus(), std::mem_fn(&Time::real));
 }
 
 }  // namespace closim

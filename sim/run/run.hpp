@@ -45,4 +45,7 @@ struct RunRecord : Execution {
 RunRecord run(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
               const RunOptions& options = {});
 
+// For comparing passes, in picoseconds.
+double total_time(const std::vector<Time>& times);
+
 }  // namespace closim

@@ -7,7 +7,7 @@
 #include "base/format.hpp"
 #include "base/machine.hpp"
 #include "base/parallel.hpp"
-#include "topology/builders/clos_shape.hpp"
+#include "topology/builders/campus_shape.hpp"
 #include "topology/import/inventory.hpp"
 #include "topology/routing/routing.hpp"
 #include "workloads/collectives/pair_limit.hpp"
@@ -39,10 +39,13 @@ FabricSize measure_fabric(const FabricSpec& spec) {
     return {1.0 * size32(dump.cables), switches * size32(dump.nodes) * spec.lids_per_port};
   }
   // A shape that cannot be built gets its own error later.
-  const std::optional<ClosShape> shape = try_clos(spec);
-  if (!shape) return {};
-  return {static_cast<double>(shape->cables()),
-          static_cast<double>(shape->switches()) * static_cast<double>(shape->lids(spec.lids_per_port))};
+  const auto size_of = [&](const auto& shape) {
+    if (!shape) return FabricSize();
+    return FabricSize{
+        static_cast<double>(shape->cables()),
+        static_cast<double>(shape->switches()) * static_cast<double>(shape->lids(spec.lids_per_port))};
+  };
+  return spec.sites.empty() ? size_of(try_clos(spec)) : size_of(try_campus(spec));
 }
 
 std::uint32_t passes_at_once() { return std::min(thread_count(), usual_passes); }
@@ -78,7 +81,7 @@ double job_bytes(const JobSpec& job, const HostSpec& host, std::uint32_t queue_p
 
 Bytes estimate_memory(const Scenario& scenario, Depth depth) {
   const FabricSize size = measure_fabric(scenario.fabric);
-  const double cables = size.cables + 1.0 * scenario.fabric.hosts * scenario.fabric.host.gpus;
+  const double cables = size.cables + scenario.fabric.gpus();
   double bytes = program_bytes + cables * (depth == Depth::fabric ? cable_bytes : routed_cable_bytes);
   // Faults keep the healthy tables beside the new ones.
   if (depth != Depth::fabric && uses_subnet_manager(scenario.network.routing.name))

@@ -82,9 +82,13 @@ void read_parts(const ScenarioSource& source, Scenario& scenario, Problems& prob
   });
   problems.attempt([&] {
     if (!has_fabric) return;
+    const std::vector<SiteHosts> sites = fabric.hosts_by_site();
+    if (std::ranges::any_of(fabric.sites, [](const SiteSpec& site) { return site.host.has_value(); }) &&
+        !top.sections("mig").empty())
+      top.fail("mig", "slices need one kind of host; remove 'mig', or the sites' own 'host'");
     scenario.mig = read_mig(top.sections("mig"), fabric.host, fabric.hosts);
     TraceCache own_traces;
-    scenario.jobs = read_jobs(top.sections("jobs"), fabric.host, fabric.hosts, scenario.mig,
+    scenario.jobs = read_jobs(top.sections("jobs"), sites, scenario.mig,
                               source.traces ? *source.traces : own_traces, scenario.warnings);
   });
   for (const Section& fault : top.sections("faults"))

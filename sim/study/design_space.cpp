@@ -68,6 +68,13 @@ void resolve_as_read(Value& written, const Value& filled) {
   }
 }
 
+// With sites, the first one's stands for the design.
+std::optional<ClosShape> first_clos(const FabricSpec& spec) {
+  if (spec.sites.empty()) return try_clos(spec);
+  const std::optional<CampusShape> campus = try_campus(spec);
+  return campus ? std::optional(campus->sites.front().clos) : std::nullopt;
+}
+
 std::string shape_key(const ClosShape& shape, const Design& design) {
   std::string key =
       fmt::format("{} {} {}", design.settings[0].starts_with("fabric.switch") ? design.settings[0] : "",
@@ -89,7 +96,7 @@ std::vector<std::pair<Design, FabricSpec>> buildable_fabrics(DesignSpace& space)
     Problems later;
     const bool consistent = (problems.empty() ? problems : later).attempt([&] { scenario.derive(); });
     if (consistent && !first) first = scenario.fabric;
-    const std::optional<ClosShape> shape = consistent ? try_clos(scenario.fabric) : std::nullopt;
+    const std::optional<ClosShape> shape = consistent ? first_clos(scenario.fabric) : std::nullopt;
     if (!shape) ++space.unbuildable;
     Design design;
     design.point = point;
@@ -105,11 +112,11 @@ std::vector<std::pair<Design, FabricSpec>> buildable_fabrics(DesignSpace& space)
     design.rails = shape->rails;
     design.planes = shape->planes;
     for (std::size_t tier = 0; tier + 1 < design.tiers; ++tier)
-      design.ratios.push_back(shape->oversubscription(tier, scenario.fabric.host.nic_speed));
+      design.ratios.push_back(shape->oversubscription(tier, scenario.fabric.host_in(SiteId{0}).nic_speed));
     design.transport = scenario.network.transport;
     found.emplace_back(design, scenario.fabric);
   }
-  if (found.empty() && first) shape_clos(*first, space.warnings);
+  if (found.empty() && first) build_topology(*first, space.warnings);
   if (found.empty()) problems.raise();
   return found;
 }

@@ -38,7 +38,7 @@ struct DesignSpace {
   std::uint32_t unbuildable = 0;
   Warnings warnings = {};
 
-  [[nodiscard]] std::uint32_t gpus() const { return scenario.fabric.hosts * scenario.fabric.host.gpus; }
+  [[nodiscard]] std::uint32_t gpus() const { return scenario.fabric.gpus(); }
   // With the design's fabric and routing. Its document is still that of `scenario`.
   [[nodiscard]] Scenario scenario_of(const Design& design) const;
 };

@@ -10,6 +10,7 @@
 #include "base/problems.hpp"
 #include "sim/run/rack_alignment.hpp"
 #include "sim/scenario/memory_estimate.hpp"
+#include "topology/builders/levels.hpp"
 #include "topology/plan/bill.hpp"
 
 namespace closim {
@@ -32,6 +33,7 @@ class Advisor {
 
   std::vector<Candidate> candidates() {
     if (is_due_to(&LostTime::collisions)) offer(for_collisions());
+    if (is_due_to(&LostTime::capacity)) offer(for_sites());
     if (is_due_to(&LostTime::capacity) && !scenario_.fabric.inventory) offer(for_capacity());
     if (is_due_to(&LostTime::placement)) {
       offer(for_placement());
@@ -108,7 +110,7 @@ class Advisor {
     FabricSpec fabric = scenario_.fabric;
     fabric.levels[tier].up = uplinks;
     return uplinks <= most_level_links && Problems().attempt([&] { derive_shape(fabric); }) &&
-           try_clos(fabric);
+           !level_past_limits(fabric) && try_clos(fabric);
   }
 
   static Candidate oversubscribe(const std::string& name, const std::string& text,
@@ -118,10 +120,39 @@ class Advisor {
             }};
   }
 
+  [[nodiscard]] std::vector<Candidate> for_sites() const {
+    const FabricSpec& fabric = scenario_.fabric;
+    const auto halved = [](const SiteSpec& site) {
+      return std::min(std::max(site.oversubscription / 2, 1.0), site.oversubscription);
+    };
+    std::vector<Candidate> found;
+    if (std::ranges::any_of(fabric.sites, [](const SiteSpec& site) { return site.oversubscription > 1; })) {
+      Candidate& doubled =
+          found.emplace_back(Candidate{"Double the links between sites", {}, [=](Scenario& scenario) {
+                                         for (SiteSpec& site : scenario.fabric.sites)
+                                           site.oversubscription = halved(site);
+                                       }});
+      for (SiteId id{0}; id.value < (fabric.lists_sites ? fabric.sites.size() : 1); ++id)
+        doubled.settings.push_back(fmt::format("fabric.sites.{}oversubscription={}",
+                                               fabric.lists_sites ? fmt::format("{}.", id.value) : "",
+                                               halved(fabric.sites[id])));
+    }
+    if (scenario_.network.window && result_.warnings.has("long-link-window")) {
+      const Bytes window = std::ranges::max(result_.fabric.sites, {}, &SiteSummary::window).window;
+      found.push_back({fmt::format("Use a window of {}", format_bytes(window.real())),
+                       {fmt::format("network.window={}", window.value)},
+                       [window](Scenario& scenario) { scenario.network.window = window; }});
+    }
+    return found;
+  }
+
   // A stated shape gets as many more uplinks as its switches have ports for.
   [[nodiscard]] std::vector<Candidate> for_capacity() const {
-    const std::vector<TierSummary>& tiers = result_.fabric.tiers;
-    if (std::ranges::max(tiers, {}, &TierSummary::oversubscription).oversubscription <= 1) return {};
+    // With sites, the ratios of the two top tiers are those between them.
+    const auto tiers = std::span(result_.fabric.tiers)
+                           .first(result_.fabric.tiers.size() - (scenario_.fabric.sites.empty() ? 0 : 2));
+    if (tiers.empty() || std::ranges::max(tiers, {}, &TierSummary::oversubscription).oversubscription <= 1)
+      return {};
     std::vector<Candidate> found;
     if (std::vector<double> halved = scenario_.fabric.oversubscription; !halved.empty()) {
       found.push_back(oversubscribe("Build it non-blocking", "1", {1}));
@@ -131,7 +162,7 @@ class Advisor {
             oversubscribe("Halve the oversubscription", fmt::format("[{}]", fmt::join(halved, ",")), halved));
       return found;
     }
-    for (std::size_t tier = 0; tier < tiers.size(); ++tier) {
+    for (std::size_t tier = 0; tier < tiers.size() && tier + 1 < scenario_.fabric.levels.size(); ++tier) {
       std::uint32_t fits = tiers[tier].up;
       for (auto fails = static_cast<std::uint32_t>(std::ceil(fits * tiers[tier].oversubscription - 1e-9)) + 1;
            fails > fits + 1;) {
@@ -191,8 +222,10 @@ class Advisor {
 
   [[nodiscard]] std::vector<Candidate> for_hosts() const {
     std::vector<Candidate> found;
-    // An imported fabric's speeds are its file's, and a SuperPOD's size follows from its NICs.
-    if (const FabricSpec& fabric = scenario_.fabric; !fabric.inventory && fabric.pods == 0) {
+    // An imported fabric's speeds are its file's, a SuperPOD's size follows from its NICs, and a named NIC or
+    // a site may have a speed of its own.
+    if (const FabricSpec& fabric = scenario_.fabric;
+        !fabric.inventory && fabric.pods == 0 && !fabric.host.states_nic && !fabric.lists_sites) {
       const BitRate speed = fabric.host.nic_speed * 2;
       found.push_back({fmt::format("Use NICs of {}", format_rate(speed.real())),
                        {fmt::format("fabric.host.nic_speed={}G", speed.gbps())},
@@ -218,10 +251,12 @@ class Advisor {
 };
 
 std::optional<Remedy> simulate_remedy(Scenario scenario, const Candidate& candidate) {
+  const bool was_past_limits = level_past_limits(scenario.fabric).has_value();
   try {
     candidate.change(scenario);
     scenario.derive();
     require_memory(scenario, Depth::jobs);
+    if (level_past_limits(scenario.fabric) && !was_past_limits) return std::nullopt;
     const Cluster cluster(scenario);
     Warnings ignored;
     return Remedy{candidate.name, candidate.settings, time_jobs(cluster, scenario),

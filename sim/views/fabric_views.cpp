@@ -44,7 +44,7 @@ class ViewMaker {
       add_row(join_neighbors(switch_groups(tier), most_boxes_in_row));
     if (pod.switches.size() < fabric_.tiers()) {
       outside_ = add_box({"the tiers above", "the tiers above", {}}, size32(view_.rows), 0, 1);
-      view_.rows.push_back(switch_tier_name(pod.switches.size()));
+      view_.rows.push_back(fabric_.tier_name(pod.switches.size()));
     }
     return finish();
   }
@@ -111,7 +111,7 @@ class ViewMaker {
     const double row = size32(view_.rows);
     for (std::uint32_t i = 0; i < groups.size(); ++i)
       add_box(groups[i], row, 1.0 * i / size32(groups), (i + 1.0) / size32(groups));
-    view_.rows.push_back(row == 0 ? "hosts" : switch_tier_name(view_.rows.size() - 1));
+    view_.rows.push_back(row == 0 ? "hosts" : fabric_.tier_name(view_.rows.size() - 1));
   }
 
   using Bundles = std::map<std::pair<std::uint32_t, std::uint32_t>, ViewLoad>;

@@ -20,7 +20,9 @@ std::string signed_time(Time time) {
 
 std::vector<std::pair<std::string_view, Time>> causes_of(const JobResult& job) {
   if (!job.lost) return {};
-  std::vector<std::pair<std::string_view, Time>> causes = {{"capacity", job.lost->capacity},
+  const Time between_sites = job.lost->between_sites.value_or(Time{});
+  std::vector<std::pair<std::string_view, Time>> causes = {{"capacity", job.lost->capacity - between_sites},
+                                                           {"the links between sites", between_sites},
                                                            {"routing collisions", job.lost->collisions},
                                                            {"placement", job.lost->placement},
                                                            {"faults", job.lost->faults},

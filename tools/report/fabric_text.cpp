@@ -11,6 +11,11 @@
 namespace closim {
 namespace {
 
+std::string sites_text(const FabricSummary& fabric) {
+  if (fabric.sites.empty()) return {};
+  return sites_summary(fabric) + '\n' + Table("llrrrrrrr", site_cells(fabric)).text() + '\n';
+}
+
 std::string parts_text(const Result& result) {
   const FabricSummary& fabric = result.fabric;
   std::string text =
@@ -21,7 +26,7 @@ std::string parts_text(const Result& result) {
   if (fabric.pods > 1)
     text += fmt::format("  {}, each with {} to the core\n", format_count(fabric.pods, "pod"),
                         format_count(fabric.cables_per_pod, "cable"));
-  if (fabric.cables_across > 0)
+  if (fabric.cables_across > 0 && fabric.sites.empty())
     text += fmt::format("  The leaves are joined by {}\n", format_count(fabric.cables_across, "cable"));
   if (fabric.aggregation_nodes > 0) {
     text += fmt::format("  {}, with {} inside switches\n", format_count(fabric.adapters, "adapter"),
@@ -33,7 +38,7 @@ std::string parts_text(const Result& result) {
   if (routing.used != routing.requested) text += " in place of " + routing.requested;
   if (routing.lids > 0) text += ", LIDs up to " + format_count(routing.lids);
   if (routing.lanes > 1) text += ", " + format_count(routing.lanes, "virtual lane");
-  return text + "\n\n";
+  return text + "\n\n" + sites_text(fabric);
 }
 
 std::string faults_text(const FaultSummary& faults) {
@@ -104,12 +109,30 @@ std::string routes_text(const RouteReport& report) {
 
 }  // namespace
 
+std::string sites_summary(const FabricSummary& fabric) {
+  return fmt::format("Sites: {}, joined by {} of {}", fabric.sites.size(),
+                     format_count(fabric.cables_across, "link"),
+                     format_rate(fabric.sites.front().link_speed.real()));
+}
+
+Cells site_cells(const FabricSummary& fabric) {
+  Cells cells = {{"Site", "GPUs", "Tiers", "Links out", "Ratio", "Distance", "Round trip", "Window a port",
+                  "Buffer a border"}};
+  for (const SiteSummary& site : fabric.sites)
+    cells.push_back({fmt::format("site{}", cells.size() - 1),
+                     fmt::format("{} {}", format_count(site.gpus), site.gpu), std::to_string(site.tiers),
+                     format_count(site.links), format_ratio(site.oversubscription),
+                     fmt::format("{:g} km", site.distance_km), format_time(site.round_trip),
+                     format_bytes(site.window.real()), format_bytes(site.border_buffer.real())});
+  return cells;
+}
+
 Cells tier_cells(const FabricSummary& fabric) {
-  Cells cells = {{"Tier", "Switches", "Down", "Up", "Ratio", "Cables below", "Speed"}};
+  Cells cells = {{"Tier", "Switches", "Down", "Up", "Ratio", "Links below", "Speed"}};
   for (std::size_t index = fabric.tiers.size(); index-- > 0;) {
     const TierSummary& tier = fabric.tiers[index];
-    const bool top = index + 1 == fabric.tiers.size();
-    cells.push_back({switch_tier_name(index), format_count(tier.switches), format_count(tier.down),
+    const bool top = index + 1 == fabric.tiers.size() && fabric.sites.empty();
+    cells.push_back({tier.name, format_count(tier.switches), format_count(tier.down),
                      top ? "" : format_count(tier.up), top ? "" : format_ratio(tier.oversubscription),
                      format_count(tier.cables), format_rate(tier.speed.real())});
   }

@@ -9,6 +9,9 @@
 namespace closim {
 
 Cells tier_cells(const FabricSummary& fabric);
+// For a fabric that has sites.
+std::string sites_summary(const FabricSummary& fabric);
+Cells site_cells(const FabricSummary& fabric);
 std::string fabric_text(const Result& result);
 
 }  // namespace closim

@@ -42,6 +42,9 @@ Json value_schema(const Schema& schema, const Key& key) {
     case Type::time: return {{"type", Json::array({"string", "integer"})}};
     case Type::section: return mapping_schema(*key.schema);
     case Type::sections: return {{"type", "array"}, {"items", mapping_schema(*key.schema)}};
+    case Type::section_or_sections:
+      return {{"anyOf", Json::array({mapping_schema(*key.schema),
+                                     {{"type", "array"}, {"items", mapping_schema(*key.schema)}}})}};
     default: break;
   }
   const Json names = names_for(schema, key);
@@ -83,6 +86,7 @@ std::string describe_type(const Key& key) {
     case Type::time: return range.empty() ? "time" : "time" + range + " s";
     case Type::section: return fmt::format("[{0}](#{0})", key.schema->name);
     case Type::sections: return fmt::format("list of [{0}](#{0})", key.schema->name);
+    case Type::section_or_sections: return fmt::format("[{0}](#{0}), or a list of those", key.schema->name);
   }
   return {};
 }

@@ -54,7 +54,7 @@ std::vector<MeasuredRatio> run_contention(std::uint32_t most_gpus) {
   std::vector<MeasuredRatio> ratios;
   for (const Value& entry : entries.children) {
     const FabricSpec fabric = scenario_for(entry, "test", 1).fabric;
-    if (std::uint64_t{fabric.hosts} * fabric.host.gpus > most_gpus) continue;
+    if (fabric.gpus() > most_gpus) continue;
     MeasuredRatio ratio{entry.find("source")->text, entry.find("name")->text, entry.find("assumed")->text};
     for (const Value& end : entry.find("measured")->children) ratio.measured.push_back(std::stod(end.text));
     for (std::uint32_t seed = 1; seed <= contention_seeds; ++seed)

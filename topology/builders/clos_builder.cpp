@@ -5,80 +5,83 @@
 namespace closim {
 namespace {
 
+std::uint32_t add_cable_type(FabricParts& parts, const CableType& type) {
+  parts.cable_types.push_back(type);
+  return size32(parts.cable_types) - 1;
+}
+
+// Ports count from 0 here and from 1 in the fabric.
+void connect(FabricParts& parts, NodeId lower, std::uint32_t lower_port, NodeId upper,
+             std::uint32_t upper_port, std::uint32_t type) {
+  parts.cables.add({{lower, upper},
+                    {static_cast<std::uint16_t>(lower_port + 1), static_cast<std::uint16_t>(upper_port + 1)},
+                    type});
+}
+
+// Adds `count` switches in each plane, in blocks of `width`. Returns the first.
+NodeId add_switches(FabricParts& parts, SiteId site, std::uint32_t tier, std::uint32_t count,
+                    std::uint32_t width) {
+  const NodeId first{size32(parts.nodes)};
+  for (std::uint32_t plane = 0; plane < parts.planes; ++plane) {
+    for (std::uint32_t index = 0; index < count; ++index) {
+      parts.nodes.add({.tier = static_cast<std::uint8_t>(tier),
+                       .plane = static_cast<std::uint16_t>(plane),
+                       .index = index,
+                       .block = first + (plane * count + index - index % width),
+                       .site = site});
+    }
+  }
+  return first;
+}
+
+// One site's Clos. The fabric lists its parts by kind, so every site takes each step before any takes the
+// next: the constructor, add_hosts(), add_scale_up() and join_tiers().
 class ClosBuilder {
  public:
-  ClosBuilder(const FabricSpec& spec, const ClosShape& shape) : spec_(spec), host_(spec.host), shape_(shape) {
-    parts_.planes = shape.planes;
-    parts_.rails = shape.rails;
-    parts_.tiers = size32(shape.tiers);
-    parts_.rack_domains = host_.per_domain > 1;
-  }
-
-  FabricParts build() && {
-    add_switches();
-    add_hosts();
-    add_nvlink(parts_, host_);
-    for (std::uint32_t tier = 1; tier < parts_.tiers; ++tier) join_to_tier_below(tier);
-    return std::move(parts_);
-  }
-
- private:
-  [[nodiscard]] NodeId switch_at(std::uint32_t tier, std::uint32_t plane, std::uint32_t index) const {
-    return first_switch_[tier] + (plane * shape_.tiers[tier].switches() + index);
-  }
-
-  std::uint32_t add_cable_type(const CableType& type) {
-    parts_.cable_types.push_back(type);
-    return size32(parts_.cable_types) - 1;
-  }
-
-  // Ports count from 0 here and from 1 in the fabric.
-  CableId connect(NodeId lower, std::uint32_t lower_port, NodeId upper, std::uint32_t upper_port,
-                  std::uint32_t type) {
-    return parts_.cables.add(
-        {{lower, upper},
-         {static_cast<std::uint16_t>(lower_port + 1), static_cast<std::uint16_t>(upper_port + 1)},
-         type});
-  }
-
-  [[nodiscard]] Time delay_into(std::uint32_t tier) const {
-    return shape_.tiers[tier].level.hardware.latency;
-  }
-
-  void add_switches() {
-    for (std::uint32_t tier = 0; tier < parts_.tiers; ++tier) {
-      first_switch_.emplace_back(size32(parts_.nodes));
-      const ClosTier& layout = shape_.tiers[tier];
-      for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
-        for (std::uint32_t index = 0; index < layout.switches(); ++index) {
-          parts_.nodes.add({.tier = static_cast<std::uint8_t>(tier),
-                            .plane = static_cast<std::uint16_t>(plane),
-                            .index = index,
-                            .block = switch_at(tier, plane, index - index % layout.width)});
-        }
-      }
-    }
+  ClosBuilder(FabricParts& parts, const FabricSpec& spec, SiteId site, const ClosShape& shape)
+      : parts_(parts), spec_(spec), site_(site), host_(spec.host_in(site)), shape_(shape) {
+    for (const ClosTier& tier : shape.tiers)
+      first_switch_.push_back(add_switches(parts, site, size32(first_switch_), tier.switches(), tier.width));
   }
 
   // A host's ports go round-robin to the planes, and within a plane round-robin to the rails.
   void add_hosts() {
-    const std::uint32_t type = add_cable_type({0, host_.nic_speed, {delay_into(0), Time{}}});
-    for (std::uint32_t host = 0; host < spec_.hosts; ++host) {
+    const std::uint32_t type = add_cable_type(parts_, {0, host_.nic_speed, {delay_into(0), Time{}}});
+    hosts_.first = HostId{size32(parts_.hosts)};
+    hosts_.last = hosts_.first + (shape_.hosts - spec_.pods);
+    for (std::uint32_t host = 0; host < hosts_.size(); ++host) {
       const std::uint32_t slot = spec_.pods > 0 ? host + host / (spec_.pod_slots - 1) : host;
       std::vector<EndpointId> nic_starts;
       NodeId adapter;
       for (std::uint32_t port = 0; port < host_.ports(); ++port) {
         if (port % host_.ports_per_nic == 0) {
           nic_starts.emplace_back(size32(parts_.cables));
-          adapter = parts_.nodes.add(
-              {.kind = NodeKind::adapter, .index = port / host_.ports_per_nic, .host = HostId{host}});
+          adapter = parts_.nodes.add({.kind = NodeKind::adapter,
+                                      .index = port / host_.ports_per_nic,
+                                      .host = hosts_.first + host,
+                                      .site = site_});
         }
         connect_to_leaf(adapter, port % host_.ports_per_nic, slot, port, type);
       }
       nic_starts.emplace_back(size32(parts_.cables));
-      add_host(parts_, host_, nic_starts);
+      add_host(parts_, host_, nic_starts, site_);
     }
     add_fabric_managers(type);
+  }
+
+  void add_scale_up() { add_nvlink(parts_, host_, hosts_); }
+
+  void join_tiers() {
+    for (std::uint32_t tier = 1; tier < shape_.tiers.size(); ++tier) join_to_tier_below(tier);
+  }
+
+  [[nodiscard]] NodeId switch_at(std::uint32_t tier, std::uint32_t plane, std::uint32_t index) const {
+    return first_switch_[tier] + (plane * shape_.tiers[tier].switches() + index);
+  }
+
+ private:
+  [[nodiscard]] Time delay_into(std::uint32_t tier) const {
+    return shape_.tiers[tier].level.hardware.latency;
   }
 
   void connect_to_leaf(NodeId adapter, std::uint32_t adapter_port, std::uint32_t slot, std::uint32_t port,
@@ -87,7 +90,7 @@ class ClosBuilder {
     const std::uint32_t leaf = slot / shape_.hosts_per_leaf * shape_.rails + in_plane % shape_.rails;
     const std::uint32_t leaf_port =
         slot % shape_.hosts_per_leaf * shape_.links_per_host + in_plane / shape_.rails;
-    connect(adapter, adapter_port, switch_at(0, port % shape_.planes, leaf), leaf_port, type);
+    connect(parts_, adapter, adapter_port, switch_at(0, port % shape_.planes, leaf), leaf_port, type);
   }
 
   void add_fabric_managers(std::uint32_t type) {
@@ -104,14 +107,14 @@ class ClosBuilder {
     const ClosTier& lower = shape_.tiers[tier - 1];
     const ClosTier& upper = shape_.tiers[tier];
     const std::uint32_t type = add_cable_type(
-        {static_cast<int>(tier), lower.level.up_speed, {delay_into(tier), delay_into(tier - 1)}});
+        parts_, {static_cast<int>(tier), lower.level.up_speed, {delay_into(tier), delay_into(tier - 1)}});
     const std::uint32_t group_size = upper.width / lower.width;
     for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
       for (std::uint32_t index = 0; index < lower.switches(); ++index) {
         const std::uint32_t block = index / lower.width;
         const std::uint32_t group = block / upper.children * upper.width + index % lower.width * group_size;
         for (std::uint32_t uplink = 0; uplink < lower.level.up; ++uplink) {
-          connect(switch_at(tier - 1, plane, index), lower.level.down + uplink,
+          connect(parts_, switch_at(tier - 1, plane, index), lower.level.down + uplink,
                   switch_at(tier, plane, group + uplink / upper.parallel),
                   block % upper.children * upper.parallel + uplink % upper.parallel, type);
         }
@@ -119,17 +122,100 @@ class ClosBuilder {
     }
   }
 
+  FabricParts& parts_;
   const FabricSpec& spec_;
+  SiteId site_;
   const HostSpec& host_;
   const ClosShape& shape_;
-  FabricParts parts_;
+  IdRange<HostId> hosts_;
   std::vector<NodeId> first_switch_;  // of each tier
+};
+
+void wire_sites(std::span<ClosBuilder> sites) {
+  for (const auto step : {&ClosBuilder::add_hosts, &ClosBuilder::add_scale_up, &ClosBuilder::join_tiers}) {
+    for (ClosBuilder& site : sites) (site.*step)();
+  }
+}
+
+// The border switches. Their lowest ports lead down, and the rest to the other sites in order.
+class BorderBuilder {
+ public:
+  BorderBuilder(FabricParts& parts, const CampusShape& shape) : parts_(parts), shape_(shape) {
+    for (const SiteId site : shape.sites.ids())
+      first_.add(add_switches(parts, site, parts.tiers - 1, shape.borders, shape.borders));
+    ports_used_.resize(parts.nodes.size());
+  }
+
+  // The top switches' uplinks go round-robin to the border switches.
+  void join_to_site(SiteId id, const ClosBuilder& clos) {
+    const SiteShape& site = shape_.sites[id];
+    const Level& top = site.clos.tiers.back().level;
+    const std::uint32_t type = add_cable_type(
+        parts_,
+        {static_cast<int>(parts_.tiers) - 1, top.up_speed, {site.border.latency, top.hardware.latency}});
+    for (std::uint32_t plane = 0; plane < parts_.planes; ++plane) {
+      for (std::uint32_t link = 0; link < site.border_downlinks(); ++link) {
+        const NodeId border = border_at(id, plane, link);
+        connect(parts_, clos.switch_at(size32(site.clos.tiers) - 1, plane, link / top.up),
+                top.down + link % top.up, border, ports_used_[border]++, type);
+      }
+    }
+  }
+
+  // A border switch's links to one site all lead to its counterpart there, so that they can share modules.
+  void join_sites(SiteId a, SiteId b) {
+    const std::uint32_t type =
+        add_cable_type(parts_, {static_cast<int>(parts_.tiers),
+                                shape_.long_speed,
+                                {shape_.sites[b].border.latency, shape_.sites[a].border.latency}});
+    const std::uint32_t each = shape_.sites[a].links_to[b] / shape_.borders;
+    for (std::uint32_t plane = 0; plane < parts_.planes; ++plane) {
+      for (std::uint32_t link = 0; link < each * shape_.borders; ++link) {
+        const NodeId near = border_at(a, plane, link / each);
+        const NodeId far = border_at(b, plane, link / each);
+        connect(parts_, near, ports_used_[near]++, far, ports_used_[far]++, type);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] NodeId border_at(SiteId site, std::uint32_t plane, std::uint32_t turn) const {
+    return first_[site] + (plane * shape_.borders + turn % shape_.borders);
+  }
+
+  FabricParts& parts_;
+  const CampusShape& shape_;
+  IdVector<SiteId, NodeId> first_;
+  IdVector<NodeId, std::uint32_t> ports_used_;
 };
 
 }  // namespace
 
 FabricParts build_clos(const FabricSpec& spec, const ClosShape& shape) {
-  return ClosBuilder(spec, shape).build();
+  FabricParts parts;
+  parts.planes = shape.planes;
+  parts.rails = shape.rails;
+  parts.tiers = size32(shape.tiers);
+  ClosBuilder only(parts, spec, SiteId{0}, shape);
+  wire_sites({&only, 1});
+  return parts;
+}
+
+FabricParts build_campus(const FabricSpec& spec, const CampusShape& shape) {
+  FabricParts parts;
+  parts.planes = shape.planes();
+  parts.rails = shape.sites.front().clos.rails;
+  parts.tiers = shape.tiers();
+  parts.sites = size32(shape.sites);
+  IdVector<SiteId, ClosBuilder> sites;
+  for (const SiteId id : shape.sites.ids()) sites.emplace_back(parts, spec, id, shape.sites[id].clos);
+  BorderBuilder borders(parts, shape);
+  wire_sites(sites);
+  for (const SiteId id : sites.ids()) borders.join_to_site(id, sites[id]);
+  for (const SiteId a : sites.ids()) {
+    for (const SiteId b : IdRange<SiteId>{a + 1, sites.ids().last}) borders.join_sites(a, b);
+  }
+  return parts;
 }
 
 }  // namespace closim

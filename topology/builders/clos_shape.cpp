@@ -7,13 +7,11 @@
 #include <variant>
 
 #include "base/format.hpp"
+#include "topology/builders/levels.hpp"
 #include "topology/fabric/fabric.hpp"
 
 namespace closim {
 namespace {
-
-constexpr std::uint64_t most_cables = 40'000'000;
-constexpr std::uint64_t most_links_per_switch = 65'000;  // port numbers have 16 bits
 
 struct ShapeError {
   Location where;
@@ -25,22 +23,10 @@ using Attempt = std::variant<ClosShape, ShapeError>;
 
 bool is_built(const Attempt& attempt) { return std::holds_alternative<ClosShape>(attempt); }
 
-std::vector<std::uint32_t> divisors(std::uint32_t number) {
-  std::vector<std::uint32_t> found;
-  for (std::uint32_t divisor = 1; divisor * divisor <= number; ++divisor) {
-    if (number % divisor != 0) continue;
-    found.push_back(divisor);
-    if (divisor * divisor < number) found.push_back(number / divisor);
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
 // At ratio r, a switch of k ports has floor(k/(r+1)) uplinks and floor(r x uplinks) downlinks.
 std::vector<Level> levels_from_ratios(const FabricSpec& spec, std::uint32_t tiers) {
   constexpr double rounding_slack = 1e-9;
-  const auto radix = static_cast<std::uint32_t>(
-      std::min(spec.hardware.ports * spec.hardware.breakout(spec.host.nic_speed), most_links_per_switch));
+  const std::uint32_t radix = spec.hardware.radix(spec.host.nic_speed);
   std::vector<Level> levels(tiers,
                             {.down = radix, .up_speed = spec.host.nic_speed, .hardware = spec.hardware});
   for (std::uint32_t tier = 0; tier + 1 < tiers; ++tier) {
@@ -48,6 +34,7 @@ std::vector<Level> levels_from_ratios(const FabricSpec& spec, std::uint32_t tier
     levels[tier].up = static_cast<std::uint32_t>(radix / (ratio + 1) + rounding_slack);
     levels[tier].down = static_cast<std::uint32_t>(ratio * levels[tier].up + rounding_slack);
   }
+  levels.back().down -= std::min(spec.top_uplinks, radix);
   return levels;
 }
 
@@ -204,8 +191,13 @@ void offer_fewer_hosts(FabricSpec spec, std::vector<std::string>& offers) {
 }
 
 void offer_larger_switch(FabricSpec spec, std::vector<std::string>& offers) {
+  FabricSpec unlimited = spec;
+  unlimited.hardware.max_links = most_links_per_switch;
+  if (is_built(try_shape(unlimited)))
+    return offers.push_back(
+        fmt::format("a switch that runs over {} links ('max_links')", spec.hardware.link_limit()));
   while (spec.hardware.ports < most_links_per_switch) {
-    ++spec.hardware.ports;
+    spec.hardware = spec.hardware.with_ports(spec.hardware.ports + 1);
     if (!is_built(try_shape(spec))) continue;
     offers.push_back(fmt::format("a switch of {} ports", spec.hardware.ports));
     return;
@@ -228,12 +220,7 @@ std::string nearest_shapes(const FabricSpec& spec) {
 }
 
 void warn_of_surprises(const FabricSpec& spec, const ClosShape& shape, Warnings& warnings) {
-  if (!spec.planes && shape.planes > 1) {
-    warnings.add("planes-added",
-                 fmt::format("One InfiniBand subnet has only {} LIDs, so the fabric is built in {} planes.",
-                             format_count(lids_per_subnet), shape.planes),
-                 spec.size_at);
-  }
+  warn_of_added_planes(spec, shape.planes, warnings);
   for (std::size_t tier = shape.tiers.size() - 1; tier < spec.oversubscription.size(); ++tier) {
     if (spec.oversubscription[tier] == 1) continue;
     warnings.add("ratio-unused",
@@ -242,7 +229,17 @@ void warn_of_surprises(const FabricSpec& spec, const ClosShape& shape, Warnings&
                              spec.oversubscription[tier], format_count(shape.tiers.size(), "tier")),
                  spec.ratio_at);
   }
-  if (shape.has_idle_top()) {
+  if (const std::optional<std::size_t> tier = level_past_limits(spec)) {
+    const Level& level = spec.levels[*tier];
+    warnings.add(
+        "switch-past-limits",
+        fmt::format("No such switch exists: each {} has {} links, and {} runs at most {} of them. "
+                    "Use fewer links, or another switch.",
+                    switch_tier_name(*tier), level.down + level.up, level.hardware.description(),
+                    level.hardware.radix(*tier == 0 ? spec.host.nic_speed : spec.levels[*tier - 1].up_speed)),
+        level.down_at);
+  }
+  if (shape.has_idle_top() && spec.top_uplinks == 0) {
     warnings.add("idle-top-tier",
                  "The top tier carries no traffic, because the tier below it already joins every host.",
                  spec.ratio_at);
@@ -250,6 +247,17 @@ void warn_of_surprises(const FabricSpec& spec, const ClosShape& shape, Warnings&
 }
 
 }  // namespace
+
+std::vector<std::uint32_t> divisors(std::uint32_t number) {
+  std::vector<std::uint32_t> found;
+  for (std::uint32_t divisor = 1; divisor * divisor <= number; ++divisor) {
+    if (number % divisor != 0) continue;
+    found.push_back(divisor);
+    if (divisor * divisor < number) found.push_back(number / divisor);
+  }
+  std::ranges::sort(found);
+  return found;
+}
 
 std::uint64_t ClosShape::lids(std::uint32_t per_port) const {
   std::uint64_t count = std::uint64_t{hosts} * rails * links_per_host * per_port;
@@ -281,6 +289,14 @@ bool ClosShape::non_blocking(BitRate nic_speed) const {
     if (oversubscription(tier, nic_speed) > 1) return false;
   }
   return true;
+}
+
+void warn_of_added_planes(const FabricSpec& spec, std::uint32_t planes, Warnings& warnings) {
+  if (spec.planes || planes == 1) return;
+  warnings.add("planes-added",
+               fmt::format("One InfiniBand subnet has only {} LIDs, so the fabric is built in {} planes.",
+                           format_count(lids_per_subnet), planes),
+               spec.size_at);
 }
 
 std::optional<ClosShape> try_clos(const FabricSpec& spec) {

@@ -47,6 +47,13 @@ struct ClosShape {
   [[nodiscard]] bool non_blocking(BitRate nic_speed) const;
 };
 
+// In rising order.
+std::vector<std::uint32_t> divisors(std::uint32_t number);
+
+// If `planes: auto` has come to more than one.
+void warn_of_added_planes(const FabricSpec& spec, std::uint32_t planes, Warnings& warnings);
+
+// Of a fabric with no sites.
 std::optional<ClosShape> try_clos(const FabricSpec& spec);
 
 // Throws an InputError that offers the nearest shapes that can be built.

@@ -4,119 +4,19 @@
 
 #include "base/format.hpp"
 #include "base/input_file.hpp"
+#include "topology/builders/levels.hpp"
+#include "topology/builders/site_spec.hpp"
 #include "topology/builders/superpod.hpp"
+#include "topology/import/graph.hpp"
+#include "topology/import/graph_inventory.hpp"
 #include "topology/import/ibnetdiscover_reader.hpp"
 #include "topology/import/inventory.hpp"
 
 namespace closim {
 namespace {
 
-const Schema& level_schema() {
-  static const Schema schema{
-      .name = "level",
-      .keys = {
-          {"down", Type::count, "", "Links from each switch to the tier below; a maximum at the top.", 1,
-           most_level_links},
-          {"up", Type::count, "", "Links from each switch to the tier above; none at the top.", 0,
-           most_level_links},
-          {"speed", Type::rate, "", "Speed of the uplinks. The default is the NIC's."},
-          section_key("switch", "", "This tier's switch. The default is the fabric's.", switch_schema()),
-      }};
-  return schema;
-}
-
-std::uint32_t read_hosts(Section& fabric, std::string_view key, const HostSpec& host) {
-  const std::uint64_t count = fabric.count(key);
-  std::uint64_t hosts = count;
-  if (key == "gpus") hosts = divide_up<std::uint64_t>(count, host.gpus);
-  if (key == "racks") hosts = count * host.per_rack;
-  if (hosts * host.gpus > most_gpus) {
-    fabric.fail(key, fmt::format("that makes {} GPUs; closim builds at most {}, so ask for fewer",
-                                 format_count(hosts * host.gpus), format_count(most_gpus)));
-  }
-  return static_cast<std::uint32_t>(hosts);
-}
-
-// The switch ports that `links` links of one speed take up.
-std::uint64_t ports_for(std::uint32_t links, BitRate speed, const SwitchSpec& hardware,
-                        const Location& where) {
-  if (links == 0) return 0;
-  if (hardware.breakout(speed) == 0) {
-    throw InputError(where,
-                     fmt::format("a switch port of {} cannot carry a link of {}; choose a faster switch "
-                                 "or a slower link",
-                                 format_rate(hardware.port_speed.real()), format_rate(speed.real())));
-  }
-  return divide_up<std::uint64_t>(links, hardware.breakout(speed));
-}
-
-void derive_level(Level& level, BitRate down_speed, const FabricSpec& spec) {
-  if (!level.states_speed) level.up_speed = spec.host.nic_speed;
-  if (!level.states_switch) level.hardware = spec.hardware;
-  const std::uint64_t needed = ports_for(level.down, down_speed, level.hardware, level.down_at) +
-                               ports_for(level.up, level.up_speed, level.hardware, level.speed_at);
-  const bool fits = down_speed == level.up_speed
-                        ? level.down + level.up <= level.hardware.ports * level.hardware.breakout(down_speed)
-                        : needed <= level.hardware.ports;
-  if (fits) return;
-  if (level.states_switch || spec.states_switch) {
-    throw InputError(level.down_at,
-                     fmt::format("{} links down and {} up need {} ports of {}, and the switch has {}; use "
-                                 "fewer links, or give this level a larger 'switch'",
-                                 level.down, level.up, needed, format_rate(level.hardware.port_speed.real()),
-                                 level.hardware.ports));
-  }
-  level.hardware = level.hardware.with_ports(static_cast<std::uint32_t>(needed));
-}
-
-Level read_level(Section& section, bool top, BitRate down_speed, const FabricSpec& spec) {
-  Level level{.down = section.count("down"),
-              .up_speed = {},
-              .hardware = {},
-              .states_speed = section.has("speed"),
-              .states_switch = section.has("switch"),
-              .down_at = section.where("down"),
-              .speed_at = section.where("speed")};
-  if (top && ((section.has("up") && section.count("up") > 0) || section.has("speed"))) {
-    section.fail("up", "the top level has no uplinks; remove its 'up' and 'speed', or add a level above it");
-  }
-  if (!top) {
-    level.up = section.count("up");
-    if (level.up == 0) section.fail("up", "a level below the top needs uplinks; give it at least 1");
-    section.fill("speed", fmt::format("{}G", spec.host.nic_speed.gbps()));
-    level.up_speed = section.rate("speed");
-  }
-  if (level.states_switch) level.hardware = read_switch(section.section("switch"));
-  derive_level(level, down_speed, spec);
-  if (!level.states_switch && level.hardware.ports != spec.hardware.ports) {
-    section.fill("switch", fmt::format("{{base: {}, ports: {}}}", spec.hardware.name, level.hardware.ports));
-    read_switch(section.section("switch"));
-  }
-  return level;
-}
-
-void read_levels(Section& fabric, FabricSpec& spec) {
-  if (fabric.has("oversubscription")) {
-    fabric.fail("oversubscription",
-                "'levels' already sets the ratios; remove 'oversubscription', and change "
-                "a level's 'up' instead");
-  }
-  std::vector<Section> sections = fabric.sections("levels");
-  if (sections.empty() || sections.size() > most_tiers) {
-    fabric.fail("levels", fmt::format("there are {} levels; give 1 to {}", sections.size(), most_tiers));
-  }
-  if (spec.tiers && *spec.tiers != sections.size()) {
-    fabric.fail("tiers", fmt::format("'levels' describes {} tiers; remove 'tiers'", sections.size()));
-  }
-  BitRate down_speed = spec.host.nic_speed;
-  for (Section& section : sections) {
-    spec.levels.push_back(read_level(section, &section == &sections.back(), down_speed, spec));
-    down_speed = spec.levels.back().up_speed;
-  }
-}
-
 // The host, and what the floor plan needs.
-void read_site(Section& fabric, FabricSpec& spec) {
+void read_host_and_floor(Section& fabric, FabricSpec& spec) {
   Section host = fabric.section("host");
   spec.host = read_host(host);
   spec.floor = read_floor(fabric.section("floor"), host, spec.host);
@@ -124,20 +24,24 @@ void read_site(Section& fabric, FabricSpec& spec) {
   if (fabric.has("link_latency")) spec.link_latency = fabric.time("link_latency");
 }
 
-FabricSpec read_import(Section& fabric) {
-  fabric.refuse({"gpus", "hosts", "racks", "oversubscription", "levels", "tiers", "rails", "planes"},
-                "an imported fabric's file gives its shape");
+FabricSpec start_from_file(Section& fabric) {
+  fabric.refuse({"gpus", "hosts", "racks", "oversubscription", "levels", "tiers", "rails", "planes", "sites"},
+                "the fabric's file gives its shape");
   FabricSpec spec;
   spec.file = fabric.path("file");
   spec.size_at = fabric.where("file");
+  return spec;
+}
+
+FabricSpec read_import(Section& fabric) {
+  FabricSpec spec = start_from_file(fabric);
   Inventory inventory =
       take_inventory(read_ibnetdiscover(read_text_file(spec.file, spec.size_at), spec.file.string()));
-  fabric.fill("host", fmt::format("{{gpus: {0}, nics: {0}, nic_speed: {1}G}}", inventory.usual_adapters,
-                                  inventory.usual_speed.gbps()));
+  fabric.fill("host", host_with_gpu_on_each(inventory.usual_adapters, inventory.usual_speed));
   fabric.fill("switch", "qm9700");
   // A dump gives no positions, so delays cannot follow from cable lengths.
   fabric.fill("link_latency", "125ns");
-  read_site(fabric, spec);
+  read_host_and_floor(fabric, spec);
   spec.hardware = read_switch(fabric.section("switch"));
   if (spec.host.per_domain > 1) {
     fabric.fail("host", "the file does not say which hosts share a rack; set 'nvlink_domain: host'");
@@ -148,30 +52,101 @@ FabricSpec read_import(Section& fabric) {
   return spec;
 }
 
+std::string usual_switch(Protocol protocol) { return protocol == Protocol::infiniband ? "qm9700" : "sn5600"; }
+
+FabricSpec read_graph_fabric(Section& fabric, Protocol protocol) {
+  FabricSpec spec = start_from_file(fabric);
+  const GraphFile graph = read_graph(read_text_file(spec.file, spec.size_at), spec.file.string());
+  fabric.fill("host", graph.host.value_or(usual_host(graph)));
+  fabric.fill("switch", graph.hardware.value_or(usual_switch(protocol)));
+  if (!graph.has_lengths()) fabric.fill("link_latency", "125ns");
+  read_host_and_floor(fabric, spec);
+  spec.hardware = read_switch(fabric.section("switch"));
+  spec.inventory = std::make_shared<const Inventory>(graph_inventory(graph, spec.host, fabric.where("host")));
+  spec.hosts = size32(spec.inventory->hosts);
+  if (std::uint64_t{spec.hosts} * spec.host.gpus > most_gpus)
+    fabric.fail("file",
+                fmt::format("closim builds at most {} GPUs; draw fewer hosts", format_count(most_gpus)));
+  return spec;
+}
+
+void read_clos(Section& fabric, FabricSpec& spec) {
+  spec.switch_at = fabric.where("switch");
+  spec.hardware = read_switch(fabric.section("switch"));
+  spec.tiers = fabric.count_or_auto("tiers");
+  spec.rails = fabric.count_or_auto("rails");
+  spec.planes = fabric.count_or_auto("planes");
+  if (!fabric.has("levels")) {
+    spec.oversubscription = fabric.ratios("oversubscription");
+  } else if (fabric.has("oversubscription")) {
+    fabric.fail("oversubscription",
+                "'levels' already sets the ratios; remove 'oversubscription', and change "
+                "a level's 'up' instead");
+  } else {
+    read_levels(fabric, spec);
+  }
+  spec.rails_at = fabric.where("rails");
+  spec.planes_at = fabric.where("planes");
+  spec.ratio_at = fabric.where(fabric.has("levels") ? "levels" : "oversubscription");
+  fabric.has("sites") ? read_sites(fabric, spec) : read_size(fabric, spec);
+  derive_shape(spec);
+}
+
 }  // namespace
+
+void read_size(Section& section, FabricSpec& spec) {
+  const std::string_view key = section.one_of({"gpus", "hosts", "racks"});
+  const HostSpec& host = spec.host;
+  const std::uint64_t count = section.count(key);
+  std::uint64_t hosts = count;
+  if (key == "gpus") hosts = divide_up<std::uint64_t>(count, host.gpus);
+  if (key == "racks") hosts = count * host.per_rack;
+  if (hosts * host.gpus > most_gpus) {
+    section.fail(key, fmt::format("that makes {} GPUs; closim builds at most {}, so ask for fewer",
+                                  format_count(hosts * host.gpus), format_count(most_gpus)));
+  }
+  spec.hosts = static_cast<std::uint32_t>(hosts);
+  spec.size_at = section.where(key);
+}
+
+const HostSpec& FabricSpec::host_in(SiteId site) const {
+  return sites.empty() || !sites[site].host ? host : *sites[site].host;
+}
+
+std::vector<SiteHosts> FabricSpec::hosts_by_site() const {
+  if (sites.empty()) return {{host, hosts}};
+  // Equal sites take whole NVLink domains, and the last one takes what is left.
+  const std::uint32_t domains = divide_up(hosts, host.per_domain);
+  std::vector<SiteHosts> groups;
+  std::uint32_t left = hosts;
+  for (const SiteId id : sites.ids()) {
+    const std::uint32_t share = (domains / size32(sites) + (id.value < domains % size32(sites) ? 1 : 0));
+    groups.push_back({host_in(id), sites[id].hosts.value_or(std::min(share * host.per_domain, left))});
+    left -= groups.back().count;
+  }
+  return groups;
+}
+
+std::uint32_t FabricSpec::gpus() const { return count_gpus(hosts_by_site()); }
 
 void derive_shape(FabricSpec& spec) {
   if (spec.inventory) return;
-  if (spec.pods > 0) return derive_superpod_levels(spec);
-  if (spec.levels.empty()) ports_for(1, spec.host.nic_speed, spec.hardware, spec.switch_at);
-  BitRate down_speed = spec.host.nic_speed;
-  for (Level& level : spec.levels) {
-    derive_level(level, down_speed, spec);
-    down_speed = level.up_speed;
-  }
+  spec.pods > 0 ? derive_superpod_levels(spec) : derive_levels(spec);
 }
 
 const Schema& fabric_schema() {
   static const Schema schema{
       .name = "fabric",
       .keys = {
-          choice_key("topology", "clos", "Generate a Clos or NVIDIA's DGX SuperPOD, or import a real fabric.",
-                     {"clos", "import", "superpod"}),
+          choice_key("topology", "clos",
+                     "Generate a Clos or NVIDIA's DGX SuperPOD, import a real fabric, or read any graph.",
+                     {"clos", "import", "superpod", "graph"}),
           {"units", Type::count, "4", "For superpod: the scalable units in a pod.", 1, 10'000},
           {"pods", Type::count, "1", "For superpod: pods, which a core joins.", 1, 10'000},
           section_key("services", "{}", "For superpod: the other networks, and the management nodes.",
                       services_schema()),
-          {"file", Type::path, "", "For import: the output of ibnetdiscover, plain, gzip or xz."},
+          {"file", Type::path, "",
+           "For import: the output of ibnetdiscover. For graph: GraphML, or a CSV list of cables."},
           {"gpus", Type::count, "", "The size in GPUs, rounded up to whole hosts. Or give hosts or racks.", 1,
            most_gpus},
           {"hosts", Type::count, "", "The size in hosts.", 1, most_gpus},
@@ -201,8 +176,13 @@ const Schema& fabric_schema() {
            "that "
            "fit the LID space.",
            1, 16384},
+          section_key("sites", "",
+                      "Buildings or sites, each with a Clos of its own: a mapping for equal ones, or a list.",
+                      site_schema(), Type::section_or_sections),
           {"link_latency", Type::time, "",
-           "Delay of every cable. The default follows from each one's length, or is 125ns for import.", 0, 1},
+           "Delay of every cable within a site. The default follows from each one's length, or is 125ns if a "
+           "file gives none.",
+           0, 1},
           section_key("floor", "{}", "The racks, rows and halls.", floor_schema()),
           section_key("cables", "{}", "The kinds of cable.", media_schema()),
       }};
@@ -210,48 +190,34 @@ const Schema& fabric_schema() {
 }
 
 FabricSpec read_fabric(Section fabric, Protocol default_protocol) {
-  if (fabric.has("file")) fabric.fill("topology", "import");
-  const bool superpod = fabric.choice("topology") == 2;
-  if (!superpod)
+  enum class Kind : std::uint8_t { clos, import, superpod, graph };
+  if (fabric.has("file")) fabric.fill("topology", names_a_graph(fabric.text("file")) ? "graph" : "import");
+  const Kind kind = fabric.choice<Kind>("topology");
+  if (kind != Kind::superpod)
     fabric.refuse({"units", "pods", "services"},
                   "only 'topology: superpod' has scalable units, pods and services");
-  if (fabric.choice("topology") == 1) return read_import(fabric);
+  if (kind == Kind::import) return read_import(fabric);
+  if (kind == Kind::graph) return read_graph_fabric(fabric, default_protocol);
   if (fabric.has("file"))
-    fabric.fail("file", "only 'topology: import' reads a file; use that, or remove 'file'");
+    fabric.fail("file",
+                "only 'topology: import' and 'topology: graph' read a file; use one, or remove 'file'");
   FabricSpec spec;
   spec.states_host = fabric.has("host");
   spec.states_switch = fabric.has("switch");
   fabric.fill("host", "dgx-h100");
-  read_site(fabric, spec);
-  if (superpod) {
-    fabric.refuse({"gpus", "hosts", "racks", "levels", "tiers", "rails", "planes"},
-                  "'units' and 'pods' give a SuperPOD's shape");
-    fabric.fill("switch", spec.host.nic_speed.gbps() > 400   ? "q3400"
-                          : spec.host.nic_speed.gbps() > 200 ? "qm9700"
-                                                             : "qm8700");
-    spec.hardware = read_switch(fabric.section("switch"));
-    read_superpod(fabric, spec);
+  read_host_and_floor(fabric, spec);
+  if (kind == Kind::clos) {
+    fabric.fill("switch", usual_switch(default_protocol));
+    read_clos(fabric, spec);
     return spec;
   }
-  const std::string_view size_key = fabric.one_of({"gpus", "hosts", "racks"});
-  fabric.fill("switch", default_protocol == Protocol::infiniband ? "qm9700" : "sn5600");
-  spec.switch_at = fabric.where("switch");
-
-  spec.hosts = read_hosts(fabric, size_key, spec.host);
+  fabric.refuse({"gpus", "hosts", "racks", "levels", "tiers", "rails", "planes", "sites"},
+                "'units' and 'pods' give a SuperPOD's shape");
+  fabric.fill("switch", spec.host.nic_speed.gbps() > 400   ? "q3400"
+                        : spec.host.nic_speed.gbps() > 200 ? "qm9700"
+                                                           : "qm8700");
   spec.hardware = read_switch(fabric.section("switch"));
-  spec.tiers = fabric.count_or_auto("tiers");
-  spec.rails = fabric.count_or_auto("rails");
-  spec.planes = fabric.count_or_auto("planes");
-  if (fabric.has("levels")) {
-    read_levels(fabric, spec);
-  } else {
-    spec.oversubscription = fabric.ratios("oversubscription");
-  }
-  spec.size_at = fabric.where(size_key);
-  spec.rails_at = fabric.where("rails");
-  spec.planes_at = fabric.where("planes");
-  spec.ratio_at = fabric.where(fabric.has("levels") ? "levels" : "oversubscription");
-  derive_shape(spec);
+  read_superpod(fabric, spec);
   return spec;
 }
 

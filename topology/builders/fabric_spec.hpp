@@ -7,6 +7,8 @@
 
 #include "base/section.hpp"
 #include "topology/builders/floor_spec.hpp"
+#include "topology/builders/media.hpp"
+#include "topology/fabric/site_hosts.hpp"
 
 namespace closim {
 
@@ -32,8 +34,22 @@ struct Level {
   Location down_at = {}, speed_at = {};
 };
 
+// One building or site. What it does not state is the fabric's.
+struct SiteSpec {
+  double distance_km = 0;                   // two sites are as far apart as the greater of theirs
+  double oversubscription = 1;              // its NICs' capacity over the capacity that leaves it
+  std::optional<std::uint32_t> hosts = {};  // if no site states them, they share the fabric's equally
+  std::optional<HostSpec> host = {};
+  std::optional<SwitchSpec> hardware = {};
+  std::optional<SwitchSpec> border = {};  // the default is its own switch
+  std::vector<Level> levels = {};
+  std::optional<std::uint32_t> tiers = {};
+  std::optional<std::uint32_t> rails = {};
+  Location size_at = {}, ratio_at = {};
+};
+
 struct FabricSpec {
-  std::uint32_t hosts = 0;
+  std::uint32_t hosts = 0;  // in all sites
   HostSpec host;
   SwitchSpec hardware;
   bool states_host = false;
@@ -45,7 +61,10 @@ struct FabricSpec {
   std::optional<std::uint32_t> planes;
   std::optional<Time> link_latency;  // in place of what follows from a cable's length
   FloorSpec floor;
-  std::vector<Medium> media;
+  Media media;
+  IdVector<SiteId, SiteSpec> sites;  // empty unless there are several
+  bool lists_sites = false;          // the scenario has an item for each
+  std::uint32_t top_uplinks = 0;     // in one site's Clos: from each top switch to the border switches
   // For a SuperPOD: its pods, and the host positions in each. The last position goes to the fabric manager.
   std::uint32_t pods = 0;
   std::uint32_t pod_slots = 0;
@@ -58,7 +77,15 @@ struct FabricSpec {
 
   // Where errors about the shape point.
   Location size_at, rails_at, planes_at, ratio_at, switch_at;
+
+  [[nodiscard]] const HostSpec& host_in(SiteId site) const;
+  // One entry if there are no sites.
+  [[nodiscard]] std::vector<SiteHosts> hosts_by_site() const;
+  [[nodiscard]] std::uint32_t gpus() const;
 };
+
+// Sets `hosts` from the section's `gpus`, `hosts` or `racks`. The spec's host is known.
+void read_size(Section& section, FabricSpec& spec);
 
 // Call after changing a value. Works out the levels again, and throws an InputError if the switches lack
 // ports for them.

@@ -18,14 +18,37 @@ struct RackSpan {
   [[nodiscard]] std::uint32_t middle() const { return empty() ? 0 : (first + last + 1) / 2; }
 };
 
+struct HostRack {
+  SiteId site;
+  std::uint32_t spare_units;        // for top-of-rack switches
+  std::vector<NodeId> before = {};  // the switches whose network racks come just before it
+  RackId id = {};
+};
+
+// Returns each host's rack among `racks`.
+IdVector<HostId, std::uint32_t> fill_host_racks(const Models& models, const FloorSpec& floor,
+                                                std::vector<HostRack>& racks) {
+  IdVector<HostId, std::uint32_t> rack_of;
+  for (const SiteId id : models.sites.ids()) {
+    const HostSpec& host = models.sites[id].host;
+    for (std::uint32_t index = 0; index < models.sites[id].count; ++index) {
+      if (index % host.per_rack == 0)
+        racks.push_back({id, floor.rack_units - std::min(host.per_rack * host.units, floor.rack_units)});
+      rack_of.add(size32(racks) - 1);
+    }
+  }
+  return rack_of;
+}
+
 // Cables are listed from the hosts up, so one pass reaches the top.
-IdVector<NodeId, RackSpan> racks_served(const FabricParts& parts, std::uint32_t per_rack) {
+IdVector<NodeId, RackSpan> racks_served(const FabricParts& parts,
+                                        const IdVector<HostId, std::uint32_t>& rack_of) {
   IdVector<NodeId, RackSpan> served(parts.nodes.size());
   for (const NodeId id : parts.nodes.ids()) {
-    if (const HostId host = parts.nodes[id].host; host.valid())
-      served[id] = {host.value / per_rack, host.value / per_rack};
+    if (const HostId host = parts.nodes[id].host; host.valid()) served[id] = {rack_of[host], rack_of[host]};
   }
   for (const Cable& cable : parts.cables) {
+    if (parts.sites > 1 && parts.cable_types[cable.type].tier == static_cast<int>(parts.tiers)) break;
     RackSpan& upper = served[cable.end[1]];
     upper = {std::min(upper.first, served[cable.end[0]].first),
              std::max(upper.last, served[cable.end[0]].last)};
@@ -33,9 +56,14 @@ IdVector<NodeId, RackSpan> racks_served(const FabricParts& parts, std::uint32_t 
   return served;
 }
 
-// The power of each node's optics. Cable lengths are not known yet, so this assumes the most power.
-IdVector<NodeId, double> optics_power(const FabricParts& parts, const std::vector<Medium>& media) {
-  const double per_gbps = std::ranges::max_element(media, {}, &Medium::transceiver_w)->transceiver_w / 400;
+// The power of each node's optics. Cable lengths are not known yet, so this assumes the most that a link
+// within a site can take.
+IdVector<NodeId, double> optics_power(const FabricParts& parts, const Media& media) {
+  double per_gbps = 0;
+  for (const Medium& medium : media) {
+    if (medium.kind != Medium::Kind::coherent)
+      per_gbps = std::max(per_gbps, medium.transceiver_w / priced_speed.gbps());
+  }
   IdVector<NodeId, double> power(parts.nodes.size());
   for (const Cable& cable : parts.cables) {
     for (const NodeId end : cable.end) power[end] += per_gbps * parts.cable_types[cable.type].speed.gbps();
@@ -45,44 +73,39 @@ IdVector<NodeId, double> optics_power(const FabricParts& parts, const std::vecto
 
 }  // namespace
 
-FloorPlan::FloorPlan(const FabricParts& parts, const FabricSpec& spec,
-                     const std::vector<SwitchSpec>& hardware)
-    : floor_(spec.floor), media_(spec.media), rack_of_(parts.nodes.size()) {
-  const IdVector<NodeId, RackSpan> served = racks_served(parts, spec.host.per_rack);
-  const IdVector<NodeId, double> optics = optics_power(parts, media_);
-  std::vector<RackId> host_racks(divide_up(size32(parts.hosts), spec.host.per_rack));
-  std::vector<std::vector<NodeId>> before(host_racks.size());
-  // The rack units left in each rack of hosts for top-of-rack switches.
-  std::vector<std::uint32_t> spare(host_racks.size(),
-                                   floor_.rack_units - spec.host.per_rack * spec.host.units);
+FloorPlan::FloorPlan(const FabricParts& parts, const FabricSpec& spec, const Models& models)
+    : floor_(spec.floor), given_lengths_m_(parts.lengths_m), rack_of_(parts.nodes.size()) {
+  std::ranges::transform(spec.sites, std::back_inserter(distances_km_), &SiteSpec::distance_km);
+  std::vector<HostRack> host_racks;
+  const IdVector<NodeId, RackSpan> served = racks_served(parts, fill_host_racks(models, floor_, host_racks));
+  const IdVector<NodeId, double> optics = optics_power(parts, spec.media);
   for (const NodeId id : parts.nodes.ids()) {
     const Node& node = parts.nodes[id];
     if (node.kind != NodeKind::network_switch) continue;
-    const std::uint32_t rack = served[id].middle();
-    const bool on_top =
-        served[id].first == served[id].last && node.tier == 0 && hardware[0].units <= spare[rack];
-    on_top ? void(spare[rack] -= hardware[0].units) : before[rack].push_back(id);
+    HostRack& rack = host_racks[served[id].middle()];
+    const std::uint32_t units = models.switch_of(node).units;
+    const bool on_top = served[id].first == served[id].last && node.tier == 0 && units <= rack.spare_units;
+    on_top ? void(rack.spare_units -= units) : rack.before.push_back(id);
   }
-  RackId next{0};
-  for (std::size_t rack = 0; rack < host_racks.size(); ++rack) {
+  IdVector<RackId, SiteId> sites;
+  for (HostRack& rack : host_racks) {
     double watts = floor_.rack_power_w;
     std::uint32_t units = floor_.rack_units + 1;
-    for (const NodeId id : before[rack]) {
-      const SwitchSpec& box = hardware[parts.nodes[id].tier];
-      if ((watts += box.power_w + optics[id]) > floor_.rack_power_w ||
-          (units += box.units) > floor_.rack_units) {
-        watts = box.power_w + optics[id];
+    for (const NodeId id : rack.before) {
+      const SwitchSpec& box = models.switch_of(parts.nodes[id]);
+      const double own_watts = box.power_w + optics[id] * box.optics.power_share;
+      if ((watts += own_watts) > floor_.rack_power_w || (units += box.units) > floor_.rack_units) {
+        watts = own_watts;
         units = box.units;
-        ++next;
+        sites.add(rack.site);
         ++network_racks_;
       }
-      rack_of_[id] = RackId{next.value - 1};
+      rack_of_[id] = RackId{size32(sites) - 1};
     }
-    host_racks[rack] = next;
-    ++next;
+    rack.id = sites.add(rack.site);
   }
   for (const NodeId id : parts.nodes.ids()) {
-    if (!rack_of_[id].valid()) rack_of_[id] = host_racks[served[id].middle()];
+    if (!rack_of_[id].valid()) rack_of_[id] = host_racks[served[id].middle()].id;
   }
   // An adapter that is in no host, such as a fabric manager's, goes in its leaf's rack.
   for (const Cable& cable : parts.cables) {
@@ -90,24 +113,33 @@ FloorPlan::FloorPlan(const FabricParts& parts, const FabricSpec& spec,
     if (lower.kind == NodeKind::adapter && !lower.host.valid() && cable.port[0] == 1)
       rack_of_[cable.end[0]] = rack_of_[cable.end[1]];
   }
-  place_racks(next.value);
+  place_racks(sites);
 }
 
 // Every other row runs backward, as do the lines of halls, so that consecutive racks are always near.
-void FloorPlan::place_racks(std::uint32_t count) {
-  const auto snake = [](std::uint32_t index, std::uint32_t across) {
-    return index / across % 2 == 0 ? index % across : across - 1 - index % across;
+void FloorPlan::place_racks(const IdVector<RackId, SiteId>& sites) {
+  const std::uint64_t hall_racks = std::uint64_t{floor_.racks_per_row} * floor_.rows_per_hall;
+  IdVector<RackId, std::uint64_t> positions;
+  for (const RackId id : sites.ids()) {
+    const std::uint64_t next = id.value == 0 ? 0 : positions.back() + 1;
+    const bool new_site = id.value > 0 && sites[id] != sites[RackId{id.value - 1}];
+    positions.add(new_site ? divide_up(next, hall_racks) * hall_racks : next);
+  }
+  const auto snake = [](std::uint64_t index, std::uint32_t across) {
+    return static_cast<std::uint32_t>(index / across % 2 == 0 ? index % across : across - 1 - index % across);
   };
   const double hall_width = floor_.racks_per_row * floor_.rack_width_m + floor_.hall_gap_m;
   const double hall_depth = floor_.rows_per_hall * floor_.row_pitch_m + floor_.hall_gap_m;
-  const double halls = divide_up(divide_up(count, floor_.racks_per_row), floor_.rows_per_hall);
+  const auto halls = static_cast<double>(divide_up(positions.back() + 1, hall_racks));
   const auto across = static_cast<std::uint32_t>(std::ceil(std::sqrt(halls * hall_depth / hall_width)));
-  for (std::uint32_t rack = 0; rack < count; ++rack) {
-    const std::uint32_t row = rack / floor_.racks_per_row;
+  for (const RackId id : sites.ids()) {
+    const std::uint64_t rack = positions[id];
+    const auto row = static_cast<std::uint32_t>(rack / floor_.racks_per_row);
+    if (spots_.empty() || spots_.back().row != row) ++rows_;
     const std::uint32_t hall = row / floor_.rows_per_hall;
     const std::uint32_t line = hall / across;
     const std::uint32_t place = snake(rack, floor_.racks_per_row);
-    spots_.add({row, place, snake(hall, across) * hall_width + place * floor_.rack_width_m,
+    spots_.add({row, place, sites[id], snake(hall, across) * hall_width + place * floor_.rack_width_m,
                 line * hall_depth + row % floor_.rows_per_hall * floor_.row_pitch_m});
   }
 }
@@ -118,30 +150,37 @@ std::string FloorPlan::name(RackId rack) const {
                      spot.row % floor_.rows_per_hall + 1, spot.place + 1);
 }
 
-std::uint32_t FloorPlan::length_m(const Cable& cable) const {
+std::uint32_t FloorPlan::length_m(CableId id, const Cable& cable) const {
+  if (id.value < given_lengths_m_.size() && given_lengths_m_[id] > 0) return given_lengths_m_[id];
   const Spot& a = spots_[rack_of_[cable.end[0]]];
   const Spot& b = spots_[rack_of_[cable.end[1]]];
-  return static_cast<std::uint32_t>(std::ceil(std::abs(a.x_m - b.x_m) + std::abs(a.y_m - b.y_m) +
-                                              floor_.slack_m * (a.row == b.row ? 1 : 3) - 1e-9));
+  const double meters =
+      a.site != b.site
+          ? std::max(1000 * std::max(distances_km_[a.site], distances_km_[b.site]), floor_.slack_m)
+          : std::abs(a.x_m - b.x_m) + std::abs(a.y_m - b.y_m) + floor_.slack_m * (a.row == b.row ? 1 : 3);
+  return static_cast<std::uint32_t>(std::ceil(meters - 1e-9));
 }
 
-const Medium& FloorPlan::medium(std::uint32_t length_m) const {
-  return *std::find_if(media_.begin(), media_.end() - 1,
-                       [&](const Medium& medium) { return length_m <= medium.reach_m; });
-}
-
-void FloorPlan::set_delays(FabricParts& parts, std::optional<Time> link_latency) const {
+void FloorPlan::set_delays(FabricParts& parts, const FabricSpec& spec, const Models& models) const {
   std::vector<CableType> types;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> by_length;
-  for (Cable& cable : parts.cables) {
+  for (const CableId id : parts.cables.ids()) {
+    Cable& cable = parts.cables[id];
     CableType type = parts.cable_types[cable.type];
-    const std::uint32_t length = type.tier == CableType::scale_up || link_latency ? 0 : length_m(cable);
+    const Node& lower = parts.nodes[cable.end[0]];
+    const Node& upper = parts.nodes[cable.end[1]];
+    const bool nvlink = type.tier == CableType::scale_up;
+    const bool by_its_length = !nvlink && (!spec.link_latency || lower.site != upper.site);
+    const std::uint32_t length = by_its_length ? length_m(id, cable) : 0;
     const auto [entry, is_new] = by_length.try_emplace({cable.type, length}, size32(types));
     cable.type = entry->second;
     if (!is_new) continue;
-    if (type.tier != CableType::scale_up)
-      type.flight = link_latency.value_or(medium(length).latency +
-                                          Time::rounded(length * medium(length).ns_per_m * 1000));
+    if (by_its_length) {
+      const Medium& medium = spec.media.choose(models.needs(lower, upper, type.speed, length));
+      type.flight = medium.latency + Time::rounded(length * medium.ns_per_m * 1000);
+    } else if (!nvlink) {
+      type.flight = spec.link_latency.value_or(Time{});
+    }
     for (Time& delay : type.delay) delay += type.flight;
     types.push_back(type);
   }

@@ -8,25 +8,6 @@
 namespace closim {
 namespace {
 
-const Schema& medium_schema() {
-  static const Schema schema{
-      .name = "medium",
-      .keys =
-          {
-              {"base", Type::text, "", "The catalog cable that gives the keys left out."},
-              {"reach_m", Type::number, "", "The longest cable of this kind.", 0, 1e6},
-              {"ns_per_m", Type::number, "", "The delay of each meter.", 1, 100},
-              {"latency", Type::time, "", "The delay of error correction and of any transceivers."},
-              {"cable_usd", Type::number, "", "The fixed part of a cable's price."},
-              {"usd_per_m", Type::number, "", "The price of each meter."},
-              {"transceiver_usd", Type::number, "", "The price of each end's optics, for 400 Gb/s."},
-              {"transceiver_w", Type::number, "", "Their power."},
-          },
-      .shorthand = "base",
-      .catalog = "cables"};
-  return schema;
-}
-
 // Fits hosts per rack to the rack's power and height, or else raises the default limits to fit the hosts.
 void fit_hosts(Section& floor, Section& host, HostSpec& spec) {
   const bool limited = floor.has("rack_power_w") || floor.has("rack_units");
@@ -75,19 +56,6 @@ const Schema& floor_schema() {
   return schema;
 }
 
-const Schema& media_schema() {
-  static const Schema schema{
-      .name = "cables",
-      .keys = {
-          section_key("copper", "copper", "A cable is the first of these that reaches.", medium_schema()),
-          section_key("multimode", "multimode", "The second choice.", medium_schema()),
-          section_key("single_mode", "single-mode", "The third.", medium_schema()),
-          section_key("long_single_mode", "long-single-mode", "The last, which also serves beyond its reach.",
-                      medium_schema()),
-      }};
-  return schema;
-}
-
 const Schema& services_schema() {
   static const Schema schema{
       .name = "services",
@@ -109,17 +77,6 @@ FloorSpec read_floor(Section floor, Section& host, HostSpec& spec) {
   return {floor.number("rack_power_w"), floor.count("rack_units"),    floor.count("racks_per_row"),
           floor.count("rows_per_hall"), floor.number("rack_width_m"), floor.number("row_pitch_m"),
           floor.number("hall_gap_m"),   floor.number("slack_m")};
-}
-
-std::vector<Medium> read_media(Section cables) {
-  std::vector<Medium> media;
-  for (const Key& key : media_schema().keys) {
-    Section medium = cables.section(key.name, key.fallback);
-    media.push_back({std::string(key.fallback), medium.number("reach_m"), medium.number("ns_per_m"),
-                     medium.time("latency"), medium.number("cable_usd"), medium.number("usd_per_m"),
-                     medium.number("transceiver_usd"), medium.number("transceiver_w")});
-  }
-  return media;
 }
 
 ServicesSpec read_services(Section services) {

@@ -1,4 +1,4 @@
-// The `floor`, `cables` and `services` parts of a scenario's `fabric`.
+// The `floor` and `services` parts of a scenario's `fabric`.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "topology/fabric/hardware.hpp"
+#include "topology/fabric/switch_spec.hpp"
 
 namespace closim {
 
@@ -21,20 +22,6 @@ struct FloorSpec {
   double slack_m = 0;
 };
 
-// Prices and power are those of a 400 Gb/s link. All but the price of fiber scale with the speed.
-struct Medium {
-  std::string name;
-  double reach_m = 0;
-  double ns_per_m = 0;
-  Time latency;
-  double cable_usd = 0;
-  double usd_per_m = 0;
-  double transceiver_usd = 0;
-  double transceiver_w = 0;
-
-  [[nodiscard]] bool is_optical() const { return transceiver_usd > 0 || transceiver_w > 0; }
-};
-
 // What a SuperPOD has beside its compute fabric.
 struct ServicesSpec {
   SwitchSpec storage_switch;
@@ -47,14 +34,10 @@ struct ServicesSpec {
 };
 
 const Schema& floor_schema();
-const Schema& media_schema();
 const Schema& services_schema();
 
 // Gives the host its hosts per rack, if the floor limits its racks and the user has not.
 FloorSpec read_floor(Section floor, Section& host, HostSpec& spec);
-
-// The kinds of cable, in order of preference. A link takes the first that reaches.
-std::vector<Medium> read_media(Section cables);
 
 ServicesSpec read_services(Section services);
 

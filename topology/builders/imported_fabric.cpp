@@ -27,13 +27,14 @@ class ImportBuilder {
   }
 
   FabricParts build() && {
+    parts_.from_graph = dump_.from_graph;
     add_switches();
     for (const Inventory::Host& host : inventory_.hosts) add_host_with(host);
     for (const Inventory::Host& host : inventory_.small_hosts) {
       for (const DumpNodeId adapter : host) add_adapter(adapter, {}, 0);
     }
     for (const DumpNodeId adapter : inventory_.aggregation_nodes) add_adapter(adapter, {}, 0);
-    add_nvlink(parts_, spec_.host);
+    add_nvlink(parts_, spec_.host, parts_.hosts.ids());
     add_switch_cables();
     count_rails();
     return std::move(parts_);
@@ -48,7 +49,8 @@ class ImportBuilder {
         description, [](unsigned char c) { return c < ' ' || c == 0x7F || c == '"'; }, '?');
     const std::string name =
         uses_[listed.description] > 1 ? fmt::format("{} 0x{:016x}", description, listed.guid) : description;
-    parts_.identities.nodes.add({listed.guid, description, name, listed.ports, listed.lid});
+    const Guid guid = dump_.from_graph ? generated_guid(NodeId{size32(parts_.nodes)}) : listed.guid;
+    parts_.identities.nodes.add({guid, description, name, listed.ports, listed.lid, listed.device});
     return node_of_[id] = parts_.nodes.add(node);
   }
 
@@ -84,6 +86,9 @@ class ImportBuilder {
     parts_.cables.add({{node_of_[cable.end[0].node], node_of_[cable.end[1].node]},
                        {cable.end[0].number, cable.end[1].number},
                        entry->second});
+    if (cable.length_m == 0) return;
+    parts_.lengths_m.resize(parts_.cables.size());
+    parts_.lengths_m.back() = cable.length_m;
   }
 
   void add_adapter(DumpNodeId id, HostId host, std::uint32_t index) {
@@ -91,7 +96,7 @@ class ImportBuilder {
     std::ranges::sort(cables_of_[id], {}, [](const Dump::Cable& cable) { return cable.end[0].number; });
     for (const Dump::Cable& cable : cables_of_[id]) {
       connect(cable, 0);
-      parts_.identities.ports.add({cable.end[0].guid, cable.end[0].lid});
+      if (!dump_.from_graph) parts_.identities.ports.add({cable.end[0].guid, cable.end[0].lid});
     }
   }
 

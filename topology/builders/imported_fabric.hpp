@@ -1,4 +1,4 @@
-// Builds a fabric from an ibnetdiscover dump whose adapters have been grouped into hosts.
+// Builds a fabric from an ibnetdiscover dump, or a graph, whose adapters have been grouped into hosts.
 #pragma once
 
 #include "topology/builders/fabric_spec.hpp"

@@ -10,8 +10,7 @@ namespace {
 
 // A unit fills half of a leaf on each rail.
 std::uint32_t hosts_per_unit(const FabricSpec& spec) {
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(
-      spec.hardware.ports * spec.hardware.breakout(spec.host.nic_speed) / 2, most_level_links));
+  return std::min(spec.hardware.radix(spec.host.nic_speed) / 2, most_level_links);
 }
 
 }  // namespace

@@ -2,19 +2,26 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "topology/builders/clos_shape.hpp"
+#include "topology/builders/campus_shape.hpp"
 #include "topology/builders/floor_plan.hpp"
 #include "topology/fabric/fabric.hpp"
 
 namespace closim {
 
+// An imported fabric has neither of the two shapes.
 struct Topology {
-  std::optional<ClosShape> shape;  // none for an imported fabric
+  std::optional<ClosShape> shape;  // of a fabric with no sites
+  std::optional<CampusShape> campus;
   Fabric fabric;
   FloorPlan floor;
-  std::vector<SwitchSpec> switches;  // by tier
+  Models models;
+
+  // The Clos of each site, or the only one.
+  [[nodiscard]] std::vector<ClosShape> clos_shapes() const;
+  [[nodiscard]] std::uint32_t length_m(CableId cable) const {
+    return floor.length_m(cable, fabric.cables()[cable]);
+  }
 };
 
 Topology build_topology(const FabricSpec& spec, Warnings& warnings);

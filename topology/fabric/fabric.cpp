@@ -36,7 +36,23 @@ Fabric::Fabric(FabricParts parts)
 GpuId Fabric::add_slice(GpuId gpu) {
   parts_.gpus[gpu].sliced = true;
   return parts_.gpus.add(
-      {parts_.gpus[gpu].host, DomainId{size32(parts_.gpus)}, parts_.gpus[gpu].endpoints, true, {}});
+      {parts_.gpus[gpu].host, DomainId{size32(parts_.gpus)}, parts_.gpus[gpu].endpoints, true});
+}
+
+// A mesh's cables are listed by their lower GPU, and then by their higher one.
+LinkId Fabric::mesh_link(GpuId from, GpuId to) const {
+  const IdRange<GpuId> gpus = parts_.hosts[parts_.gpus[from].host].gpus;
+  const std::uint32_t lower = std::min(from, to).value - gpus.first.value;
+  const std::uint32_t higher = std::max(from, to).value - gpus.first.value;
+  const CableId cable =
+      parts_.gpus[from].nvlink + (lower * (2 * gpus.size() - lower - 1) / 2 + higher - lower - 1);
+  return from < to ? up_link(cable) : down_link(cable);
+}
+
+bool Fabric::has_lateral_cables() const {
+  return std::any_of(
+      cables().begin() + switch_cables().first.value, cables().end(),
+      [this](const Cable& cable) { return nodes()[cable.end[0]].tier == nodes()[cable.end[1]].tier; });
 }
 
 std::uint32_t Fabric::switch_count() const {
@@ -56,10 +72,13 @@ std::uint16_t Fabric::port_count(NodeId node) const {
 
 // OpenSM orders GUIDs by their last byte first. Holding the id's bytes in reverse makes that the order of the
 // ids. The last byte is left for the port's number.
-Guid Fabric::guid(NodeId node) const {
-  if (imported()) return identities().nodes[node].guid;
+Guid generated_guid(NodeId node) {
   constexpr Guid locally_administered = Guid{2} << 56U;
   return locally_administered | Guid{boost::endian::endian_reverse(node.value)} << 8U;
+}
+
+Guid Fabric::guid(NodeId node) const {
+  return imported() ? identities().nodes[node].guid : generated_guid(node);
 }
 
 Guid Fabric::guid(EndpointId endpoint) const {
@@ -82,11 +101,13 @@ std::string Fabric::name(NodeId node) const {
       return n.host.valid() ? fmt::format("host{}/nic{}", n.host.value, n.index)
                             : fmt::format("ufm{}", n.index);
     case NodeKind::nvlink_switch:
-      return fmt::format("{}{}/nvlink", parts_.rack_domains ? "rack" : "host", n.index);
+      return n.host.valid() ? fmt::format("host{}/nvlink", n.host.value)
+                            : fmt::format("rack{}/nvlink", n.index);
     case NodeKind::network_switch: break;
   }
   const std::string plane = parts_.planes > 1 ? fmt::format("plane{}/", n.plane) : "";
-  return fmt::format("{}{}{}", plane, switch_tier_name(n.tier), n.index);
+  const std::string site = parts_.sites > 1 ? fmt::format("site{}/", n.site.value) : "";
+  return fmt::format("{}{}{}{}", site, plane, tier_name(n.tier), n.index);
 }
 
 std::string switch_tier_name(std::size_t tier) {
@@ -94,9 +115,14 @@ std::string switch_tier_name(std::size_t tier) {
   return tier < names.size() ? std::string(names.at(tier)) : fmt::format("tier{}", tier + 1);
 }
 
+std::string Fabric::tier_name(std::size_t tier) const {
+  return sites() > 1 && tier + 1 == tiers() ? "border" : switch_tier_name(tier);
+}
+
 std::string Fabric::cable_tier_name(std::size_t tier) const {
-  return fmt::format("{}-{}", tier == 0 ? "host" : switch_tier_name(tier - 1),
-                     switch_tier_name(std::min<std::size_t>(tier, tiers() - 1)));
+  if (sites() > 1 && tier == tiers()) return "between-sites";
+  return fmt::format("{}-{}", tier == 0 ? "host" : tier_name(tier - 1),
+                     tier_name(std::min<std::size_t>(tier, tiers() - 1)));
 }
 
 }  // namespace closim

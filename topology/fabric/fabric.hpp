@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -16,6 +17,7 @@ using NodeId = Id<struct NodeTag>;
 using HostId = Id<struct HostTag>;
 using GpuId = Id<struct GpuTag>;
 using DomainId = Id<struct DomainTag>;  // a set of GPUs that NVLink joins
+using SiteId = Id<struct SiteTag>;      // a building or a campus, with a Clos of its own
 using CableId = Id<struct CableTag>;
 using LinkId = Id<struct LinkTag>;          // one direction of a cable: 2c runs up it, and 2c+1 down
 using EndpointId = Id<struct EndpointTag>;  // a NIC port; endpoint e is the lower end of cable e
@@ -26,9 +28,10 @@ struct Node {
   NodeKind kind = NodeKind::network_switch;
   std::uint8_t tier = 0;  // of a switch; 0 is a leaf
   std::uint16_t plane = 0;
-  std::uint32_t index = 0;  // within its host, or within its tier and plane; an NVLink switch's is its domain
+  std::uint32_t index = 0;  // within its host, or its site, tier and plane; an NVLink switch's is its domain
   HostId host = {};
   NodeId block = {};  // the first of the switches above the same leaves, as a pod's spines; a leaf itself
+  SiteId site{0};
 };
 
 struct CableType {
@@ -51,13 +54,18 @@ struct Gpu {
   DomainId domain;
   IdRange<EndpointId> endpoints;  // of the NICs that it sends and receives on
   bool sliced = false;            // by MIG, which turns its NVLink off
-  CableId nvlink;                 // invalid if it is alone in its domain
+  bool mesh = false;              // it has a cable to each other GPU of its host
+  CableId nvlink = {};  // to the NVLink switch, or the first of its host's mesh; invalid if it is alone
 };
 
 struct Host {
   IdRange<GpuId> gpus;
   IdRange<EndpointId> endpoints;
+  SiteId site{0};
 };
+
+// A bit for each GPU of a host whose GPUs form a mesh.
+using MeshPeers = std::uint16_t;
 
 constexpr LinkId up_link(CableId cable) { return LinkId{2 * cable.value}; }
 constexpr LinkId down_link(CableId cable) { return LinkId{2 * cable.value + 1}; }
@@ -71,19 +79,22 @@ constexpr EndpointId endpoint_of(LinkId link) {
 constexpr LinkId up_link(EndpointId endpoint) { return up_link(cable_of(endpoint)); }
 constexpr LinkId down_link(EndpointId endpoint) { return down_link(cable_of(endpoint)); }
 
+constexpr std::uint64_t most_cables = 40'000'000;  // in one tier
+
 using Guid = std::uint64_t;
 using Lid = Id<struct LidTag>;
 // Unicast LIDs run from 1 to 0xBFFF, and switches use them too.
 constexpr std::uint32_t lids_per_subnet = 49'151;
 
-// The GUIDs, LIDs and names in an imported fabric's dump. A generated fabric derives them from its ids.
+// The GUIDs, LIDs and names in an imported fabric's file. A generated fabric derives them from its ids.
 struct Identities {
   struct OfNode {
     Guid guid = 0;
     std::string description;
     std::string name;  // the description, made unique
     std::uint16_t ports = 0;
-    Lid lid = {};  // of a switch; invalid if it has none yet
+    Lid lid = {};             // of a switch; invalid if it has none yet
+    std::string device = {};  // in a graph: the name that exports give it, or its host
   };
   struct OfPort {
     Guid guid = 0;
@@ -102,9 +113,14 @@ struct FabricParts {
   std::uint32_t planes = 1;
   std::uint32_t rails = 1;
   std::uint32_t tiers = 1;
-  bool rack_domains = false;
+  std::uint32_t sites = 1;  // if there are more, the top tier is their border switches
+  bool from_graph = false;  // a user's design, and not a real fabric's dump
   Identities identities;
+  IdVector<CableId, std::uint32_t> lengths_m;  // that a graph gives, with 0 where it gives none
 };
+
+// What a generated node has, and a graph's.
+Guid generated_guid(NodeId node);
 
 class Fabric {
  public:
@@ -122,8 +138,14 @@ class Fabric {
   [[nodiscard]] std::uint32_t planes() const { return parts_.planes; }
   [[nodiscard]] std::uint32_t rails() const { return parts_.rails; }
   [[nodiscard]] std::uint32_t tiers() const { return parts_.tiers; }
+  [[nodiscard]] std::uint32_t sites() const { return parts_.sites; }
+  [[nodiscard]] SiteId site_of(GpuId gpu) const { return parts_.hosts[parts_.gpus[gpu].host].site; }
+  // Whether a link leads to a border switch, and so carries only traffic between sites.
+  [[nodiscard]] bool leaves_site(LinkId link) const {
+    return parts_.sites > 1 && type(link).tier + 1 >= static_cast<int>(parts_.tiers);
+  }
 
-  // One more than tiers() if cables join the switches of a one-tier fabric.
+  // One more than tiers() if cables join the switches of a one-tier fabric, or those of two sites.
   [[nodiscard]] std::uint32_t cable_tiers() const { return cable_tiers_; }
   // The hosts' ports, and then the ports that jobs never use, such as a fabric manager's.
   [[nodiscard]] IdRange<EndpointId> endpoints() const {
@@ -136,6 +158,10 @@ class Fabric {
   [[nodiscard]] bool is_nvlink(LinkId link) const {
     return link >= first_nvlink_ && link < first_switch_link_;
   }
+  // Calls visit(link, share) for the links from one GPU to another of its domain. In a mesh, `peers` spreads
+  // the bytes over the links to all of those GPUs.
+  template <class Visit>
+  void for_each_nvlink(GpuId from, GpuId to, MeshPeers peers, const Visit& visit) const;
   // In port order.
   [[nodiscard]] std::span<const LinkId> links_from(NodeId node) const {
     return {outgoing_.data() + first_outgoing_[node.value],
@@ -175,6 +201,9 @@ class Fabric {
   [[nodiscard]] std::uint16_t port_count(NodeId node) const;
 
   [[nodiscard]] bool imported() const { return !parts_.identities.nodes.empty(); }
+  [[nodiscard]] bool from_graph() const { return parts_.from_graph; }
+  // Whether a cable joins two switches of one tier, as in a mesh or a dragonfly.
+  [[nodiscard]] bool has_lateral_cables() const;
   // Empty for a generated fabric.
   [[nodiscard]] const Identities& identities() const { return parts_.identities; }
   [[nodiscard]] Guid guid(NodeId node) const;
@@ -183,10 +212,14 @@ class Fabric {
   [[nodiscard]] std::string description(NodeId node) const;
   [[nodiscard]] std::string name(NodeId node) const;
   [[nodiscard]] std::string name(EndpointId endpoint) const { return name(adapter_of(endpoint)); }
-  // host-leaf, leaf-spine and so on.
+  // As switch_tier_name(), or border.
+  [[nodiscard]] std::string tier_name(std::size_t tier) const;
+  // host-leaf, leaf-spine and so on, or between-sites.
   [[nodiscard]] std::string cable_tier_name(std::size_t tier) const;
 
  private:
+  [[nodiscard]] LinkId mesh_link(GpuId from, GpuId to) const;
+
   FabricParts parts_;
   std::vector<std::uint32_t> first_outgoing_;
   std::vector<LinkId> outgoing_;
@@ -194,6 +227,22 @@ class Fabric {
   LinkId first_switch_link_;
   std::uint32_t cable_tiers_ = 1;
 };
+
+template <class Visit>
+void Fabric::for_each_nvlink(GpuId from, GpuId to, MeshPeers peers, const Visit& visit) const {
+  if (from == to) return;
+  const Gpu& source = parts_.gpus[from];
+  if (!source.mesh) {
+    visit(up_link(source.nvlink), 1.0);
+    visit(down_link(parts_.gpus[to].nvlink), 1.0);
+    return;
+  }
+  const GpuId first = parts_.hosts[source.host].gpus.first;
+  const unsigned others = (peers | 1U << (to.value - first.value)) & ~(1U << (from.value - first.value));
+  for (unsigned left = others; left != 0; left &= left - 1)
+    visit(mesh_link(from, first + static_cast<std::uint32_t>(std::countr_zero(left))),
+          1.0 / std::popcount(others));
+}
 
 // Calls visit(id, cable) for each cable of the compute fabric.
 template <class Visit>

@@ -60,6 +60,58 @@ GpuSpec read_gpu(Section gpu) {
   return spec;
 }
 
+const Schema& nic_schema() {
+  static const Schema schema{
+      .name = "nic",
+      .keys =
+          {
+              {"base", Type::text, "", "The catalog NIC that gives the keys left out."},
+              {"speed", Type::rate, "", "The most that its ports carry together."},
+              {"lane_speed", Type::rate, "", "Speed of its fastest lanes. The default is the switch's."},
+              {"price_usd", Type::number, "", "An indicative price."},
+              {"power_w", Type::number, "", "Its power without optics."},
+          },
+      .shorthand = "base",
+      .catalog = "nics"};
+  return schema;
+}
+
+NicPart read_nic_part(Section nic) {
+  return {nic.has("base") ? nic.text("base") : "", nic.rate("speed"),
+          nic.has("lane_speed") ? std::optional(nic.rate("lane_speed")) : std::nullopt,
+          nic.number("price_usd"), nic.number("power_w")};
+}
+
+void read_nic(Section& host, HostSpec& spec) {
+  spec.states_nic = host.states("nic");
+  if (host.has("nic")) spec.nic = read_nic_part(host.section("nic"));
+  spec.set_nic_speed(spec.nic_speed);
+  if (!spec.nic) host.drop_inherited({"nic"});
+  if (spec.nic && spec.nic->speed < spec.nic_total()) {
+    host.fail("nic",
+              fmt::format("this NIC carries {}, and its ports would need {}; choose a faster 'nic', or "
+                          "lower 'nic_speed' or 'ports_per_nic'",
+                          format_rate(spec.nic->speed.real()), format_rate(spec.nic_total().real())));
+  }
+  spec.optics = read_optics(host.section("optics"));
+  if (host.has("nic_cages")) spec.stated_nic_cages = host.count("nic_cages");
+  if (host.has("nic_usd")) spec.stated_nic_usd = host.number("nic_usd");
+  if (host.has("nic_power_w")) spec.stated_nic_power_w = host.number("nic_power_w");
+  host.fill("nic_usd", fmt::format("{}", spec.nic_usd()));
+  host.fill("nic_power_w", fmt::format("{}", spec.nic_power_w()));
+  host.number("nic_usd");
+  host.number("nic_power_w");
+}
+
+void read_scale_up(Section& host, HostSpec& spec) {
+  spec.per_domain = host.choice("nvlink_domain") == 0 ? 1 : spec.per_rack;
+  spec.mesh = host.choice("scale_up") == 1;
+  if (spec.mesh && (host.text("nvlink_domain") == "rack" || spec.gpus > most_mesh_gpus)) {
+    host.fail("scale_up", fmt::format("a mesh joins at most {} GPUs of one host; set 'scale_up: switch'",
+                                      most_mesh_gpus));
+  }
+}
+
 }  // namespace
 
 const Schema& host_schema() {
@@ -72,53 +124,53 @@ const Schema& host_schema() {
               section_key("gpu", "h100", "The GPU: a catalog name or a mapping.", gpu_schema()),
               {"nics", Type::count, "", "NICs on the compute fabric.", 1, 1024},
               {"nic_speed", Type::rate, "", "Speed of each NIC port."},
-              {"ports_per_nic", Type::count, "1", "Ports on each NIC. A message is split evenly over them.",
-               1, 16},
+              {"ports_per_nic", Type::count, "1", "Ports on each NIC. A message is split over them.", 1, 16},
+              section_key(
+                  "nic", "",
+                  "The NIC: a catalog name or a mapping. A catalog host's own gives way if the ports no "
+                  "longer add up to its speed.",
+                  nic_schema()),
+              {"nic_cages", Type::count, "",
+               "The modules that a NIC's ports share. The default is one for each 800 Gb/s.", 1, 16},
+              section_key("optics", "dsp", "The NICs' optics: dsp, lpo or a mapping.", optics_schema()),
               {"per_rack", Type::count, "4", "Hosts in one rack, unless the floor's limits decide that.", 1,
                1024},
               {"power_w", Type::number, "",
                "The most that it draws. The default is an estimate, 1,275 for each GPU.", 1},
               {"units", Type::count, "", "Its height in a rack. The default is one for each GPU.", 1, 10'000},
               {"nic_usd", Type::number, "",
-               "An indicative price of one NIC. The default is an estimate from its speed."},
+               "An indicative price of one NIC. The default is that of `nic`, or an estimate from its "
+               "speed."},
               {"nic_power_w", Type::number, "",
-               "One NIC's power without optics, which `power_w` includes. The default is an estimate from "
-               "its speed."},
+               "One NIC's power without optics, which `power_w` includes. The default is likewise."},
               choice_key("nvlink_domain", "host", "What NVLink joins: one host's GPUs, or one rack's.",
                          {"host", "rack"}),
+              choice_key("scale_up", "switch",
+                         "How it joins them. In a mesh, a GPU's `nvlink_speed` is divided among its peers.",
+                         {"switch", "mesh"}),
           },
       .shorthand = "base",
       .catalog = "hosts"};
   return schema;
 }
 
-const Schema& switch_schema() {
-  static const Schema schema{
-      .name = "switch",
-      .keys =
-          {
-              {"base", Type::text, "", "The catalog switch that gives the keys left out."},
-              {"ports", Type::count, "", "Ports, before any breakout.", 2, 65000},
-              {"port_speed", Type::rate, "", "Speed of each port, before any breakout."},
-              choice_key("protocol", "ethernet", "Sets the default transport and routing.",
-                         {"ethernet", "infiniband"}),
-              {"latency", Type::time, "875ns", "Time to forward a packet when no queue is in its way.", 0, 1},
-              {"price_usd", Type::number, "",
-               "An indicative price. The default is an estimate from its capacity."},
-              {"power_w", Type::number, "",
-               "Its usual power without optics. The default is an estimate from its capacity."},
-              {"units", Type::count, "", "Its height in a rack. The default is one for each 25.6 Tb/s.", 1,
-               10'000},
-          },
-      .shorthand = "base",
-      .catalog = "switches"};
-  return schema;
-}
-
 void HostSpec::set_nic_speed(BitRate speed) {
   nic_speed = speed;
-  if (nic_usd_estimated) nic_usd = 4 * (speed.gbps() * ports_per_nic);
-  if (nic_power_estimated) nic_power_w = speed.gbps() * ports_per_nic / 16;
+  if (nic && !states_nic && nic->speed != nic_total()) nic.reset();
+}
+
+std::uint32_t HostSpec::nic_cages() const {
+  constexpr BitRate cage_speed{800'000'000'000};
+  const auto usual = static_cast<std::uint32_t>(divide_up(nic_total().value, cage_speed.value));
+  return std::min(stated_nic_cages.value_or(usual), ports_per_nic);
+}
+
+double HostSpec::nic_usd() const {
+  return stated_nic_usd.value_or(nic ? nic->price_usd : 4 * nic_total().gbps());
+}
+
+double HostSpec::nic_power_w() const {
+  return stated_nic_power_w.value_or(nic ? nic->power_w : nic_total().gbps() / 16);
 }
 
 HostSpec read_host(Section host) {
@@ -127,58 +179,18 @@ HostSpec read_host(Section host) {
                 .nics = host.count("nics"),
                 .nic_speed = host.rate("nic_speed"),
                 .ports_per_nic = host.count("ports_per_nic"),
-                .per_rack = host.count("per_rack")};
-  spec.per_domain = host.choice("nvlink_domain") == 0 ? 1 : spec.per_rack;
+                .per_rack = host.count("per_rack"),
+                .name = host.has("base") ? host.text("base") : ""};
   if (spec.gpus % spec.nics != 0 && spec.nics % spec.gpus != 0) {
     host.fail("nics", fmt::format("{} GPUs cannot share {} NICs evenly; make one number divide the other",
                                   spec.gpus, spec.nics));
   }
-  spec.nic_usd_estimated = !host.has("nic_usd");
-  spec.nic_power_estimated = !host.has("nic_power_w");
-  spec.set_nic_speed(spec.nic_speed);
+  read_scale_up(host, spec);
+  read_nic(host, spec);
   host.fill("power_w", std::to_string(1275 * spec.gpus));
   host.fill("units", std::to_string(spec.gpus));
-  host.fill("nic_usd", fmt::format("{}", spec.nic_usd));
-  host.fill("nic_power_w", fmt::format("{}", spec.nic_power_w));
   spec.power_w = host.number("power_w");
   spec.units = host.count("units");
-  spec.nic_usd = host.number("nic_usd");
-  spec.nic_power_w = host.number("nic_power_w");
-  return spec;
-}
-
-SwitchSpec SwitchSpec::with_ports(std::uint32_t count) const {
-  const double terabits = std::min(count * port_speed.gbps() / 1000, 2e5);
-  return {count,
-          port_speed,
-          protocol,
-          latency,
-          name,
-          std::nearbyint(1000 * terabits),
-          std::nearbyint(20 * terabits),
-          static_cast<std::uint32_t>(std::ceil(terabits / 25.6))};
-}
-
-std::string SwitchSpec::description() const {
-  return fmt::format("{}{}{} x {}", name, name.empty() ? "" : ", ", ports, format_rate(port_speed.real()));
-}
-
-// Changing a catalog switch's ports makes it another product, so its price, power and height are estimated.
-SwitchSpec read_switch(Section section) {
-  if (section.states("ports") || section.states("port_speed"))
-    section.drop_inherited({"price_usd", "power_w", "units"});
-  SwitchSpec spec{.ports = section.count("ports"),
-                  .port_speed = section.rate("port_speed"),
-                  .protocol = section.choice<Protocol>("protocol"),
-                  .latency = section.time("latency"),
-                  .name = section.has("base") ? section.text("base") : ""};
-  const SwitchSpec estimated = spec.with_ports(spec.ports);
-  section.fill("price_usd", fmt::format("{:.0f}", estimated.price_usd));
-  section.fill("power_w", fmt::format("{:.0f}", estimated.power_w));
-  section.fill("units", std::to_string(estimated.units));
-  spec.price_usd = section.number("price_usd");
-  spec.power_w = section.number("power_w");
-  spec.units = section.count("units");
   return spec;
 }
 

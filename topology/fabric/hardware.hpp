@@ -1,11 +1,13 @@
-// GPUs, hosts and switches, as the catalog or the user describes them.
+// GPUs, NICs and hosts, as the catalog or the user describes them.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "base/section.hpp"
 #include "base/units.hpp"
+#include "topology/fabric/optics.hpp"
 
 namespace closim {
 
@@ -56,6 +58,17 @@ struct GpuParameter {
 std::span<const GpuParameter> collective_parameters();
 std::span<const GpuParameter> compute_parameters();
 
+// A NIC of the catalog, or one that the user describes.
+struct NicPart {
+  std::string name;
+  BitRate speed;  // of all its ports
+  std::optional<BitRate> lane_speed;
+  double price_usd = 0;
+  double power_w = 0;
+};
+
+constexpr std::uint32_t most_mesh_gpus = 16;
+
 struct HostSpec {
   std::uint32_t gpus = 1;
   GpuSpec gpu;
@@ -64,43 +77,29 @@ struct HostSpec {
   std::uint32_t ports_per_nic = 1;
   std::uint32_t per_rack = 1;
   std::uint32_t per_domain = 1;  // hosts that NVLink joins
+  bool mesh = false;             // each two GPUs have a link of their own, and there is no NVLink switch
+  std::string name = {};         // empty unless it is from the catalog
   double power_w = 0;
   std::uint32_t units = 1;
-  double nic_usd = 0;
-  double nic_power_w = 0;
-  // Neither the user nor the catalog gave those two, so they follow the speed.
-  bool nic_usd_estimated = false;
-  bool nic_power_estimated = false;
+  std::optional<NicPart> nic = {};  // none for a NIC that is known only by its speed
+  bool states_nic = false;
+  OpticsSpec optics = {};
+  // Where the user gave them.
+  std::optional<std::uint32_t> stated_nic_cages = {};
+  std::optional<double> stated_nic_usd = {};
+  std::optional<double> stated_nic_power_w = {};
 
+  // The catalog host's NIC gives way if the ports no longer add up to its speed.
   void set_nic_speed(BitRate speed);
 
   [[nodiscard]] std::uint32_t ports() const { return nics * ports_per_nic; }
-};
-
-enum class Protocol : std::uint8_t { ethernet, infiniband };
-
-struct SwitchSpec {
-  std::uint32_t ports = 0;
-  BitRate port_speed;
-  Protocol protocol = Protocol::ethernet;
-  Time latency;
-  std::string name = {};  // empty unless it is from the catalog
-  double price_usd = 0;
-  double power_w = 0;
-  std::uint32_t units = 1;
-
-  [[nodiscard]] std::string description() const;
-  // Another product of the same family, whose price, power and height are estimates.
-  [[nodiscard]] SwitchSpec with_ports(std::uint32_t count) const;
-  // The links of this speed that one port breaks out to; 0 if the port is slower than the link.
-  [[nodiscard]] std::uint64_t breakout(BitRate link) const {
-    return static_cast<std::uint64_t>(port_speed.value / link.value);
-  }
+  [[nodiscard]] BitRate nic_total() const { return nic_speed * ports_per_nic; }
+  [[nodiscard]] std::uint32_t nic_cages() const;
+  [[nodiscard]] double nic_usd() const;
+  [[nodiscard]] double nic_power_w() const;
 };
 
 const Schema& host_schema();
-const Schema& switch_schema();
 HostSpec read_host(Section host);
-SwitchSpec read_switch(Section section);
 
 }  // namespace closim

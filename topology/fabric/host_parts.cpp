@@ -3,35 +3,71 @@
 #include <algorithm>
 
 namespace closim {
+namespace {
 
-void add_host(FabricParts& parts, const HostSpec& spec, std::span<const EndpointId> nic_starts) {
+std::uint16_t port_number(std::uint32_t index) { return static_cast<std::uint16_t>(index + 1); }
+
+NodeId add_gpu_node(FabricParts& parts, GpuId id) {
+  const HostId host = parts.gpus[id].host;
+  return parts.nodes.add({.kind = NodeKind::gpu,
+                          .index = id.value - parts.hosts[host].gpus.first.value,
+                          .host = host,
+                          .site = parts.hosts[host].site});
+}
+
+// The NVSwitches of one domain are non-blocking, so they are modeled as one switch.
+void join_by_switch(FabricParts& parts, IdRange<GpuId> gpus, HostId only_host, std::uint32_t type) {
+  const NodeId hub = parts.nodes.add(
+      {.kind = NodeKind::nvlink_switch, .index = parts.gpus[gpus.first].domain.value, .host = only_host});
+  for (const GpuId id : gpus) {
+    parts.gpus[id].nvlink = parts.cables.add(
+        {{add_gpu_node(parts, id), hub}, {1, port_number(id.value - gpus.first.value)}, type});
+  }
+}
+
+void join_in_mesh(FabricParts& parts, IdRange<GpuId> gpus, std::uint32_t type) {
+  const NodeId first{size32(parts.nodes)};
+  for (const GpuId id : gpus) {
+    add_gpu_node(parts, id);
+    parts.gpus[id].mesh = true;
+    parts.gpus[id].nvlink = CableId{size32(parts.cables)};
+  }
+  for (std::uint32_t lower = 0; lower < gpus.size(); ++lower) {
+    for (std::uint32_t higher = lower + 1; higher < gpus.size(); ++higher)
+      parts.cables.add(
+          {{first + lower, first + higher}, {port_number(higher - 1), port_number(lower)}, type});
+  }
+}
+
+}  // namespace
+
+void add_host(FabricParts& parts, const HostSpec& spec, std::span<const EndpointId> nic_starts, SiteId site) {
   const GpuId first_gpu{size32(parts.gpus)};
   const HostId host =
-      parts.hosts.add({{first_gpu, first_gpu + spec.gpus}, {nic_starts.front(), nic_starts.back()}});
+      parts.hosts.add({{first_gpu, first_gpu + spec.gpus}, {nic_starts.front(), nic_starts.back()}, site});
   const std::size_t nics = nic_starts.size() - 1;
   for (std::size_t gpu = 0; gpu < spec.gpus; ++gpu) {
     const std::size_t first = gpu * nics / spec.gpus;
     const std::size_t last = std::max(first + 1, (gpu + 1) * nics / spec.gpus);
-    parts.gpus.add(
-        {host, DomainId{host.value / spec.per_domain}, {nic_starts[first], nic_starts[last]}, false, {}});
+    parts.gpus.add({host, {}, {nic_starts[first], nic_starts[last]}});
   }
 }
 
-// The NVSwitches of one NVLink domain are non-blocking, so they are modeled as one switch.
-void add_nvlink(FabricParts& parts, const HostSpec& spec) {
-  const std::uint32_t domain_gpus = spec.gpus * spec.per_domain;
-  if (domain_gpus == 1) return;
+void add_nvlink(FabricParts& parts, const HostSpec& spec, IdRange<HostId> hosts) {
+  const bool alone = spec.gpus * spec.per_domain == 1;
   const std::uint32_t type = size32(parts.cable_types);
-  parts.cable_types.push_back({CableType::scale_up, spec.gpu.nvlink_speed, {}});
-  NodeId hub;
-  for (const GpuId id : parts.gpus.ids()) {
-    Gpu& gpu = parts.gpus[id];
-    if (id.value % domain_gpus == 0)
-      hub = parts.nodes.add({.kind = NodeKind::nvlink_switch, .index = gpu.domain.value});
-    const NodeId node =
-        parts.nodes.add({.kind = NodeKind::gpu, .index = id.value % spec.gpus, .host = gpu.host});
-    gpu.nvlink =
-        parts.cables.add({{node, hub}, {1, static_cast<std::uint16_t>(id.value % domain_gpus + 1)}, type});
+  if (!alone)
+    parts.cable_types.push_back(
+        {CableType::scale_up, spec.gpu.nvlink_speed / (spec.mesh ? spec.gpus - 1 : 1), {}});
+  for (HostId first = hosts.first; first < hosts.last; first = first + spec.per_domain) {
+    const HostId last{std::min(first + spec.per_domain, hosts.last).value - 1};
+    const IdRange<GpuId> gpus{parts.hosts[first].gpus.first, parts.hosts[last].gpus.last};
+    const DomainId domain =
+        first == HostId{0} ? DomainId{0} : parts.gpus[GpuId{gpus.first.value - 1}].domain + 1;
+    for (const GpuId id : gpus) parts.gpus[id].domain = domain;
+    if (alone) continue;
+    spec.mesh ? join_in_mesh(parts, gpus, type)
+              : join_by_switch(parts, gpus, spec.per_domain == 1 ? first : HostId{}, type);
   }
 }
 

@@ -9,8 +9,11 @@
 namespace closim {
 
 // Spreads a new host's GPUs evenly over its NICs. `nic_starts` has each NIC's first port, then the end.
-void add_host(FabricParts& parts, const HostSpec& spec, std::span<const EndpointId> nic_starts);
-// Call once all hosts are there, and before any cable between switches.
-void add_nvlink(FabricParts& parts, const HostSpec& spec);
+void add_host(FabricParts& parts, const HostSpec& spec, std::span<const EndpointId> nic_starts,
+              SiteId site = SiteId{0});
+
+// Puts these hosts, which are of one site, in NVLink domains. Call once the hosts of all sites are there, and
+// before any cable between switches.
+void add_nvlink(FabricParts& parts, const HostSpec& spec, IdRange<HostId> hosts);
 
 }  // namespace closim

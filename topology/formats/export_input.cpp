@@ -8,6 +8,7 @@ namespace closim {
 
 std::string device_name(const Fabric& fabric, NodeId node) {
   const Node& part = fabric.nodes()[node];
+  if (fabric.from_graph()) return fabric.identities().nodes[node].device;
   if (!fabric.imported()) {
     if (part.host.valid()) return fmt::format("host{}", part.host.value);
     std::string name = fabric.name(node);
@@ -26,6 +27,16 @@ std::string device_name(const Fabric& fabric, NodeId node) {
   return part.host.valid() && !shared && !name.empty()
              ? name
              : fmt::format("{}-{:x}", name.empty() ? "node" : name.substr(0, 40), fabric.guid(named));
+}
+
+std::string_view device_kind(const Fabric& fabric, NodeId node) {
+  return fabric.is_switch(node) ? "switch" : fabric.nodes()[node].host.valid() ? "host" : "adapter";
+}
+
+std::uint32_t logical_port(const Fabric& fabric, LinkId link) {
+  const HostId host = fabric.nodes()[fabric.from(link)].host;
+  return host.valid() ? endpoint_of(link).value - fabric.hosts()[host].endpoints.first.value + 1
+                      : fabric.port(link);
 }
 
 }  // namespace closim

@@ -22,4 +22,10 @@ struct ExportInput {
 // A unique name of letters, digits and dashes for a host or a switch. An adapter gets its host's name.
 std::string device_name(const Fabric& fabric, NodeId node);
 
+// switch, host, or adapter for one that is in no host.
+std::string_view device_kind(const Fabric& fabric, NodeId node);
+
+// The number of the port that a link leaves by, from 1, among all of its switch's or host's after breakout.
+std::uint32_t logical_port(const Fabric& fabric, LinkId link);
+
 }  // namespace closim

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/format.hpp"
+#include "topology/plan/cages.hpp"
 
 namespace closim {
 namespace {
@@ -24,9 +25,7 @@ IdVector<NodeId, std::uint32_t> plan_asns(const Fabric& fabric) {
   std::map<std::pair<int, std::uint32_t>, std::uint32_t> numbers;  // from the top down
   const auto owner = [&](NodeId id) {
     const Node& node = fabric.nodes()[id];
-    return std::pair(-node.tier, node.tier == 0                                           ? id.value
-                                 : node.tier + 1U == fabric.tiers() && !fabric.imported() ? node.plane
-                                                                                          : node.block.value);
+    return std::pair(-node.tier, node.tier == 0 ? id.value : node.block.value);
   };
   for (const NodeId id : fabric.switches()) numbers[owner(id)];
   std::uint32_t next = numbers.size() <= short_asns ? first_short_asn : first_long_asn;
@@ -62,6 +61,7 @@ void write_frr(const ExportInput& input, const TextSink& write) {
     input.warnings.add("export-bgp-on-infiniband",
                        "InfiniBand switches do not run BGP. The files are for the same wiring on Ethernet.");
   const IdVector<NodeId, std::uint32_t> asns = plan_asns(fabric);
+  const Cages cages(input.topology);
   const unsigned bits = subnet_bits(fabric, input.spec.size_at);
   std::uint32_t subnet = 10U << 24U;
   std::uint32_t router_id = 172U << 24U | 16U << 16U;
@@ -75,9 +75,9 @@ void write_frr(const ExportInput& input, const TextSink& write) {
         name, asns[id], dotted(++router_id)));
     for (const LinkId link : links) {
       if (fabric.is_host_link(link)) continue;
-      write(fmt::format(
-          " neighbor swp{0} interface peer-group fabric\n neighbor swp{0} description {1} swp{2}\n",
-          fabric.port(link), device_name(fabric, fabric.to(link)), fabric.port(reverse(link))));
+      write(fmt::format(" neighbor {0} interface peer-group fabric\n neighbor {0} description {1} {2}\n",
+                        cages.interface_name(link), device_name(fabric, fabric.to(link)),
+                        cages.interface_name(reverse(link))));
     }
     write(fmt::format(" address-family ipv4 unicast\n  maximum-paths {}\n",
                       std::clamp<std::size_t>(links.size(), 1, most_ecmp_paths)));

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <tuple>
 
+#include "base/format.hpp"
+#include "base/parse_units.hpp"
+
 namespace closim {
 namespace {
 
@@ -14,12 +17,35 @@ void for_each_device(const Topology& topology, const Visit& visit) {
     const Node& node = fabric.nodes()[id];
     const bool is_switch = fabric.is_switch(id);
     if (!is_switch && (node.kind != NodeKind::adapter || (node.host.valid() && node.index > 0))) continue;
-    visit(device_name(fabric, id),
-          is_switch           ? "switch"
-          : node.host.valid() ? "host"
-                              : "adapter",
-          is_switch ? node.tier + 1 : 0, topology.floor.name(topology.floor.rack_of(id)));
+    visit(device_name(fabric, id), device_kind(fabric, id), is_switch ? node.tier + 1 : 0,
+          topology.floor.name(topology.floor.rack_of(id)));
   }
+}
+
+// `key: name, `, or nothing if the name is not of the built-in catalog, and so means nothing to a reader.
+std::string built_in(std::string_view key, std::string_view kind, const std::string& name) {
+  return catalog().find(kind)->find(name) != nullptr ? fmt::format("{}: {}, ", key, name) : "";
+}
+
+// As a scenario would give it, so that the file alone makes the same fabric.
+std::string host_yaml(const HostSpec& host) {
+  return fmt::format(
+      "{{{}{}gpus: {}, nics: {}, ports_per_nic: {}, nic_speed: {}G, per_rack: {}, nvlink_domain: {}, "
+      "scale_up: {}}}",
+      built_in("base", "hosts", host.name), built_in("gpu", "gpus", host.gpu.name), host.gpus, host.nics,
+      host.ports_per_nic, host.nic_speed.gbps(), host.per_rack, host.per_domain > 1 ? "rack" : "host",
+      host.mesh ? "mesh" : "switch");
+}
+
+std::string switch_yaml(const SwitchSpec& box) {
+  const Value* const entry = catalog().find("switches")->find(box.name);
+  const bool as_listed = entry != nullptr && entry->find("ports")->text == std::to_string(box.ports) &&
+                         parse_rate(entry->find("port_speed")->text, {}) == box.port_speed;
+  return fmt::format(
+      "{{{}protocol: {}, latency: {}s}}",
+      as_listed ? built_in("base", "switches", box.name)
+                : fmt::format("ports: {}, port_speed: {}G, ", box.ports, box.port_speed.gbps()),
+      box.protocol == Protocol::infiniband ? "infiniband" : "ethernet", format_seconds_exactly(box.latency));
 }
 
 }  // namespace
@@ -30,16 +56,26 @@ void write_graphml(const ExportInput& input, const TextSink& write) {
   write(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml "
       "xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n");
-  for (const auto& [key, owner, type] : {std::tuple("kind", "node", "string"),
+  for (const auto& [key, owner, type] : {std::tuple("host", "graph", "string"),
+                                         {"switch", "graph", "string"},
+                                         {"kind", "node", "string"},
                                          {"tier", "node", "int"},
                                          {"rack", "node", "string"},
                                          {"gbps", "edge", "double"},
-                                         {"length_m", "edge", "int"}}) {
+                                         {"length_m", "edge", "int"},
+                                         {"host_port", "edge", "int"}}) {
     write(
         fmt::format("<key id=\"{0}\" for=\"{1}\" attr.name=\"{0}\" attr.type=\"{2}\"/>\n", key, owner, type));
   }
   write("<graph id=\"fabric\" edgedefault=\"undirected\">\n");
-  for_each_device(input.topology, [&](const std::string& name, const char* kind, int tier,
+  const Models::OfSite& first = input.topology.models.sites.front();
+  write(fmt::format("<data key=\"host\">{}</data>\n<data key=\"switch\">{}</data>\n", host_yaml(first.host),
+                    switch_yaml(first.switches.front())));
+  if (fabric.sites() > 1)
+    input.warnings.add(
+        "export-no-sites",
+        "GraphML holds the links between the sites, but no sites, and only the first one's hardware.");
+  for_each_device(input.topology, [&](const std::string& name, std::string_view kind, int tier,
                                       const std::string& rack) {
     write(fmt::format(
         R"(<node id="{}"><data key="kind">{}</data><data key="tier">{}</data><data key="rack">{}</data></node>)"
@@ -48,10 +84,13 @@ void write_graphml(const ExportInput& input, const TextSink& write) {
   });
   for_each_network_cable(fabric, [&](CableId id, const Cable& cable) {
     write(fmt::format(
-        R"(<edge source="{}" target="{}"><data key="gbps">{}</data><data key="length_m">{}</data></edge>)"
+        R"(<edge source="{}" target="{}"><data key="gbps">{}</data><data key="length_m">{}</data>{}</edge>)"
         "\n",
         device_name(fabric, cable.end[0]), device_name(fabric, cable.end[1]),
-        fabric.type(up_link(id)).speed.gbps(), input.topology.floor.length_m(cable)));
+        fabric.type(up_link(id)).speed.gbps(), input.topology.length_m(id),
+        fabric.nodes()[cable.end[0]].host.valid()
+            ? fmt::format(R"(<data key="host_port">{}</data>)", logical_port(fabric, up_link(id)))
+            : ""));
   });
   write("</graph>\n</graphml>\n");
 }
@@ -60,7 +99,7 @@ void write_graphml(const ExportInput& input, const TextSink& write) {
 void write_dot(const ExportInput& input, const TextSink& write) {
   const Fabric& fabric = input.topology.fabric;
   write("graph fabric {\n  ranksep=1.5;\n");
-  for_each_device(input.topology, [&](const std::string& name, const char* /*kind*/, int tier,
+  for_each_device(input.topology, [&](const std::string& name, std::string_view /*kind*/, int tier,
                                       const std::string& rack) {
     write(fmt::format("  \"{}\" [shape={}, tooltip=\"{}\"];\n", name, tier > 0 ? "box" : "ellipse", rack));
   });

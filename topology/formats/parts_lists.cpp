@@ -4,18 +4,26 @@
 
 #include "base/csv.hpp"
 #include "topology/plan/bill.hpp"
+#include "topology/plan/cabling.hpp"
 
 namespace closim {
 
-// A bundle is the cables of one medium between two racks.
+// A row is one link after breakout. A bundle is the links between two racks.
 void write_cables(const ExportInput& input, const TextSink& write) {
   const Fabric& fabric = input.topology.fabric;
   const FloorPlan& floor = input.topology.floor;
-  write("label,tier,a_rack,a_device,a_port,b_rack,b_device,b_port,gbps,length_m,medium,bundle\n");
-  const auto port = [&](const Cable& cable, std::size_t end) {
-    const Node& node = fabric.nodes()[cable.end.at(end)];
-    return node.host.valid() ? fmt::format("nic{}/{}", node.index, cable.port.at(end))
-                             : std::to_string(cable.port.at(end));
+  const Cabling cabling(input.topology, input.spec.media);
+  write(
+      "label,tier,a_rack,a_device,a_port,b_rack,b_device,b_port,gbps,length_m,medium,bundle,assembly,"
+      "a_kind,a_number,a_optics,b_kind,b_number,b_optics\n");
+  const auto place = [&](LinkId link, const std::string& rack) {
+    return fmt::format("{},{},{}", rack, device_name(fabric, fabric.from(link)),
+                       cabling.cages().port_name(link));
+  };
+  const auto details = [&](LinkId link) {
+    const std::optional<OpticsSpec> optics = cabling.optics_in(cabling.cages().of(link));
+    return fmt::format("{},{},{}", device_kind(fabric, fabric.from(link)), logical_port(fabric, link),
+                       optics ? csv_text(optics->name) : "");
   };
   std::uint64_t count = 0;
   for_each_network_cable(fabric, [&](CableId id, const Cable& cable) {
@@ -24,12 +32,13 @@ void write_cables(const ExportInput& input, const TextSink& write) {
     const RackId b = floor.rack_of(cable.end[1]);
     const std::string a_rack = floor.name(a);
     const std::string b_rack = floor.name(b);
-    const std::uint32_t length = floor.length_m(cable);
-    write(fmt::format("C{:07},{},{},{},{},{},{},{},{},{},{},{}:{}\n", ++count,
-                      fabric.cable_tier_name(static_cast<std::size_t>(type.tier)), a_rack,
-                      device_name(fabric, cable.end[0]), port(cable, 0), b_rack,
-                      device_name(fabric, cable.end[1]), port(cable, 1), type.speed.gbps(), length,
-                      floor.medium(length).name, a < b ? a_rack : b_rack, a < b ? b_rack : a_rack));
+    const AssemblyId assembly = cabling.assembly_of(cabling.cages().of(up_link(id)));
+    write(fmt::format("C{:07},{},{},{},{},{},{},{}:{},A{:07},{},{}\n", ++count,
+                      fabric.cable_tier_name(static_cast<std::size_t>(type.tier)), place(up_link(id), a_rack),
+                      place(down_link(id), b_rack), type.speed.gbps(), input.topology.length_m(id),
+                      cabling.assemblies()[assembly].medium->name, a < b ? a_rack : b_rack,
+                      a < b ? b_rack : a_rack, assembly.value + 1, details(up_link(id)),
+                      details(down_link(id))));
   });
 }
 

@@ -20,7 +20,8 @@ std::uint32_t check_htsim_shape(const ExportInput& input) {
   const std::optional<ClosShape>& shape = input.topology.shape;
   if (!shape || shape->tiers.size() < 2 || shape->tiers.size() > 3)
     refuse_htsim(input,
-                 "holds generated fabrics of two or three tiers; export another format, or set fabric.tiers");
+                 "holds generated fabrics of one site and two or three tiers; export another format, or set "
+                 "fabric.tiers");
   for (std::size_t tier = 0; tier + 1 < shape->tiers.size(); ++tier) {
     const ClosTier& level = shape->tiers[tier];
     const std::uint32_t down = shape->links_down(tier);
@@ -75,16 +76,17 @@ void write_htsim(const ExportInput& input, const TextSink& write) {
 // GPUs are numbered first, then NVLink switches, then the others. A NIC's cable starts at its GPU.
 void write_simai(const ExportInput& input, const TextSink& write) {
   const Fabric& fabric = input.topology.fabric;
-  const HostSpec& host = input.spec.host;
-  if (host.nics < host.gpus)
+  const HostSpec& host = input.topology.models.sites.front().host;
+  if (std::ranges::any_of(input.topology.models.sites,
+                          [](const SiteHosts& site) { return site.host.nics < site.host.gpus; }))
     throw InputError(input.spec.size_at, "SimAI's GPUs cannot share a NIC; give the host a NIC for each GPU");
   IdVector<NodeId, std::uint32_t> number(fabric.nodes().size(), NodeId::none);
-  std::uint32_t links = fabric.switch_cables().size();
   for (const GpuId id : fabric.gpus().ids()) {
-    const Gpu& gpu = fabric.gpus()[id];
-    for (const EndpointId port : gpu.endpoints) number[fabric.adapter_of(port)] = id.value;
-    if (gpu.nvlink.valid()) number[fabric.cables()[gpu.nvlink].end[0]] = id.value;
-    links += gpu.endpoints.size() + (gpu.nvlink.valid() ? 1 : 0);
+    for (const EndpointId port : fabric.gpus()[id].endpoints) number[fabric.adapter_of(port)] = id.value;
+  }
+  for (const NodeId id : fabric.nodes().ids()) {
+    const Node& node = fabric.nodes()[id];
+    if (node.kind == NodeKind::gpu) number[id] = fabric.hosts()[node.host].gpus.first.value + node.index;
   }
   std::uint32_t next = size32(fabric.gpus());
   std::string switches;
@@ -98,6 +100,8 @@ void write_simai(const ExportInput& input, const TextSink& write) {
   };
   const std::uint32_t nvlink_switches = number_all(NodeKind::nvlink_switch);
   const std::uint32_t others = number_all(NodeKind::network_switch);
+  const auto links = std::ranges::count_if(
+      fabric.cables(), [&](const Cable& cable) { return number[cable.end[0]] != NodeId::none; });
   std::string gpu = host.gpu.name;
   std::ranges::transform(gpu, gpu.begin(),
                          [](unsigned char c) { return std::isalnum(c) != 0 ? std::toupper(c) : '_'; });

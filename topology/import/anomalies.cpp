@@ -128,6 +128,8 @@ void report_hosts(const Inventory& inventory, const Fabric& fabric, Warnings& wa
 }  // namespace
 
 void report_anomalies(const Inventory& inventory, const Fabric& fabric, Warnings& warnings) {
+  // A design may be as uneven as its author likes.
+  if (fabric.from_graph()) return warnings.add(inventory.warnings);
   if (fabric.planes() > 1) {
     warnings.add(
         "separate-subnets",

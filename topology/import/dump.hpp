@@ -22,7 +22,8 @@ struct Dump {
     std::string description = {};
     std::uint16_t ports = 0;
     Lid lid = {};
-    Guid system = 0;  // shared by the adapters of one card; 0 if unknown
+    Guid system = 0;          // shared by the adapters of one card; 0 if unknown
+    std::string device = {};  // in a graph: the name that exports give it, or its host
   };
   struct Port {
     DumpNodeId node;
@@ -33,9 +34,11 @@ struct Dump {
   struct Cable {
     std::array<Port, 2> end;
     std::optional<BitRate> speed;
+    std::uint32_t length_m = 0;  // if a graph gives it
   };
 
   std::string source;
+  bool from_graph = false;  // so it has no GUIDs and no LIDs
   IdVector<DumpNodeId, Node> nodes;
   std::vector<Cable> cables;
 };

@@ -9,8 +9,6 @@
 namespace closim {
 namespace {
 
-// Taken for a dump that gives no speed at all.
-constexpr BitRate assumed_speed{400'000'000'000};
 constexpr std::size_t most_adapters_in_a_host = 1024;
 
 // A host's software sets "hostname device". Until then an adapter shows its maker's description.
@@ -86,6 +84,10 @@ Inventory take_inventory(Dump dump) {
   }
   inventory.usual_speed = most_common(speeds);
   return inventory;
+}
+
+std::string host_with_gpu_on_each(std::uint32_t adapters, BitRate speed) {
+  return fmt::format("{{gpus: {0}, nics: {0}, nic_speed: {1}G}}", adapters, speed.gbps());
 }
 
 void keep_hosts_with(Inventory& inventory, std::uint32_t least_adapters) {

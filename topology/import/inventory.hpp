@@ -9,6 +9,9 @@
 
 namespace closim {
 
+// Taken for a file that gives no speed at all.
+constexpr BitRate assumed_speed{400'000'000'000};
+
 struct Inventory {
   using Host = std::vector<DumpNodeId>;  // its adapters, in the order of their descriptions
 
@@ -20,11 +23,15 @@ struct Inventory {
   std::uint32_t stray_cables = 0;             // between two adapters, which are left out
   std::uint32_t usual_adapters = 1;           // the size of host that accounts for the most adapters
   BitRate usual_speed;
+  Warnings warnings;  // about a graph
 };
 
 // Throws an InputError if the dump has no host.
 Inventory take_inventory(Dump dump);
 void keep_hosts_with(Inventory& inventory, std::uint32_t least_adapters);
+// As a scenario's `host`.
+std::string host_with_gpu_on_each(std::uint32_t adapters, BitRate speed);
+
 bool is_aggregation_node(std::string_view description);
 
 // The key with the highest count, and the greatest such on a tie.

@@ -7,68 +7,166 @@
 #include <numeric>
 
 #include "base/format.hpp"
+#include "topology/plan/cabling.hpp"
 
 namespace closim {
 namespace {
-
-constexpr BitRate priced_speed{400'000'000'000};
 
 // Estimates for a SuperPOD's storage and management networks, which have no floor plan.
 constexpr std::uint32_t service_cable_m = 20;
 constexpr double twisted_pair_usd = 15;
 constexpr std::uint32_t server_units = 2;
 
+// Adds to the line of the same item, if there is one.
+void add_line(const BillLine& part, Bill& bill) {
+  const auto same = std::ranges::find_if(bill.lines, [&](const BillLine& line) {
+    return line.network == part.network && line.kind == part.kind && line.item == part.item;
+  });
+  if (same == bill.lines.end()) return bill.lines.push_back(part);
+  same->count += part.count;
+  same->usd += part.usd;
+  same->watts += part.watts;
+  same->length_m += part.length_m;
+}
+
 void add_switches(const std::string& network, std::string_view role, const SwitchSpec& box,
                   std::uint64_t count, Bill& bill) {
   const auto many = static_cast<double>(count);
-  bill.lines.push_back({network, "switch", fmt::format("{} {}", role, box.description()), count,
-                        many * box.price_usd, many * box.power_w});
+  add_line({network, "switch", fmt::format("{} {}", role, box.description()), count, many * box.price_usd,
+            many * box.power_w},
+           bill);
 }
+
+// Cables or modules of one kind, counted before they are priced.
+struct Batch {
+  const Medium* medium;
+  BitRate speed;
+  bool fast_lanes = false;
+
+  auto operator<=>(const Batch&) const = default;
+  [[nodiscard]] std::string item() const {
+    return fmt::format("{} {}", medium->name, format_rate(speed.real()));
+  }
+};
+
+struct CableTally {
+  std::uint64_t count = 0;
+  double length_m = 0;
+};
 
 // A copper cable has its electronics built in, so its price scales with the speed. Fiber's does not.
-void add_cables(const std::string& network, const Medium& medium, BitRate speed, std::uint64_t count,
-                double length_m, Bill& bill) {
-  const auto many = static_cast<double>(count);
-  const double scale = speed / priced_speed;
-  const std::string item = fmt::format("{} {}", medium.name, format_rate(speed.real()));
-  bill.lines.push_back(
-      {network, "cable", item, count,
-       (many * medium.cable_usd + length_m * medium.usd_per_m) * (medium.is_optical() ? 1 : scale), 0,
-       length_m});
-  if (medium.is_optical())
-    bill.lines.push_back({network, "transceiver", item, 2 * count, 2 * many * scale * medium.transceiver_usd,
-                          2 * many * scale * medium.transceiver_w});
+void add_cables(const std::string& network, const Batch& batch, CableTally tally, Bill& bill) {
+  const Medium& medium = *batch.medium;
+  const auto many = static_cast<double>(tally.count);
+  const bool copper = medium.kind == Medium::Kind::copper;
+  const double usd = many * (medium.cable_usd + (copper ? 2 * medium.transceiver_usd : 0)) +
+                     tally.length_m * medium.usd_per_m;
+  add_line({network, "cable", batch.item(), tally.count, usd * (copper ? batch.speed / priced_speed : 1),
+            copper ? 2 * many * medium.watts(batch.speed, batch.fast_lanes) : 0, tally.length_m},
+           bill);
 }
 
-void add_compute_fabric(const Topology& topology, const HostSpec& host, Bill& bill) {
-  const Fabric& fabric = topology.fabric;
-  const std::vector<std::uint32_t> switches = fabric.switches_by_tier();
-  std::uint64_t nics = 0;
-  for (const Node& node : fabric.nodes()) nics += node.kind == NodeKind::adapter && node.host.valid() ? 1 : 0;
-  for (std::size_t tier = 0; tier < switches.size(); ++tier)
-    add_switches("compute", switch_tier_name(tier), topology.switches[tier], switches[tier], bill);
-  const auto many = static_cast<double>(nics);
-  bill.lines.push_back({"compute", "nic",
-                        fmt::format("{} x {}", host.ports_per_nic, format_rate(host.nic_speed.real())), nics,
-                        many * host.nic_usd, many * host.nic_power_w});
+void add_optics(const std::string& network, const Batch& batch, const OpticsSpec& optics, std::uint64_t count,
+                Bill& bill) {
+  const auto many = static_cast<double>(count);
+  add_line({network, optics.co_packaged ? "optical engine" : "transceiver",
+            batch.item() + (optics.name == OpticsSpec().name ? "" : ", " + optics.name), count,
+            many * (batch.speed / priced_speed) * batch.medium->transceiver_usd * optics.price_share,
+            many * batch.medium->watts(batch.speed, batch.fast_lanes) * optics.power_share},
+           bill);
+}
 
-  std::map<std::pair<const Medium*, BitRate>, std::pair<std::uint64_t, double>> cables;
-  for_each_network_cable(fabric, [&](CableId id, const Cable& cable) {
-    const std::uint32_t length = topology.floor.length_m(cable);
-    auto& [count, meters] = cables[{&topology.floor.medium(length), fabric.type(up_link(id)).speed}];
-    ++count;
-    meters += length;
-    bill.longest_cable_m = std::max(bill.longest_cable_m, length);
-  });
-  for (const auto& [kind, amount] : cables)
-    add_cables("compute", *kind.first, kind.second, amount.first, amount.second, bill);
+void add_devices(const Topology& topology, Bill& bill) {
+  const Fabric& fabric = topology.fabric;
+  std::map<std::pair<std::uint8_t, SiteId>, std::uint64_t> switches;
+  std::map<SiteId, std::uint64_t> nics;
+  for (const Node& node : fabric.nodes()) {
+    if (node.kind == NodeKind::network_switch) ++switches[{node.tier, node.site}];
+    if (node.kind == NodeKind::adapter && node.host.valid()) ++nics[node.site];
+  }
+  for (const auto& [place, count] : switches)
+    add_switches("compute", fabric.tier_name(place.first),
+                 topology.models.sites[place.second].switches[place.first], count, bill);
+  for (const auto& [site, count] : nics) {
+    const HostSpec& host = topology.models.sites[site].host;
+    const std::string name = host.nic && !host.nic->name.empty() ? host.nic->name + ", " : "";
+    const auto many = static_cast<double>(count);
+    add_line({"compute", "nic",
+              fmt::format("{}{} x {}", name, host.ports_per_nic, format_rate(host.nic_speed.real())), count,
+              many * host.nic_usd(), many * host.nic_power_w()},
+             bill);
+  }
+}
+
+// A shuffle's cables meet halfway.
+std::pair<BitRate, CableTally> cables_of(const Assembly& assembly) {
+  switch (assembly.form) {
+    case Assembly::Form::fibers:
+      return {assembly.speed / assembly.links, {assembly.links, assembly.length_m}};
+    case Assembly::Form::shuffle:
+      return {assembly.module_speed,
+              {assembly.cages, assembly.length_m / assembly.links * assembly.cages / 2}};
+    default: return {assembly.speed, {1, 1.0 * assembly.needs.length_m}};
+  }
+}
+
+void add_assemblies(const Cabling& cabling, Bill& bill, Warnings& warnings) {
+  std::map<Batch, CableTally> cables;
+  BillLine shuffles{"compute", "shuffle", "passive fiber shuffle"};
+  const Assembly* longest = cabling.assemblies().data();
+  for (const Assembly& assembly : cabling.assemblies()) {
+    const auto [speed, own] = cables_of(assembly);
+    CableTally& tally = cables[{assembly.medium, speed, assembly.needs.fast_lanes}];
+    tally = {tally.count + own.count, tally.length_m + own.length_m};
+    if (assembly.needs.length_m > longest->needs.length_m) longest = &assembly;
+    if (assembly.form != Assembly::Form::shuffle) continue;
+    shuffles.count += divide_up(assembly.cages, 2U * assembly.breakout);
+    shuffles.usd += assembly.cages * assembly.medium->shuffle_usd;
+  }
+  for (const auto& [batch, tally] : cables) add_cables("compute", batch, tally, bill);
+  if (shuffles.count > 0) add_line(shuffles, bill);
+  bill.longest_cable_m = longest->needs.length_m;
+  if (const double reach = longest->medium->reach(longest->needs.fast_lanes); bill.longest_cable_m > reach) {
+    warnings.add(
+        "cable-past-reach",
+        fmt::format("The longest cable is {} m, and no medium reaches beyond {} m. It is billed as {}, "
+                    "without amplifiers.",
+                    format_count(bill.longest_cable_m), format_count(static_cast<std::uint64_t>(reach)),
+                    longest->medium->name));
+  }
+}
+
+void add_modules(const Cabling& cabling, Bill& bill) {
+  std::map<std::pair<Batch, OpticsSpec>, std::uint64_t> modules;
+  for (const CageId id : cabling.cages().all().ids()) {
+    const Assembly& assembly = cabling.assemblies()[cabling.assembly_of(id)];
+    if (const std::optional<OpticsSpec> optics = cabling.optics_in(id))
+      ++modules[{{assembly.medium, cabling.cages().all()[id].speed, assembly.needs.fast_lanes}, *optics}];
+  }
+  for (const auto& [kind, count] : modules) add_optics("compute", kind.first, kind.second, count, bill);
+}
+
+// The levels of a generated fabric are checked before it is built.
+void check_graph_switches(const Topology& topology, const Cages& cages, Warnings& warnings) {
+  const Fabric& fabric = topology.fabric;
+  for (const Cage& cage : cages.all()) {
+    if (!fabric.is_switch(cage.node)) continue;
+    const SwitchSpec& box = topology.models.switch_of(fabric.nodes()[cage.node]);
+    const std::size_t links = fabric.links_from(cage.node).size();
+    if (cage.number <= divide_up(box.ports, box.ports_per_cage) && links <= box.link_limit() &&
+        cage.speed <= box.port_speed * box.ports_per_cage)
+      continue;
+    return warnings.add(
+        "switch-past-limits",
+        fmt::format("The {} of {} do not fit the ports of {}, which it is billed as. Set fabric.switch.",
+                    format_count(links, "link"), quote(fabric.name(cage.node)), box.description()));
+  }
 }
 
 // Bills a SuperPOD's storage, in-band and out-of-band networks. Each pod has its own.
 class Services {
  public:
-  Services(const Topology& topology, const FabricSpec& spec, Bill& bill)
-      : topology_(topology), spec_(spec), bill_(bill) {}
+  Services(const FabricSpec& spec, Bill& bill) : spec_(spec), bill_(bill) {}
 
   void add() {
     const ServicesSpec& services = *spec_.services;
@@ -116,14 +214,23 @@ class Services {
     add_switches(network, network, box, switches * spec_.pods, bill_);
     cables *= spec_.pods;
     const auto many = static_cast<double>(cables);
-    if (ratio > 0)
-      return add_cables(network, topology_.floor.medium(service_cable_m), box.port_speed, cables,
-                        many * service_cable_m, bill_);
+    if (ratio > 0) return add_links(network, box, cables, std::uint64_t{ports} * spec_.pods);
     bill_.lines.push_back({network, "cable", "twisted pair " + format_rate(box.port_speed.real()), cables,
                            many * twisted_pair_usd, 0, many * service_cable_m});
   }
 
-  const Topology& topology_;
+  // Each host port has a module of its own.
+  void add_links(const std::string& network, const SwitchSpec& box, std::uint64_t links,
+                 std::uint64_t host_ports) {
+    const Medium& medium = spec_.media.choose({service_cable_m});
+    add_cables(network, {&medium, box.port_speed}, {links, static_cast<double>(links * service_cable_m)},
+               bill_);
+    if (medium.kind == Medium::Kind::copper) return;
+    add_optics(network, {&medium, box.port_speed}, {}, host_ports, bill_);
+    add_optics(network, {&medium, box.port_speed * box.ports_per_cage}, box.optics,
+               divide_up<std::uint64_t>(2 * links - host_ports, box.ports_per_cage), bill_);
+  }
+
   const FabricSpec& spec_;
   Bill& bill_;
   std::uint32_t units_ = 0;  // in each pod
@@ -141,16 +248,21 @@ double Bill::watts() const {
                          [](double sum, const BillLine& line) { return sum + line.watts; });
 }
 
+std::uint64_t Bill::transceivers() const {
+  std::uint64_t count = 0;
+  for (const BillLine& line : lines)
+    count += line.network == "compute" && line.kind == "transceiver" ? line.count : 0;
+  return count;
+}
+
 Bill make_bill(const Topology& topology, const FabricSpec& spec, Warnings& warnings) {
   Bill bill{{}, topology.floor.network_racks()};
-  add_compute_fabric(topology, spec.host, bill);
-  if (spec.services) Services(topology, spec, bill).add();
-  if (const Medium& last = topology.floor.medium(bill.longest_cable_m); bill.longest_cable_m > last.reach_m) {
-    warnings.add(
-        "cable-past-reach",
-        fmt::format("The longest cable is {} m, and no medium reaches beyond {} m. It is billed as {}.",
-                    format_count(bill.longest_cable_m), last.reach_m, last.name));
-  }
+  const Cabling cabling(topology, spec.media);
+  add_devices(topology, bill);
+  add_assemblies(cabling, bill, warnings);
+  add_modules(cabling, bill);
+  if (spec.services) Services(spec, bill).add();
+  if (topology.fabric.from_graph()) check_graph_switches(topology, cabling.cages(), warnings);
   return bill;
 }
 

@@ -11,7 +11,7 @@ namespace closim {
 
 struct BillLine {
   std::string network;  // compute, storage, in-band, out-of-band or management
-  std::string kind;     // switch, nic, cable, transceiver or server
+  std::string kind;     // switch, nic, cable, shuffle, transceiver, optical engine or server
   std::string item;
   std::uint64_t count = 0;
   double usd = 0;  // of them all
@@ -26,6 +26,8 @@ struct Bill {
 
   [[nodiscard]] double usd() const;
   [[nodiscard]] double watts() const;
+  // The modules of the compute fabric.
+  [[nodiscard]] std::uint64_t transceivers() const;
 };
 
 Bill make_bill(const Topology& topology, const FabricSpec& spec, Warnings& warnings);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/format.hpp"
+#include "topology/builders/site_spec.hpp"
 
 namespace closim {
 namespace {
@@ -29,6 +30,9 @@ std::string ports_step(const FabricSpec& spec, const ClosShape& shape) {
   if (const std::uint64_t breakout = leaf.breakout(spec.host.nic_speed); breakout > 1)
     text += fmt::format(", which break out to {} x {} = {} links at the host's speed", leaf.ports, breakout,
                         leaf.ports * breakout);
+  if (const std::uint32_t radix = leaf.radix(spec.host.nic_speed);
+      radix < leaf.ports * leaf.breakout(spec.host.nic_speed))
+    text += fmt::format(", of which it can run {}", radix);
   if (shape.planes > 1)
     text += fmt::format(
         ". The host's ports are spread across {} planes, which are separate fabrics; the counts below are "
@@ -45,7 +49,7 @@ std::string ports_step(const FabricSpec& spec, const ClosShape& shape) {
 std::string leaves_step(const ClosShape& shape, BitRate nic_speed) {
   const ClosTier& leaves = shape.tiers[0];
   if (shape.tiers.size() == 1)
-    return fmt::format("{} x {} links fit one switch's {}, so it needs no uplinks.",
+    return fmt::format("{} x {} links fit one switch's {}, so it needs no spines.",
                        format_count(shape.hosts, "host"), shape.links_per_host, leaves.level.down);
   return fmt::format(
       "A leaf has {} links down and {} up, a ratio of {}. A host spreads over {}, with {} to each leaf, so a "
@@ -76,7 +80,7 @@ std::string tier_step(const ClosShape& shape, std::size_t index) {
   }
   const std::uint32_t group = tier.width / below.width;
   return fmt::format(
-      "A {0} has {1} links, all down, and must reach each of the {2}. {3} {4} x {5} uplinks need at least "
+      "A {0} has {1} links down, and must reach each of the {2}. {3} {4} x {5} uplinks need at least "
       "{6}. Their number must also divide {5}, so that the uplinks spread evenly: {7}, with {8} from each "
       "switch below. {9}",
       name, tier.level.down, blocks,
@@ -148,17 +152,47 @@ FabricSpec by_ratios(FabricSpec spec, const ClosShape& shape) {
   return spec;
 }
 
-}  // namespace
-
-std::vector<ExplainedStep> explain_fabric(const Topology& topology, const FabricSpec& spec,
-                                          const BisectionBounds& bounds) {
-  if (!topology.shape)
-    return {{"Imported", "The file gives this fabric's shape, so there is no arithmetic to show."}};
-  const ClosShape& shape = *topology.shape;
+std::vector<ExplainedStep> tier_steps(const FabricSpec& spec, const ClosShape& shape) {
   std::vector<ExplainedStep> steps = {{"Ports", ports_step(spec, shape)},
                                       {"The leaf tier", leaves_step(shape, spec.host.nic_speed)}};
   for (std::size_t tier = 1; tier < shape.tiers.size(); ++tier)
     steps.push_back({fmt::format("The {} tier", switch_tier_name(tier)), tier_step(shape, tier)});
+  return steps;
+}
+
+std::string border_step(const CampusShape& campus, SiteId id) {
+  const SiteShape& site = campus.sites[id];
+  return fmt::format(
+      "The site's NICs can send {} in each plane. At {}, {} of {} leave it. To feed them, each of its {} top "
+      "switches keeps {} for the {}.",
+      format_rate(site.capacity.real()), format_ratio(campus.oversubscription(id)),
+      format_count(site.long_links(), "link"), format_rate(campus.long_speed.real()),
+      format_count(site.clos.tiers.back().switches()), format_count(site.clos.tiers.back().level.up, "port"),
+      format_count(campus.borders, "border switch", "border switches"));
+}
+
+// Of equal sites, only the first.
+std::vector<ExplainedStep> explain_campus(const CampusShape& campus, const FabricSpec& spec) {
+  const IdVector<SiteId, FabricSpec> fabrics = site_fabrics(spec);
+  std::vector<ExplainedStep> steps;
+  for (SiteId id{0}; id.value < (spec.lists_sites ? fabrics.size() : 1); ++id) {
+    std::vector<ExplainedStep> own = tier_steps(fabrics[id], campus.sites[id].clos);
+    own.push_back({"The border switches", border_step(campus, id)});
+    for (const ExplainedStep& step : own)
+      steps.push_back({fmt::format("{}, in site {}", step.title, id.value), step.text});
+  }
+  return steps;
+}
+
+}  // namespace
+
+std::vector<ExplainedStep> explain_fabric(const Topology& topology, const FabricSpec& spec,
+                                          const BisectionBounds& bounds) {
+  if (topology.campus) return explain_campus(*topology.campus, spec);
+  if (!topology.shape)
+    return {{"Imported", "The file gives this fabric's shape, so there is no arithmetic to show."}};
+  const ClosShape& shape = *topology.shape;
+  std::vector<ExplainedStep> steps = tier_steps(spec, shape);
   steps.push_back({"Why this many tiers", tiers_step(shape)});
   if (spec.hosts > 1) steps.push_back({"Bisection", bisection_step(shape, bounds, spec.host.nic_speed)});
   FabricSpec other = by_ratios(spec, shape);
@@ -167,6 +201,7 @@ std::vector<ExplainedStep> explain_fabric(const Topology& topology, const Fabric
     steps.push_back({"With one more tier", alternative(other)});
   }
   other.tiers.reset();
+  other.hardware.max_links = std::min(2 * other.hardware.link_limit(), most_links_per_switch);
   other.hardware.ports *= 2;
   steps.push_back({fmt::format("With twice the radix, {} ports", other.hardware.ports), alternative(other)});
   return steps;

@@ -6,7 +6,7 @@ namespace closim {
 
 bool ClosTrunks::suits(const Router& router) {
   const Fabric& fabric = router.fabric();
-  return router.traits().spreading == Spreading::sprayed && !fabric.imported() &&
+  return router.traits().spreading == Spreading::sprayed && !fabric.imported() && fabric.sites() == 1 &&
          (fabric.tiers() == 2 || fabric.tiers() == 3);
 }
 

@@ -20,8 +20,10 @@ ValleyFreeCosts costs_by_tier(const Fabric& fabric, const Subnet& subnet) {
 
 // Whether valley-free routes join all the hosts of each plane while nothing is broken.
 bool is_tree(const Topology& topology) {
-  if (topology.shape) return true;
   const Fabric& fabric = topology.fabric;
+  if (!fabric.imported()) return true;
+  // A design's shortcuts are there to be used.
+  if (fabric.from_graph() && fabric.has_lateral_cables()) return false;
   return std::ranges::all_of(discover_subnets(fabric), [&](const Subnet& subnet) {
     const ValleyFreeCosts costs = costs_by_tier(fabric, subnet);
     std::vector<SwitchId> leaves = subnet.by_adapter_count();
@@ -40,12 +42,19 @@ bool is_tree(const Topology& topology) {
 
 MultipathRouter::MultipathRouter(const Topology& topology, const Health& health, Spreading spreading)
     : Router(topology.fabric, health,
-             {spreading, true, !topology.shape || !health.perfect(), is_tree(topology),
-              topology.shape.has_value()}) {
-  if (topology.shape) {
-    tiers_ = topology.shape->tiers;
-    return;
+             {.spreading = spreading,
+              .by_leaf = true,
+              .filtered = topology.fabric.imported() || !health.perfect(),
+              .valley_free = is_tree(topology),
+              .stable = !topology.fabric.imported()}) {
+  for (const ClosShape& shape : topology.clos_shapes()) tiers_.add(shape.tiers);
+  for (std::size_t site = 0; topology.campus && site < tiers_.size(); ++site) {
+    const IdVector<SiteId, std::uint32_t>& links_to = topology.campus->sites.at(site).links_to;
+    std::vector<std::uint32_t>& from = long_links_from_.emplace_back(links_to.size() + 1);
+    for (std::size_t other = links_to.size(); other-- > 0;)
+      from[other] = from[other + 1] + links_to.at(other) / topology.campus->borders;
   }
+  if (!tiers_.empty()) return;
   switch_of_.resize(fabric().nodes().size());
   for (const Subnet& subnet : discover_subnets(fabric(), health)) {
     number_switches(subnet, switch_of_);
@@ -62,10 +71,21 @@ std::span<const LinkId> MultipathRouter::next_links(NodeId at, Destination desti
   if (tiers_.empty()) return links;
   const Node& here = fabric().nodes()[at];
   const Node& leaf = fabric().nodes()[fabric().leaf_of(destination.endpoint)];
-  const ClosTier& tier = tiers_[here.tier];
-  if (here.tier == 0 || leaf.index / tier.leaves != here.index / tier.width) return links.last(tier.level.up);
-  const std::size_t child = leaf.index % tier.leaves / tiers_[here.tier - 1U].leaves;
+  const std::vector<ClosTier>& tiers = tiers_[here.site];
+  if (here.tier >= tiers.size()) return from_border(at, leaf.site);
+  const ClosTier& tier = tiers[here.tier];
+  if (here.tier == 0 || leaf.site != here.site || leaf.index / tier.leaves != here.index / tier.width)
+    return links.last(tier.level.up);
+  const std::size_t child = leaf.index % tier.leaves / tiers[here.tier - 1U].leaves;
   return links.subspan(child * tier.parallel, tier.parallel);
+}
+
+std::span<const LinkId> MultipathRouter::from_border(NodeId at, SiteId to) const {
+  const std::span<const LinkId> links = fabric().links_from(at);
+  const SiteId own = fabric().nodes()[at].site;
+  const std::vector<std::uint32_t>& from = long_links_from_[own];
+  if (to == own) return links.first(links.size() - from[0]);
+  return links.last(from[to.value]).first(from[to.value] - from[to.value + 1]);
 }
 
 // In a generated Clos. With few faults, the first way that it tries leads there.

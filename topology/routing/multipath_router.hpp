@@ -21,9 +21,12 @@ class MultipathRouter final : public Router {
   [[nodiscard]] std::span<const LinkId> next_links(NodeId at, Destination destination) const override;
   [[nodiscard]] bool usable(LinkId link, EndpointId destination) const override;
 
+  [[nodiscard]] std::span<const LinkId> from_border(NodeId at, SiteId to) const;
   [[nodiscard]] bool reaches(NodeId at, EndpointId destination) const;
 
-  std::vector<ClosTier> tiers_;  // empty for an imported fabric
+  IdVector<SiteId, std::vector<ClosTier>> tiers_;  // empty for an imported fabric
+  // From each site to each: the place of a border switch's first link to it, counted back from its last link.
+  IdVector<SiteId, std::vector<std::uint32_t>> long_links_from_;
   IdVector<NodeId, SwitchId> switch_of_;
   // For an imported fabric, by plane. Only one of the two is filled, the second if it is not a tree.
   std::vector<ValleyFreeCosts> valley_free_;

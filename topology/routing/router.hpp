@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "topology/fabric/health.hpp"
+#include "topology/routing/leaf_distances.hpp"
 
 namespace closim {
 
@@ -38,7 +40,9 @@ class Router {
 
   // `health` is the fabric as the routing knows it.
   Router(const Fabric& fabric, Health health, Traits traits)
-      : fabric_(fabric), health_(std::move(health)), traits_(traits) {}
+      : fabric_(fabric), health_(std::move(health)), traits_(traits) {
+    if (LeafDistances::suit(fabric)) distances_.emplace(fabric);
+  }
   Router(const Router&) = delete;
   Router& operator=(const Router&) = delete;
   virtual ~Router() = default;
@@ -62,6 +66,8 @@ class Router {
 
   // Whether a flow's packets take many paths, of which append_path() gives one.
   [[nodiscard]] bool sprays() const { return traits_.spreading >= Spreading::sprayed; }
+  // Only where they decide which of a GPU's ports a message leaves by.
+  [[nodiscard]] const std::optional<LeafDistances>& leaf_distances() const { return distances_; }
   [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
   [[nodiscard]] const Health& health() const { return health_; }
@@ -76,6 +82,7 @@ class Router {
   const Fabric& fabric_;
   Health health_;
   Traits traits_;
+  std::optional<LeafDistances> distances_;
 };
 
 }  // namespace closim

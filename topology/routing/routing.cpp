@@ -39,7 +39,7 @@ const Routing& routing_named(std::string_view name) {
 // A list of roots may also name a switch by one of its adapters.
 std::optional<std::vector<SwitchId>> roots_of(const Topology& topology, const Subnet& subnet,
                                               const SubnetManagerSpec& spec) {
-  if (!spec.roots && !topology.shape) return std::nullopt;
+  if (!spec.roots && topology.fabric.imported()) return std::nullopt;
   const Fabric& fabric = topology.fabric;
   const auto is_listed = [&](const Subnet::Switch& each) {
     return spec.roots->contains(fabric.guid(each.node)) ||

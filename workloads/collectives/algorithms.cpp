@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/direct.hpp"
 #include "workloads/collectives/dispatchers.hpp"
 #include "workloads/collectives/halving_doubling.hpp"
 #include "workloads/collectives/hierarchical.hpp"
+#include "workloads/collectives/mesh.hpp"
 #include "workloads/collectives/pat.hpp"
 #include "workloads/collectives/ring.hpp"
 #include "workloads/collectives/rooted.hpp"
@@ -32,6 +34,7 @@ std::span<const Algorithm> algorithms() {
       {"linear", {broadcast, reduce}, add_linear},
       {"binomial", {broadcast, reduce}, add_binomial},
       {"multicast", {broadcast}, add_multicast, Offered::never, true, true},
+      {"by_site", {allreduce, allgather, reducescatter}, add_by_site},
   });
   return table;
 }
@@ -58,6 +61,7 @@ void plan_collective(const CollectiveCall& call, TransferList& list) {
   algorithms()[collective.algorithm == Collective::automatic ? textbook_algorithm(collective.op)
                                                              : collective.algorithm]
       .add_phases(call, list);
+  spread_over_meshes(call, list);
   if (collective.repeats == 1) return;
   for (Edge& edge : list.edges) edge.bytes = edge.bytes.times(collective.repeats);
 }

@@ -1,6 +1,5 @@
 #include "workloads/collectives/hierarchical.hpp"
 
-#include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/kernels.hpp"
 #include "workloads/collectives/ring.hpp"
 
@@ -19,12 +18,7 @@ void add_hierarchical(const CollectiveCall& call, TransferList& list) {
   for (std::uint32_t channel = 0; channel < groups.nic_rank_count(); ++channel) {
     for (std::uint32_t group = 0; group < groups.count(); ++group)
       rail[group] = groups.nic_rank(group, channel);
-    // Each rail is a communicator of its own.
-    const CollectiveCall along{call.collective, call.size.part(channel, groups.nic_rank_count()), rail,
-                               call.fabric, call.setting};
-    NvlinkGroups hosts(along);
-    add_ring_channel(call, op, rail, along.size, channel, Channels(along, hosts, Graph::ring).on_each_nic(0),
-                     list);
+    add_ring_apart(call, rail, call.size.part(channel, groups.nic_rank_count()), channel, list);
   }
   close_phase(call, Kernel::ring, list);
   if (op != CollectiveOp::reducescatter) inside(CollectiveOp::allgather);

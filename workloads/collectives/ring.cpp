@@ -37,8 +37,16 @@ void add_ring_channel(const CollectiveCall& call, CollectiveOp op, std::span<con
   list.close_transfer(ring_transfer(call, (twice ? 2 : 1) * (ranks - 1), list.edges.back().bytes), channels);
 }
 
+void add_ring_apart(const CollectiveCall& call, std::span<const GpuId> members, Bytes share,
+                    std::uint32_t channel, TransferList& list) {
+  const CollectiveCall own{call.collective, share, members, call.fabric, call.setting};
+  NvlinkGroups groups(own);
+  add_ring_channel(call, call.collective.op, members, share, channel,
+                   Channels(own, groups, Graph::ring).on_each_nic(0), list);
+}
+
 // Ring c enters each group at its c-th NIC and visits all of its members before it leaves.
-void add_ring(const CollectiveCall& call, TransferList& list) {
+Kernel add_rings(const CollectiveCall& call, TransferList& list) {
   const CollectiveOp op = call.collective.op;
   NvlinkGroups groups(call);
   const Channels channels(call, groups, Graph::ring);
@@ -54,7 +62,11 @@ void add_ring(const CollectiveCall& call, TransferList& list) {
       add_ring_channel(call, op, order, share, channel, channels.on_each_nic(channel), list);
     }
   }
-  close_phase(call, groups.count() > 1 && groups.largest() > 1 ? Kernel::mixed_ring : Kernel::ring, list);
+  return groups.count() > 1 && groups.largest() > 1 ? Kernel::mixed_ring : Kernel::ring;
+}
+
+void add_ring(const CollectiveCall& call, TransferList& list) {
+  close_phase(call, add_rings(call, list), list);
 }
 
 }  // namespace closim

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "workloads/collectives/algorithms.hpp"
+#include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/kernels.hpp"
 #include "workloads/program/latency.hpp"
@@ -19,20 +20,19 @@ namespace {
 class HostLinks {
  public:
   HostLinks(const CollectiveCall& call, const MessageCosts& costs, const LibraryCosts& library)
-      : fabric_(call.fabric),
-        costs_(costs),
-        library_(library),
-        nvlink_rate_(call.setting.gpu.nvlink_speed.bytes_per_second() * costs.scale_up.efficiency) {}
+      : fabric_(call.fabric), costs_(costs), library_(library) {}
 
   // Returns whether the edge crosses the fabric.
   bool add(const Edge& edge) {
     const Gpu& from = fabric_.gpus()[edge.source];
     const Gpu& to = fabric_.gpus()[edge.destination];
     const double bytes = library_.expanded(edge.bytes).real();
-    const double on_nvlink = bytes * library_.nvlink_load / nvlink_rate_;
+    const auto load_nvlink = [&](LinkId link, double share) {
+      load(link, share * (bytes * library_.nvlink_load /
+                          (fabric_.type(link).speed.bytes_per_second() * costs_.scale_up.efficiency)));
+    };
     if (from.domain == to.domain) {
-      load(up_link(from.nvlink), on_nvlink);
-      load(down_link(to.nvlink), on_nvlink);
+      fabric_.for_each_nvlink(edge.source, edge.destination, edge.mesh_peers, load_nvlink);
       return false;
     }
     const LinkId in = down_link(to.endpoints.first);
@@ -45,8 +45,16 @@ class HostLinks {
     const std::uint32_t queue_pairs = to.endpoints.size() * edge.channels * costs_.queue_pairs;
     busiest_ =
         std::max(busiest_, least_seconds(edge, library_, bytes / costs_.goodput, queue_pairs, costs_.limits));
-    const bool relayed = edge.on_rail && from.nvlink.valid() && rail(from) != rail(to);
-    relayed ? load(up_link(from.nvlink), on_nvlink) : load(up_link(from.endpoints.first), on_nic);
+    if (!edge.on_rail || !from.nvlink.valid() || rail(from) == rail(to)) {
+      load(up_link(from.endpoints.first), on_nic);
+    } else if (!from.mesh) {
+      load_nvlink(up_link(from.nvlink), 1);
+    } else {
+      const IdRange<GpuId> own = fabric_.hosts()[from.host].gpus;
+      const GpuId relay =
+          own.first + (edge.destination.value - fabric_.hosts()[to.host].gpus.first.value) % own.size();
+      fabric_.for_each_nvlink(edge.source, relay, edge.mesh_peers, load_nvlink);
+    }
     return true;
   }
   [[nodiscard]] double busiest() const { return busiest_; }
@@ -57,7 +65,6 @@ class HostLinks {
   const Fabric& fabric_;
   const MessageCosts& costs_;
   const LibraryCosts& library_;
-  double nvlink_rate_;
   std::unordered_map<std::uint32_t, double> seconds_;
   double busiest_ = 0;
 };
@@ -103,6 +110,14 @@ std::vector<NcclProtocol> protocols_for(const CollectiveCall& call, const Algori
   // NCCL's sends and receives have no LL128.
   if (algorithm.supports(CollectiveOp::alltoall)) return {NcclProtocol::simple, NcclProtocol::ll};
   return {NcclProtocol::simple, NcclProtocol::ll128, NcclProtocol::ll};
+}
+
+// Gradients are reduced within sites first.
+void prefer_by_site(const Fabric& fabric, std::span<const GpuId> members, Collective& collective) {
+  const std::uint8_t row = algorithm_named("by_site");
+  if (collective.algorithm == Collective::automatic && algorithms()[row].supports(collective.op) &&
+      spans_sites(fabric, members))
+    collective.algorithm = row;
 }
 
 }  // namespace
@@ -159,6 +174,7 @@ void tune(Workload& workload, const JobContext& context) {
         members.clear();
         for (const TpGroupId member : grouping.members[grouping.group_of[tp_group]])
           members.push_back(context.gpus[member.value * workload.tp_size]);
+        if (op.purpose == Purpose::data) prefer_by_site(context.fabric, members, collective);
         answer->second =
             pick_algorithm({collective, op.size, members, context.fabric, workload.setting}, context.costs);
       }

@@ -8,6 +8,7 @@
 #include "base/format.hpp"
 #include "workloads/collectives/pair_limit.hpp"
 #include "workloads/collectives/tuner.hpp"
+#include "workloads/jobs/site_budget.hpp"
 #include "workloads/jobs/straddling.hpp"
 
 namespace closim {
@@ -25,8 +26,8 @@ bool leaves_size_open(Section& job) {
          (kind != "trace" || trace_takes_any_size(work));
 }
 
-TrainingSpec read_training_job(const Section& training, const GpuSpec& gpu, std::uint32_t offered,
-                               Warnings& warnings) {
+TrainingSpec read_training_job(const Section& training, const GpuSpec& gpu,
+                               std::span<const std::uint32_t> offered, Warnings& warnings) {
   TrainingSpec spec = read_training(training, gpu, offered);
   const Model& model = spec.model;
   if (model.file_notes.empty()) return spec;
@@ -38,9 +39,10 @@ TrainingSpec read_training_job(const Section& training, const GpuSpec& gpu, std:
   return spec;
 }
 
-Work read_work(Section& job, const HostSpec& host, std::uint32_t offered, TraceCache& traces,
+Work read_work(Section& job, const HostSpec& host, std::span<const std::uint32_t> by_site, TraceCache& traces,
                Warnings& warnings) {
-  if (job.has("training")) return read_training_job(job.section("training"), host.gpu, offered, warnings);
+  if (job.has("training")) return read_training_job(job.section("training"), host.gpu, by_site, warnings);
+  const std::uint32_t offered = std::max(std::accumulate(by_site.begin(), by_site.end(), 0U), 1U);
   if (job.has("collective"))
     return read_collective(job.section("collective"), offered, host.gpus * host.per_domain);
   if (job.has("one_sided")) return read_one_sided(job.section("one_sided"), offered);
@@ -48,12 +50,17 @@ Work read_work(Section& job, const HostSpec& host, std::uint32_t offered, TraceC
   return read_traffic(job.section("traffic"), offered, warnings);
 }
 
+bool compete(const PlacementSpec& a, const PlacementSpec& b) {
+  return a.slice == b.slice && (!a.site || !b.site || a.site == b.site);
+}
+
 // Counts the whole GPUs that are still free to a job with `gpus_per_domain`. Such a job also uses up the
 // GPUs that it leaves idle, as no job like it can have them.
 class DomainBudget {
  public:
-  DomainBudget(const HostSpec& host, std::uint32_t gpus)
-      : domain_(host.gpus * host.per_domain), all_(gpus), left_(gpus) {}
+  DomainBudget(std::span<const SiteHosts> sites, std::uint32_t gpus) : all_(gpus), left_(gpus) {
+    for (const SiteHosts& site : sites) domain_ = std::max(domain_, site.host.gpus * site.host.per_domain);
+  }
 
   // A job has one share in a domain, and the last domain may be short.
   [[nodiscard]] std::uint32_t offer(std::uint32_t per_domain, std::uint32_t sharers) const {
@@ -71,7 +78,7 @@ class DomainBudget {
     return domain_ / (domain_ / per_domain);
   }
 
-  std::uint32_t domain_;
+  std::uint32_t domain_ = 1;
   std::uint32_t all_;
   std::uint32_t left_;
 };
@@ -139,7 +146,7 @@ const Schema& job_schema() {
   return schema;
 }
 
-std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& host, std::uint32_t hosts,
+std::vector<JobSpec> read_jobs(std::vector<Section> sections, std::span<const SiteHosts> sites,
                                const MigPlan& mig, TraceCache& traces, Warnings& warnings) {
   std::vector<JobSpec> jobs(sections.size());
   std::vector<std::size_t> order(sections.size());
@@ -147,12 +154,14 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
   const auto first_open = std::stable_partition(
       order.begin(), order.end(), [&](std::size_t i) { return !leaves_size_open(sections[i]); });
   std::map<std::string, std::uint32_t> all = mig.totals();
-  all[""] = hosts * host.gpus - mig.sliced_gpus();
+  all[""] = count_gpus(sites) - mig.sliced_gpus();
   std::map<std::string, std::uint32_t> free = all;
-  std::uint32_t free_hosts = hosts;
-  DomainBudget domains(host, all[""]);
+  std::uint32_t free_hosts = 0;
+  for (const SiteHosts& site : sites) free_hosts += site.count;
+  DomainBudget domains(sites, all[""]);
+  SiteBudget by_site(sites);
   for (std::size_t i = 0; i < jobs.size(); ++i)
-    jobs[i].placement = read_placement(sections[i].section("placement"), host, mig);
+    jobs[i].placement = read_placement(sections[i].section("placement"), sites, mig);
   const auto read_job = [&](std::vector<std::size_t>::iterator next) {
     Section& section = sections[*next];
     JobSpec& job = jobs[*next];
@@ -164,13 +173,17 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
     job.start = section.time("start");
     const auto sharers = static_cast<std::uint32_t>(
         next < first_open ? 1 : std::count_if(next, order.end(), [&](std::size_t i) {
-          return jobs[i].placement.slice == slice;
+          return compete(jobs[i].placement, job.placement);
         }));
-    std::uint32_t offered = std::min(free_gpus / sharers, free_hosts * job.placement.gpus_per_host);
+    std::uint32_t offered = std::min(by_site.free_for(job.placement, free_gpus) / sharers,
+                                     free_hosts * job.placement.gpus_per_host);
     if (const auto per_domain = job.placement.gpus_per_domain)
       offered = std::min(offered, domains.offer(*per_domain, sharers));
     job.fills_fabric = next >= first_open;
-    job.work = read_work(section, host, std::max(offered, 1U), traces, warnings);
+    const HostSpec host = by_site.host_for(job.placement);
+    job.work =
+        read_work(section, host, by_site.offer(job.placement, std::max(offered, 1U)), traces, warnings);
+    if (sites.size() > 1) job.placement.together = replica_ranks(job);
     if (job.ranks() > free_gpus) {
       const std::string others =
           free_gpus < gpus ? fmt::format(", of which other jobs leave {}", format_count(free_gpus)) : "";
@@ -181,8 +194,10 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& ho
                       others, slice.empty() ? "raise fabric.gpus" : "slice more GPUs"));
     }
     free_gpus -= job.ranks();
+    by_site.take(job.placement, job.ranks());
     if (slice.empty()) domains.take(job);
-    if (slice.empty() && job.placement.gpus_per_host == host.gpus) free_hosts -= job.ranks() / host.gpus;
+    if (slice.empty() && job.placement.gpus_per_host == host.gpus)
+      free_hosts -= std::min(free_hosts, job.ranks() / host.gpus);
   };
   Problems problems;
   for (auto next = order.begin(); next != order.end(); ++next) problems.attempt([&] { read_job(next); });
@@ -194,6 +209,7 @@ Workload build_workload(const JobSpec& job, const JobContext& context) {
   Workload workload = std::visit([&](const auto& spec) { return build_workload(spec, context); }, job.work);
   refuse_large_all_to_alls(workload, context.host, job.placement.where);
   warn_of_straddling(job, context);
+  warn_of_split_replicas(job, context);
   tune(workload, context);
   bool has_collectives = false;
   workload.for_each_collective([&](const Op&) { has_collectives = true; });

@@ -34,7 +34,7 @@ struct JobSpec {
 const Schema& job_schema();
 
 // Jobs that state no size share equally the GPUs that the others leave.
-std::vector<JobSpec> read_jobs(std::vector<Section> sections, const HostSpec& host, std::uint32_t hosts,
+std::vector<JobSpec> read_jobs(std::vector<Section> sections, std::span<const SiteHosts> sites,
                                const MigPlan& mig, TraceCache& traces, Warnings& warnings);
 
 Workload build_workload(const JobSpec& job, const JobContext& context);

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
+#include "workloads/collectives/by_site.hpp"
+
 namespace closim {
 namespace {
 
@@ -49,6 +52,27 @@ void warn_of_straddling(const JobSpec& job, const JobContext& context) {
                   "could carry crosses the fabric. Give its placement 'gpus_per_domain: {}'.",
                   quote(job.name), span, *aligned),
       job.placement.where);
+}
+
+std::uint32_t replica_ranks(const JobSpec& job) {
+  const auto* const training = std::get_if<TrainingSpec>(&job.work);
+  if (training == nullptr) return 1;
+  const RankLayout layout = training->layout();
+  const std::uint32_t stride = layout.stride(Dimension::data);
+  return stride * layout.size(Dimension::data) == training->ranks ? stride : 1;
+}
+
+void warn_of_split_replicas(const JobSpec& job, const JobContext& context) {
+  const std::uint32_t together = job.placement.together;
+  for (std::uint32_t first = 0; together > 1 && first < context.gpus.size(); first += together) {
+    if (!spans_sites(context.fabric, context.gpus.subspan(first, together))) continue;
+    return context.warnings.add(
+        "replica-spans-sites",
+        fmt::format("The sites have no room for job {} in whole replicas of {}, so some of a replica's own "
+                    "traffic crosses between them. Lower dp, or resize the sites.",
+                    quote(job.name), format_count(together, "GPU")),
+        job.placement.where);
+  }
 }
 
 }  // namespace closim

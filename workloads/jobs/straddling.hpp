@@ -14,4 +14,8 @@ std::optional<std::uint32_t> aligned_gpus_per_domain(const JobSpec& job, const H
 
 void warn_of_straddling(const JobSpec& job, const JobContext& context);
 
+// The consecutive ranks that hold one copy of a model, experts included; 1 if there are none such.
+std::uint32_t replica_ranks(const JobSpec& job);
+void warn_of_split_replicas(const JobSpec& job, const JobContext& context);
+
 }  // namespace closim

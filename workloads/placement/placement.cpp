@@ -14,7 +14,7 @@ namespace {
 std::uint32_t read_gpus_per_domain(Section& placement, const PlacementSpec& spec, const HostSpec& host) {
   if (!spec.slice.empty()) placement.refuse({"gpus_per_domain"}, "slices have no NVLink");
   const std::uint32_t count = placement.count("gpus_per_domain");
-  if (const std::uint32_t most = spec.gpus_per_host * host.per_domain; count > most) {
+  if (const std::uint32_t most = std::min(spec.gpus_per_host, host.gpus) * host.per_domain; count > most) {
     const std::string hosts = host.per_domain > 1 ? format_count(host.per_domain, "host")
                                                   : "one host, not a rack as with gb300-nvl72";
     placement.fail("gpus_per_domain",
@@ -22,6 +22,30 @@ std::uint32_t read_gpus_per_domain(Section& placement, const PlacementSpec& spec
                                hosts, format_count(most, "GPU")));
   }
   return count;
+}
+
+std::optional<SiteId> read_site(Section& placement, std::uint32_t sites) {
+  if (!placement.has("site")) return std::nullopt;
+  if (placement.count("site") >= sites)
+    placement.fail("site",
+                   fmt::format("the fabric has {}, numbered from 0; give at most {}, or add fabric.sites",
+                               format_count(sites, "site"), sites - 1));
+  return SiteId{placement.count("site")};
+}
+
+// Takes runs of `together` GPUs, each from one site, in the order in which they fill up.
+std::vector<GpuId> runs_within_sites(const Fabric& fabric, const std::vector<GpuId>& gpus,
+                                     std::uint32_t together) {
+  std::vector<GpuId> runs;
+  IdVector<SiteId, std::vector<GpuId>> open(fabric.sites());
+  for (const GpuId gpu : gpus) {
+    std::vector<GpuId>& run = open[fabric.site_of(gpu)];
+    run.push_back(gpu);
+    if (run.size() < together) continue;
+    runs.insert(runs.end(), run.begin(), run.end());
+    run.clear();
+  }
+  return runs;
 }
 
 // Calls visit(host) in the order that the strategy takes them, until it returns false. Packing starts at
@@ -75,6 +99,7 @@ const Schema& placement_schema() {
                "GPUs that the job takes in each NVLink domain, as consecutive ranks. With 64 of an NVL72 "
                "rack's 72, no group of 64 straddles racks. The default is all.",
                1, 1e6},
+              {"site", Type::count, "", "The one site that the job runs in, from 0. The default is any."},
               {"slice", Type::text, "",
                "A MIG profile. Each rank then gets one such slice in place of a GPU."},
           },
@@ -82,8 +107,11 @@ const Schema& placement_schema() {
   return schema;
 }
 
-PlacementSpec read_placement(Section placement, const HostSpec& host, const MigPlan& mig) {
-  std::uint32_t host_gpus = host.gpus;
+PlacementSpec read_placement(Section placement, std::span<const SiteHosts> sites, const MigPlan& mig) {
+  const std::optional<SiteId> site = read_site(placement, size32(sites));
+  if (site) sites = sites.subspan(site->value, 1);
+  std::uint32_t host_gpus =
+      std::ranges::max_element(sites, {}, [](const SiteHosts& each) { return each.host.gpus; })->host.gpus;
   std::string slice;
   if (placement.has("slice")) {
     const std::map<std::string, std::uint32_t> totals = mig.totals();
@@ -101,6 +129,7 @@ PlacementSpec read_placement(Section placement, const HostSpec& host, const MigP
   PlacementSpec spec{placement.choice<Strategy>("strategy"), placement.count("gpus_per_host"),
                      placement.where()};
   spec.slice = slice;
+  spec.site = site;
   if (spec.strategy == Strategy::fragmented) {
     spec.fragment = placement.count("fragment");
   } else if (placement.has("fragment")) {
@@ -110,7 +139,10 @@ PlacementSpec read_placement(Section placement, const HostSpec& host, const MigP
     placement.fail("gpus_per_host", fmt::format("a host has only {}; ask for that many or fewer",
                                                 format_count(host_gpus, "GPU")));
   }
-  if (placement.has("gpus_per_domain")) spec.gpus_per_domain = read_gpus_per_domain(placement, spec, host);
+  const auto domain_gpus = [](const SiteHosts& each) { return each.host.gpus * each.host.per_domain; };
+  if (placement.has("gpus_per_domain"))
+    spec.gpus_per_domain =
+        read_gpus_per_domain(placement, spec, std::ranges::max_element(sites, {}, domain_gpus)->host);
   return spec;
 }
 
@@ -126,9 +158,10 @@ Placer::Placer(const Fabric& fabric, const GpuPools& pools) : fabric_(fabric) {
 }
 
 // Hosts with room for a full share come first, so that an earlier job's leftovers do not split a
-// tensor-parallel group. The list ends once it has enough, unless domains will reorder it.
+// tensor-parallel group. The list ends once it has enough, unless domains or sites will thin it out.
 std::vector<std::uint32_t> Placer::choose_hosts(FreeGpus& free, std::uint32_t ranks,
-                                                const PlacementSpec& spec, std::uint64_t seed) {
+                                                const PlacementSpec& spec, std::uint64_t seed) const {
+  const bool wants_all = spec.gpus_per_domain || spec.together > 1;
   const std::uint32_t hosts = size32(free.by_host);
   const std::uint32_t full_share = std::min(spec.gpus_per_host, ranks);
   std::vector<std::uint32_t> order;
@@ -137,15 +170,17 @@ std::vector<std::uint32_t> Placer::choose_hosts(FreeGpus& free, std::uint32_t ra
     std::uint32_t& first = free.first_host_with[least];
     while (first < hosts && free.by_host[first].size() < least) ++first;
     visit_hosts(first, hosts, spec, seed, [&](std::uint32_t host) {
-      if (const std::uint32_t room = size32(free.by_host[host]); room >= least && room < below) {
+      const SiteId site = fabric_.hosts()[HostId{host}].site;
+      if (const std::uint32_t room = size32(free.by_host[host]);
+          room >= least && room < below && site == spec.site.value_or(site)) {
         order.push_back(host);
         found += std::min(room, spec.gpus_per_host);
       }
-      return found < ranks || spec.gpus_per_domain;
+      return found < ranks || wants_all;
     });
   };
   take_hosts_with(full_share, ~0U);
-  if (found < ranks || spec.gpus_per_domain) take_hosts_with(1, full_share);
+  if (found < ranks || wants_all) take_hosts_with(1, full_share);
   return order;
 }
 
@@ -160,11 +195,9 @@ std::vector<GpuId> Placer::place(std::uint32_t ranks, const PlacementSpec& spec,
   std::vector<GpuId> gpus;
   std::unordered_map<std::uint32_t, std::uint32_t> taken;  // by domain
   for (const std::uint32_t host : order) {
-    if (gpus.size() == ranks) break;
     std::uint32_t& in_domain = taken[domain_of(host)];
-    const std::uint32_t count = std::min({share(host), per_domain - in_domain, ranks - size32(gpus)});
+    const std::uint32_t count = std::min(share(host), per_domain - in_domain);
     std::ranges::copy(free[host].first(count), std::back_inserter(gpus));
-    free[host] = free[host].subspan(count);
     in_domain += count;
   }
   if (gpus.size() < ranks) {
@@ -172,9 +205,17 @@ std::vector<GpuId> Placer::place(std::uint32_t ranks, const PlacementSpec& spec,
                                                    : fmt::format("{} a host", spec.gpus_per_host);
     throw InputError(
         spec.where,
-        fmt::format("the job needs {}, but at {} only {} are free; raise {} or enlarge the fabric",
+        fmt::format("the job needs {}, but at {} only {} are free{}; raise {} or enlarge the fabric",
                     format_count(ranks, "GPU"), limit, format_count(gpus.size()),
+                    spec.site ? " in its site" : "",
                     spec.gpus_per_domain ? "gpus_per_domain" : "gpus_per_host"));
+  }
+  if (std::vector<GpuId> runs = runs_within_sites(fabric_, gpus, spec.together); runs.size() >= ranks)
+    gpus = std::move(runs);
+  gpus.resize(ranks);
+  for (const GpuId gpu : gpus) {
+    std::span<const GpuId>& left = free[fabric_.gpus()[gpu].host.value];
+    left = left.subspan(1);
   }
   return gpus;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/section.hpp"
+#include "topology/fabric/site_hosts.hpp"
 #include "workloads/mig/mig_plan.hpp"
 
 namespace closim {
@@ -19,10 +20,12 @@ struct PlacementSpec {
   std::string slice = {};      // the MIG profile of each rank, or empty for whole GPUs
   // The most GPUs that the job takes in one NVLink domain, such as 64 of an NVL72 rack's 72.
   std::optional<std::uint32_t> gpus_per_domain = {};
+  std::optional<SiteId> site = {};
+  std::uint32_t together = 1;  // each so many ranks, such as a replica's, stay in one site if they can
 };
 
 const Schema& placement_schema();
-PlacementSpec read_placement(Section placement, const HostSpec& host, const MigPlan& mig);
+PlacementSpec read_placement(Section placement, std::span<const SiteHosts> sites, const MigPlan& mig);
 
 // Hands out GPUs job by job.
 class Placer {
@@ -38,8 +41,8 @@ class Placer {
     std::map<std::uint32_t, std::uint32_t> first_host_with;  // at least so many; no earlier host has them
   };
 
-  static std::vector<std::uint32_t> choose_hosts(FreeGpus& free, std::uint32_t ranks,
-                                                 const PlacementSpec& spec, std::uint64_t seed);
+  std::vector<std::uint32_t> choose_hosts(FreeGpus& free, std::uint32_t ranks, const PlacementSpec& spec,
+                                          std::uint64_t seed) const;
 
   const Fabric& fabric_;
   std::map<std::string, FreeGpus> free_;  // by profile

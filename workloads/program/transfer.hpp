@@ -22,6 +22,7 @@ struct Edge {
   std::uint8_t leaves = 0;
   std::uint8_t enters = 0;
   std::uint8_t channels = 1;  // NCCL's, on each NIC: they share its bytes, and each has its own queue pairs
+  MeshPeers mesh_peers = 0;   // in a mesh: its bytes spread over the links to all of these
 };
 
 enum class Shape : std::uint8_t {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/format.hpp"
 #include "workloads/collectives/algorithms.hpp"
@@ -62,20 +63,24 @@ void read_schedule(Section& training, TrainingSpec& spec) {
 }
 
 // The most replicas that fit `offered` GPUs and hold whole sets of experts, or else the fewest that hold one.
-std::uint64_t default_replicas(const TrainingSpec& spec, std::uint32_t offered) {
-  const std::uint64_t fitting = offered / (std::uint64_t{spec.tp} * spec.cp * spec.pp);
+std::uint64_t default_replicas(const TrainingSpec& spec, std::span<const std::uint32_t> offered) {
+  const std::uint64_t replica = std::uint64_t{spec.tp} * spec.cp * spec.pp;
+  const std::uint64_t fitting = std::accumulate(offered.begin(), offered.end(), 0U) / replica;
   const bool unfolded =
       !spec.framework->always_folds_experts && spec.expert_tp == spec.tp && fitting >= spec.ep;
   const std::uint64_t step = unfolded ? spec.ep : spec.replicas_per_expert_set();
-  return std::max<std::uint64_t>(fitting / step, 1) * step;
+  std::uint64_t within_sites = 0;
+  for (const std::uint32_t gpus : offered) within_sites += gpus / replica / step;
+  return std::max<std::uint64_t>(within_sites > 0 ? within_sites : fitting / step, 1) * step;
 }
 
-void read_replicas(Section& training, std::uint32_t offered, TrainingSpec& spec) {
+void read_replicas(Section& training, std::span<const std::uint32_t> offered, TrainingSpec& spec) {
   const std::uint64_t replica = std::uint64_t{spec.tp} * spec.cp * spec.pp;
   if (spec.model.experts > 0) {
     const std::uint32_t needed = spec.replicas_per_expert_set();
-    const bool room =
-        training.is_open("dp") ? replica * needed <= offered : training.count("dp") % needed == 0;
+    const bool room = training.is_open("dp")
+                          ? replica * needed <= std::accumulate(offered.begin(), offered.end(), 0U)
+                          : training.count("dp") % needed == 0;
     training.fill("expert_tp", std::to_string(room || spec.ep == 1 ? spec.tp : 1));
     spec.expert_tp = training.count("expert_tp");
   }
@@ -239,8 +244,10 @@ void read_data_parallelism(Section& training, TrainingSpec& spec) {
 
 }  // namespace
 
-TrainingSpec read_training(Section training, const GpuSpec& gpu, std::uint32_t offered) {
+TrainingSpec read_training(Section training, const GpuSpec& gpu, std::span<const std::uint32_t> offered) {
   TrainingSpec spec{.model = read_model(training.section("model"))};
+  // A replica's ranks are then consecutive, and so can stay in one site.
+  if (offered.size() > 1) training.fill("rank_order", "tp-cp-ep-pp-dp");
   read_framework(training, spec);
   read_kernels(training, gpu, spec);
   read_layout(training, spec);

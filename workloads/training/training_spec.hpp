@@ -109,7 +109,7 @@ struct TrainingSpec {
 };
 
 const Schema& training_schema();
-// `offered` is the number of GPUs that `dp` fills if the job does not state it.
-TrainingSpec read_training(Section training, const GpuSpec& gpu, std::uint32_t offered);
+// `offered` is the GPUs in each site that `dp` fills if the job does not state it.
+TrainingSpec read_training(Section training, const GpuSpec& gpu, std::span<const std::uint32_t> offered);
 
 }  // namespace closim

@@ -40,7 +40,7 @@ std::string headline_figures(const Result& result) {
   const FabricSummary& fabric = result.fabric;
   Cells figures = {{format_count(fabric.gpus), "GPUs"},
                    {format_count(fabric.switches), "switches"},
-                   {format_count(fabric.cables), "cables"},
+                   {format_count(fabric.cables), "links"},
                    {format_count(fabric.racks), "racks of hosts"},
                    {format_dollars(fabric.bill.usd() / fabric.gpus), "of network for each GPU"}};
   if (result.bisection && result.bisection->non_blocking_gbps > 0)
@@ -82,6 +82,8 @@ std::string result_sections(const Result& result) {
                         html_table(hottest_link_cells(result.congestion->hottest_links)));
   html += fmt::format("<h2>Racks and parts</h2>\n{}<div class=tables>{}{}</div>\n", draw_racks(*result.views),
                       html_table(tier_cells(result.fabric)), html_table(bill_cells(result.fabric.bill)));
+  if (!result.fabric.sites.empty())
+    html += html_paragraph(sites_summary(result.fabric)) + html_table(site_cells(result.fabric));
   for (const ExplainedStep& step : result.explanation)
     html += fmt::format("<h3>{}</h3>\n{}", escape_html(step.title), html_paragraph(step.text));
   html += "<h2>Limits</h2>\n";

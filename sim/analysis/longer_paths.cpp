@@ -1,0 +1,72 @@
+#include "sim/analysis/longer_paths.hpp"
+
+#include <fmt/core.h>
+
+#include "base/format.hpp"
+#include "sim/analysis/congestion.hpp"
+
+namespace closim {
+namespace {
+
+bool has_detours(const Fabric& fabric) { return fabric.from_graph() && fabric.has_lateral_cables(); }
+
+// The fewest links from one end of `link` to the other, through other switches and over links that `accepts`.
+// 0 if there is no such way.
+template <class Accepts>
+std::uint32_t detour_length(const Fabric& fabric, LinkId link, const Accepts& accepts) {
+  IdVector<NodeId, std::uint32_t> hops(fabric.switch_count());
+  std::vector<NodeId> reached = {fabric.from(link)};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const NodeId at = reached[next];
+    for (const LinkId onward : fabric.links_from(at)) {
+      const NodeId to = fabric.to(onward);
+      if (fabric.is_host_link(onward) || to == reached[0] || hops[to] > 0 ||
+          (next == 0 && to == fabric.to(link)) || !accepts(onward))
+        continue;
+      hops[to] = hops[at] + 1;
+      reached.push_back(to);
+    }
+  }
+  return hops[fabric.to(link)];
+}
+
+}  // namespace
+
+void warn_of_shortest_paths(const Cluster& cluster, Result& result) {
+  constexpr double much_less = 0.75;
+  const Fabric& fabric = cluster.fabric();
+  const BisectionSummary& bisection = result.bisection.value();
+  if (!has_detours(fabric) || bisection.effective_ratio >= much_less * bisection.ratio()) return;
+  if (detour_length(fabric, up_link(fabric.switch_cables().first), [](LinkId) { return true; }) == 0) return;
+  result.warnings.add(
+      "shortest-paths-only",
+      fmt::format("closim uses only this graph's shortest paths, on which random pairs get {} of line "
+                  "rate, while its bisection allows up to {}. Routing over longer paths, as UGAL "
+                  "does, may carry more.",
+                  format_percent(bisection.effective_ratio), format_percent(bisection.ratio())));
+}
+
+void warn_of_unused_detour(const RunRecord& record, Result& result) {
+  constexpr double light_share = 0.5;  // of the busiest link's load
+  const Fabric& fabric = record.cluster.fabric();
+  if (!record.totals.held_by_switch_links || !has_detours(fabric)) return;
+  const auto load = [&](LinkId link) {
+    return utilization_of(link, fabric, record.loads.value(), record.span());
+  };
+  LinkId busiest{0};
+  for (const LinkId link : fabric.links()) {
+    if (!fabric.is_nvlink(link) && load(link) > load(busiest)) busiest = link;
+  }
+  if (fabric.is_host_link(busiest)) return;
+  const std::uint32_t links =
+      detour_length(fabric, busiest, [&](LinkId link) { return load(link) < light_share * load(busiest); });
+  if (links == 0) return;
+  result.warnings.add(
+      "unused-detour",
+      fmt::format("closim uses only shortest paths, and longer ones would carry more here: {} > {} is "
+                  "the busiest link, and a way around it of {} is less than half as loaded.",
+                  fabric.name(fabric.from(busiest)), fabric.name(fabric.to(busiest)),
+                  format_count(links, "link")));
+}
+
+}  // namespace closim

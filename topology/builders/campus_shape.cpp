@@ -1,0 +1,210 @@
+#include "topology/builders/campus_shape.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/format.hpp"
+#include "topology/builders/site_spec.hpp"
+
+namespace closim {
+namespace {
+
+// Border switches that divide the links evenly are worth this many times the fewest.
+constexpr double most_spare_borders = 1.25;
+
+[[noreturn]] void refuse_ratio(const SiteSpec& site, const std::string& problem) {
+  throw InputError(site.ratio_at,
+                   problem + "; raise the sites' 'oversubscription', or choose larger switches");
+}
+
+// The site's Clos, with the fewest uplinks on each top switch that make `links` in all.
+ClosShape shape_with_uplinks(FabricSpec& spec, const SiteSpec& site, std::uint64_t links) {
+  const BitRate speed = spec.host.nic_speed;
+  const SwitchSpec& top = spec.levels.empty() ? spec.hardware : spec.levels.back().hardware;
+  for (spec.top_uplinks = 1; spec.top_uplinks < top.radix(speed); ++spec.top_uplinks) {
+    std::optional<ClosShape> shape = try_clos(spec);
+    if (!shape) break;
+    const std::size_t tiers = shape->tiers.size();
+    Level& level = shape->tiers.back().level;
+    const std::uint64_t each = divide_up<std::uint64_t>(links, shape->tiers.back().switches());
+    if (each > spec.top_uplinks) continue;
+    level.up = static_cast<std::uint32_t>(each);
+    level.up_speed = speed;
+    if (top.holds({level.down, tiers > 1 ? shape->tiers[tiers - 2].level.up_speed : speed}, {each, speed}))
+      return *shape;
+    throw InputError(
+        level.down_at,
+        fmt::format("each top switch needs {} toward the other sites, and {} has no room for them; "
+                    "lower this 'down', or give the level a larger 'switch'",
+                    format_count(each, "link"), top.description()));
+  }
+  // The Clos has its own error if it cannot be built even with no uplinks.
+  spec.top_uplinks = 0;
+  Warnings ignored;
+  shape_clos(spec, ignored);
+  refuse_ratio(site, fmt::format("a site's top switches have no room for {} to the other sites",
+                                 format_count(links, "link")));
+}
+
+class CampusPlanner {
+ public:
+  CampusPlanner(const FabricSpec& spec, std::uint32_t planes) : spec_(spec), fabrics_(site_fabrics(spec)) {
+    speed_ = fabrics_.front().host.nic_speed;
+    for (FabricSpec& fabric : fabrics_) {
+      fabric.planes = planes;
+      fabric.lid_limited = false;
+      speed_ = std::min(speed_, fabric.host.nic_speed);
+    }
+    for (const SiteId id : fabrics_.ids()) {
+      const FabricSpec& fabric = fabrics_[id];
+      capacities_.add(fabric.host.nic_speed * fabric.hosts * fabric.host.ports() / planes);
+      wanted_.add(capacities_[id] / speed_ / spec.sites[id].oversubscription);
+      if (wanted_[id] * planes > most_cables)
+        refuse_ratio(spec.sites[id],
+                     fmt::format("over {} links would leave a site", format_count(most_cables)));
+    }
+  }
+
+  CampusShape plan(Warnings& warnings) {
+    const CampusShape fewest = with_fewest_borders();
+    std::uint32_t borders = fewest.borders;
+    while (borders <= most_spare_borders * fewest.borders && !divides_evenly(borders)) ++borders;
+    CampusShape shape =
+        with_borders(borders <= most_spare_borders * fewest.borders ? borders : fewest.borders);
+    for (const FabricSpec& fabric : fabrics_) shape_clos(fabric, warnings);
+    return shape;
+  }
+
+ private:
+  // Equal sites divide their links equally among the others. Two unlike sites get what the smaller one asks
+  // for, and no site gets more than it asks for.
+  [[nodiscard]] std::uint32_t links_between(SiteId a, SiteId b) const {
+    if (a == b) return 0;
+    const double others =
+        std::accumulate(wanted_.begin(), wanted_.end(), 0.0) - std::min(wanted_[a], wanted_[b]);
+    return static_cast<std::uint32_t>(std::max(std::ceil(wanted_[a] * wanted_[b] / others - 1e-9), 1.0));
+  }
+
+  // Each border switch has as many links to a site as any other.
+  CampusShape with_borders(std::uint32_t borders) {
+    CampusShape shape{{}, borders, speed_};
+    for (const SiteId id : fabrics_.ids()) {
+      FabricSpec& fabric = fabrics_[id];
+      SiteShape site{{}, spec_.sites[id].border.value_or(fabric.hardware), {}, capacities_[id]};
+      for (const SiteId other : fabrics_.ids())
+        site.links_to.add(divide_up(links_between(id, other), borders) * borders);
+      const std::int64_t uplinks = divide_up(speed_.value * site.long_links(), fabric.host.nic_speed.value);
+      site.clos = shape_with_uplinks(fabric, spec_.sites[id],
+                                     std::max<std::uint64_t>(static_cast<std::uint64_t>(uplinks), borders));
+      shape.sites.add(std::move(site));
+    }
+    return shape;
+  }
+
+  [[nodiscard]] static bool has_ports(const CampusShape& shape) {
+    return std::ranges::all_of(shape.sites, [&](const SiteShape& site) {
+      return site.border.holds(
+          {divide_up(site.border_downlinks(), shape.borders), site.clos.tiers.back().level.up_speed},
+          {site.long_links() / shape.borders, shape.long_speed});
+    });
+  }
+
+  CampusShape with_fewest_borders() {
+    const CampusShape unsplit = with_borders(1);
+    std::uint32_t least = 1;
+    for (const SiteId id : fabrics_.ids()) {
+      const SiteShape& site = unsplit.sites[id];
+      if (!site.border.holds({1, fabrics_[id].host.nic_speed}, {fabrics_.size() - 1, speed_}))
+        throw InputError(spec_.sites[id].size_at,
+                         fmt::format("a border switch needs a link down and one to each other site, which {} "
+                                     "cannot hold; choose a larger or faster 'border_switch'",
+                                     site.border.description()));
+      least =
+          std::max(least, divide_up(site.border_downlinks() + site.long_links(), site.border.radix(speed_)));
+    }
+    for (std::uint32_t borders = least;; borders += divide_up(borders, 1000U)) {
+      if (CampusShape shape = with_borders(borders); has_ports(shape)) return shape;
+    }
+  }
+
+  bool divides_evenly(std::uint32_t borders) {
+    for (const SiteId a : fabrics_.ids()) {
+      for (const SiteId b : fabrics_.ids()) {
+        if (links_between(a, b) % borders != 0) return false;
+      }
+    }
+    return has_ports(with_borders(borders));
+  }
+
+  const FabricSpec& spec_;
+  IdVector<SiteId, FabricSpec> fabrics_;
+  BitRate speed_;
+  IdVector<SiteId, BitRate> capacities_;
+  IdVector<SiteId, double> wanted_;  // links that should leave each site
+};
+
+// `planes: auto` adds planes only when one subnet runs out of LIDs.
+std::vector<std::uint32_t> planes_to_try(const FabricSpec& spec) {
+  if (spec.planes || !spec.lid_limited) return {spec.planes.value_or(1)};
+  std::uint32_t common = 0;
+  for (const SiteId id : spec.sites.ids()) common = std::gcd(common, spec.host_in(id).ports());
+  return divisors(common);
+}
+
+}  // namespace
+
+std::uint32_t SiteShape::long_links() const { return std::accumulate(links_to.begin(), links_to.end(), 0U); }
+
+std::uint32_t CampusShape::tiers() const {
+  std::uint32_t tallest = 0;
+  for (const SiteShape& site : sites) tallest = std::max(tallest, size32(site.clos.tiers));
+  return tallest + 1;
+}
+
+std::uint64_t CampusShape::switches() const {
+  std::uint64_t count = 0;
+  for (const SiteShape& site : sites) count += site.clos.switches() + std::uint64_t{borders} * planes();
+  return count;
+}
+
+std::uint64_t CampusShape::cables() const {
+  std::uint64_t ends = 0;
+  for (const SiteShape& site : sites)
+    ends += 2 * site.clos.cables() + (2UL * site.border_downlinks() + site.long_links()) * planes();
+  return ends / 2;
+}
+
+std::uint64_t CampusShape::lids(std::uint32_t per_port) const {
+  std::uint64_t count = 0;
+  for (const SiteShape& site : sites) count += site.clos.lids(per_port) + borders;
+  return count;
+}
+
+CampusShape shape_campus(const FabricSpec& spec, Warnings& warnings) {
+  std::uint64_t lids = 0;
+  for (const std::uint32_t planes : planes_to_try(spec)) {
+    Warnings own;
+    CampusShape shape = CampusPlanner(spec, planes).plan(own);
+    if (lids = shape.lids(spec.lids_per_port); spec.lid_limited && lids > lids_per_subnet) continue;
+    warn_of_added_planes(spec, planes, warnings);
+    warnings.add(own);
+    return shape;
+  }
+  throw InputError(
+      spec.planes ? spec.planes_at : spec.size_at,
+      fmt::format("the sites share each subnet, which needs {} LIDs, and InfiniBand has {}; use more "
+                  "'planes' or fewer hosts",
+                  format_count(lids), format_count(lids_per_subnet)));
+}
+
+std::optional<CampusShape> try_campus(const FabricSpec& spec) {
+  std::optional<CampusShape> shape;
+  Warnings ignored;
+  Problems().attempt([&] { shape = shape_campus(spec, ignored); });
+  return shape;
+}
+
+}  // namespace closim

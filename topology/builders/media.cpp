@@ -1,0 +1,89 @@
+#include "topology/builders/media.hpp"
+
+#include <algorithm>
+
+namespace closim {
+namespace {
+
+const Schema& medium_schema() {
+  static const Schema schema{
+      .name = "medium",
+      .keys =
+          {
+              {"base", Type::text, "", "The catalog cable that gives the keys left out."},
+              choice_key("kind", "", "Copper has no modules. Co-packaged optics need single-mode fiber.",
+                         {"copper", "multimode", "single_mode", "coherent"}),
+              {"reach_m", Type::number, "", "The longest cable of this kind.", 0, 1e8},
+              {"fast_lane_reach_m", Type::number, "",
+               "The same with lanes of 200 Gb/s or more. If you set `reach_m`, the default is that.", 0, 1e8},
+              {"ns_per_m", Type::number, "", "The delay of each meter.", 1, 100},
+              {"latency", Type::time, "", "The delay of error correction and of any transceivers."},
+              {"cable_usd", Type::number, "", "The fixed part of a cable's price."},
+              {"usd_per_m", Type::number, "", "The price of each meter."},
+              {"transceiver_usd", Type::number, "", "The price of each end's optics, for 400 Gb/s."},
+              {"transceiver_w", Type::number, "", "Their power, or that of an active copper cable's end."},
+              {"fast_lane_power", Type::number, "1", "Multiplies that power on lanes of 200 Gb/s or more.", 0,
+               100},
+              {"shuffle_usd", Type::number, "25",
+               "The price of a fiber shuffle, for each module that it joins. The default is an estimate."},
+          },
+      .shorthand = "base",
+      .catalog = "cables"};
+  return schema;
+}
+
+Medium read_medium(Section medium, std::string_view name) {
+  if (medium.states("reach_m")) medium.drop_inherited({"fast_lane_reach_m"});
+  const double reach = medium.number("reach_m");
+  const double transceiver_usd = medium.number("transceiver_usd");
+  medium.fill("kind", transceiver_usd > 0 ? "single_mode" : "copper");
+  return {std::string(name),
+          medium.choice<Medium::Kind>("kind"),
+          reach,
+          medium.has("fast_lane_reach_m") ? std::min(medium.number("fast_lane_reach_m"), reach) : reach,
+          medium.number("fast_lane_power"),
+          medium.number("ns_per_m"),
+          medium.time("latency"),
+          medium.number("cable_usd"),
+          medium.number("usd_per_m"),
+          transceiver_usd,
+          medium.number("transceiver_w"),
+          medium.number("shuffle_usd")};
+}
+
+}  // namespace
+
+void MediumNeeds::add(const MediumNeeds& other) {
+  *this = {std::max(length_m, other.length_m), fast_lanes || other.fast_lanes,
+           std::max(least_kind, other.least_kind)};
+}
+
+const Medium& Media::choose(const MediumNeeds& needs) const {
+  return *std::find_if(begin(), end() - 1, [&](const Medium& medium) {
+    return medium.kind >= needs.least_kind && needs.length_m <= medium.reach(needs.fast_lanes);
+  });
+}
+
+const Schema& media_schema() {
+  static const Schema schema{
+      .name = "cables",
+      .keys = {
+          section_key("copper", "copper", "A cable is the first of these that reaches.", medium_schema()),
+          section_key("active_copper", "active-copper", "The second choice.", medium_schema()),
+          section_key("multimode", "multimode", "The third.", medium_schema()),
+          section_key("single_mode", "single-mode", "The fourth.", medium_schema()),
+          section_key("long_single_mode", "long-single-mode", "The fifth.", medium_schema()),
+          section_key("coherent", "coherent", "The last, which also serves beyond its reach.",
+                      medium_schema()),
+      }};
+  return schema;
+}
+
+Media read_media(Section cables) {
+  Media media;
+  for (const Key& key : media_schema().keys)
+    media.push_back(read_medium(cables.section(key.name, key.fallback), key.fallback));
+  return media;
+}
+
+}  // namespace closim

@@ -1,0 +1,108 @@
+#include "topology/fabric/switch_spec.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/format.hpp"
+
+namespace closim {
+
+const Schema& switch_schema() {
+  static const Schema schema{
+      .name = "switch",
+      .keys =
+          {
+              {"base", Type::text, "", "The catalog switch that gives the keys left out."},
+              {"ports", Type::count, "", "Ports, before any breakout.", 2, most_links_per_switch},
+              {"port_speed", Type::rate, "", "Speed of each port, before any breakout."},
+              {"ports_per_cage", Type::count, "1", "Ports that share one module: 2 for twin-port cages.", 1,
+               16},
+              {"lane_speed", Type::rate, "",
+               "Speed of each of a port's lanes. A link takes at least one. The default sets no such limit."},
+              {"max_links", Type::count, "",
+               "The most logical ports that breakout can make. The default is no limit, or 254 on "
+               "InfiniBand.",
+               2, most_links_per_switch},
+              section_key("optics", "dsp", "Its optics: dsp, lpo, cpo or a mapping.", optics_schema()),
+              choice_key("protocol", "ethernet", "Sets the default transport and routing.",
+                         {"ethernet", "infiniband"}),
+              {"latency", Type::time, "875ns", "Time to forward a packet when no queue is in its way.", 0, 1},
+              {"price_usd", Type::number, "",
+               "An indicative price, without optics. The default is an estimate from its capacity."},
+              {"power_w", Type::number, "",
+               "Its usual power without optics. The default is an estimate from its capacity."},
+              {"units", Type::count, "", "Its height in a rack. The default is one for each 25.6 Tb/s.", 1,
+               10'000},
+              {"buffer", Type::size, "",
+               "Its packet memory, which links between sites are checked against. The default is an "
+               "estimate, "
+               "3 MB for each Tb/s."},
+          },
+      .shorthand = "base",
+      .catalog = "switches"};
+  return schema;
+}
+
+SwitchSpec SwitchSpec::with_ports(std::uint32_t count) const {
+  const double terabits = std::min(count * port_speed.gbps() / 1000, 2e5);
+  SwitchSpec other = *this;
+  other.ports = count;
+  other.max_links.reset();
+  other.price_usd = std::nearbyint(1000 * terabits);
+  other.power_w = std::nearbyint(20 * terabits);
+  other.units = static_cast<std::uint32_t>(std::ceil(terabits / 25.6));
+  other.buffer = Bytes{std::llround(3e6 * terabits)};
+  return other;
+}
+
+std::string SwitchSpec::description() const {
+  return fmt::format("{}{}{} x {}", name, name.empty() ? "" : ", ", ports, format_rate(port_speed.real()));
+}
+
+std::uint64_t SwitchSpec::breakout(BitRate link) const {
+  return bandwidth_for(std::max(link, std::min(lane_speed.value_or(link), port_speed)));
+}
+
+std::uint32_t SwitchSpec::link_limit() const {
+  return max_links.value_or(protocol == Protocol::infiniband ? std::max(ports, most_infiniband_links)
+                                                             : most_links_per_switch);
+}
+
+std::uint32_t SwitchSpec::radix(BitRate link) const {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(ports * breakout(link), link_limit()));
+}
+
+bool SwitchSpec::holds(LinkGroup down, LinkGroup up) const {
+  if (up.count == 0 || up.speed == down.speed) return down.count + up.count <= radix(down.speed);
+  return down.count + up.count <= link_limit() && breakout(std::max(down.speed, up.speed)) > 0 &&
+         divide_up(down.count, breakout(down.speed)) + divide_up(up.count, breakout(up.speed)) <= ports;
+}
+
+// Changing a catalog switch's ports makes it another product, which keeps none of the figures for the whole.
+SwitchSpec read_switch(Section section) {
+  if (section.states("ports") || section.states("port_speed"))
+    section.drop_inherited({"price_usd", "power_w", "units", "buffer", "max_links"});
+  if (section.states("port_speed")) section.drop_inherited({"ports_per_cage", "lane_speed"});
+  SwitchSpec spec{.ports = section.count("ports"),
+                  .port_speed = section.rate("port_speed"),
+                  .protocol = section.choice<Protocol>("protocol"),
+                  .latency = section.time("latency"),
+                  .name = section.has("base") ? section.text("base") : "",
+                  .ports_per_cage = section.count("ports_per_cage"),
+                  .optics = read_optics(section.section("optics"))};
+  const SwitchSpec estimated = spec.with_ports(spec.ports);
+  section.fill("price_usd", fmt::format("{:.0f}", estimated.price_usd));
+  section.fill("power_w", fmt::format("{:.0f}", estimated.power_w));
+  section.fill("units", std::to_string(estimated.units));
+  spec.price_usd = section.number("price_usd");
+  spec.power_w = section.number("power_w");
+  spec.units = section.count("units");
+  spec.buffer = section.has("buffer") ? section.size("buffer") : estimated.buffer;
+  if (section.has("lane_speed")) spec.lane_speed = section.rate("lane_speed");
+  if (section.has("max_links")) spec.max_links = section.count("max_links");
+  return spec;
+}
+
+}  // namespace closim

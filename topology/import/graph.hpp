@@ -1,0 +1,66 @@
+// A fabric that a user has drawn, as its file lists it: GraphML, or a CSV list of cables.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/diagnostics.hpp"
+#include "base/ids.hpp"
+#include "base/units.hpp"
+
+namespace closim {
+
+using DeviceId = Id<struct DeviceTag>;
+
+struct GraphFile {
+  // An adapter is a NIC in no host, such as a fabric manager's.
+  enum class Kind : std::uint8_t { host, network_switch, adapter, unstated };
+
+  struct Device {
+    std::string name;
+    int line = 0;
+    Kind kind = Kind::unstated;
+  };
+  struct End {
+    DeviceId device;
+    std::string port = {};  // empty if the file leaves it open
+    std::optional<std::uint32_t> number = {};
+  };
+  struct Cable {
+    std::array<End, 2> end;
+    int line = 0;
+    std::optional<BitRate> speed = {};
+    std::uint32_t length_m = 0;  // 0 if the file gives none
+    std::string host_port = {};  // the port at whichever end is a host, since graph tools may swap the ends
+  };
+
+  std::string source;
+  IdVector<DeviceId, Device> devices = {};
+  std::unordered_map<std::string, DeviceId> device_named = {};
+  std::vector<Cable> cables = {};
+  std::vector<std::string> unused_columns = {};  // in quotes
+  // As a scenario's `host` and `switch` would give them.
+  std::optional<std::string> host = {};
+  std::optional<std::string> hardware = {};
+
+  // Returns the device of this name, and whether it is new.
+  std::pair<DeviceId, bool> add_device(std::string_view name, int line);
+  // Each of these reads one field of the file, and does nothing if it is empty.
+  void set_kind(DeviceId device, std::string_view text, const Location& where);
+  static void set_speed(Cable& cable, std::string_view gbps, const Location& where);
+  static void set_length(Cable& cable, std::string_view meters, const Location& where);
+
+  [[nodiscard]] bool has_lengths() const;
+  [[noreturn]] void fail(int line, const std::string& message) const;
+};
+
+// Whether a file's name is that of a graph, and not of a real fabric's dump.
+bool names_a_graph(std::string_view file);
+
+// Every device has its kind afterward.
+GraphFile read_graph(std::string_view text, const std::string& source);
+
+}  // namespace closim

@@ -1,0 +1,265 @@
+#include "topology/import/graph_inventory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+#include <charconv>
+#include <map>
+#include <set>
+
+#include "base/format.hpp"
+#include "topology/fabric/switch_spec.hpp"
+
+namespace closim {
+namespace {
+
+using DeviceKind = GraphFile::Kind;
+
+// Routing keeps a byte for each two of them.
+constexpr std::uint32_t most_graph_switches = 32'768;
+constexpr std::uint32_t most_host_cables = 1024;
+
+// One end of a cable, at its device.
+struct Plug {
+  std::uint32_t cable;
+  std::uint32_t side;
+  std::string_view port;
+  std::optional<std::uint32_t> number;
+};
+
+IdVector<DeviceId, std::vector<Plug>> list_plugs(const GraphFile& graph) {
+  IdVector<DeviceId, std::vector<Plug>> plugs(graph.devices.size());
+  for (std::uint32_t index = 0; index < graph.cables.size(); ++index) {
+    const GraphFile::Cable& cable = graph.cables[index];
+    for (const std::uint32_t side : {0U, 1U}) {
+      const GraphFile::End& end = cable.end.at(side);
+      const bool at_host = graph.devices[end.device].kind == DeviceKind::host;
+      Plug plug{index, side, at_host && end.port.empty() ? cable.host_port : end.port, end.number};
+      std::uint32_t number = 0;
+      const auto [rest, error] = std::from_chars(plug.port.begin(), plug.port.end(), number);
+      if (!plug.number && error == std::errc() && rest == plug.port.end()) plug.number = number;
+      plugs[end.device].push_back(plug);
+    }
+  }
+  return plugs;
+}
+
+std::uint32_t usual_cables(const GraphFile& graph, const IdVector<DeviceId, std::vector<Plug>>& plugs) {
+  std::map<std::uint32_t, std::uint32_t> hosts_with;
+  for (const DeviceId id : graph.devices.ids()) {
+    if (graph.devices[id].kind == DeviceKind::host) ++hosts_with[size32(plugs[id])];
+  }
+  return most_common(hosts_with);
+}
+
+class GraphLister {
+ public:
+  GraphLister(const GraphFile& graph, const HostSpec& host)
+      : graph_(graph), host_(host), plugs_(list_plugs(graph)) {}
+
+  Inventory list(const Location& host_at) && {
+    refuse_odd_cables();
+    refuse_disconnected();
+    Dump& dump = inventory_.dump;
+    dump.source = graph_.source;
+    dump.from_graph = true;
+    for (const GraphFile::Cable& cable : graph_.cables)
+      dump.cables.push_back({{}, cable.speed, cable.length_m});
+    for (const DeviceId id : graph_.devices.ids()) {
+      order_ports(id);
+      is_switch(id) ? add_switch(id) : add_adapters(id);
+    }
+    inventory_.usual_speed = host_.nic_speed;
+    warn(host_at);
+    return std::move(inventory_);
+  }
+
+ private:
+  [[nodiscard]] bool is_switch(DeviceId id) const {
+    return graph_.devices[id].kind == DeviceKind::network_switch;
+  }
+  [[nodiscard]] bool is_host(DeviceId id) const { return graph_.devices[id].kind == DeviceKind::host; }
+  [[nodiscard]] std::string name(DeviceId id) const { return quote(graph_.devices[id].name); }
+  [[nodiscard]] DeviceId far_end(const Plug& plug) const {
+    return graph_.cables[plug.cable].end.at(1 - plug.side).device;
+  }
+
+  void refuse_odd_cables() const {
+    for (const GraphFile::Cable& cable : graph_.cables) {
+      const auto& [a, b] = cable.end;
+      if (a.device == b.device)
+        graph_.fail(cable.line, fmt::format("this cable leads from {} to itself; remove it", name(a.device)));
+      if (!is_switch(a.device) && !is_switch(b.device))
+        graph_.fail(cable.line,
+                    fmt::format("this cable joins the hosts {} and {}, and hosts do not forward; cable "
+                                "each to a switch",
+                                name(a.device), name(b.device)));
+    }
+    std::uint32_t switches = 0;
+    for (const DeviceId id : graph_.devices.ids()) {
+      const std::uint32_t most = is_switch(id) ? most_links_per_switch : most_host_cables;
+      if (plugs_[id].empty() || plugs_[id].size() > most)
+        graph_.fail(graph_.devices[id].line,
+                    fmt::format("{} has {}; give it 1 to {}", name(id),
+                                format_count(plugs_[id].size(), "cable"), format_count(most)));
+      if (is_switch(id) && ++switches > most_graph_switches)
+        graph_.fail(graph_.devices[id].line,
+                    fmt::format("closim reads graphs of at most {} switches; draw fewer",
+                                format_count(most_graph_switches)));
+    }
+  }
+
+  // Switches that cables join are a plane, and every host needs a port in every plane.
+  void refuse_disconnected() const {
+    boost::disjoint_sets_with_storage<> sets(graph_.devices.size());
+    for (const GraphFile::Cable& cable : graph_.cables) {
+      const auto& [a, b] = cable.end;
+      if (is_switch(a.device) && is_switch(b.device))
+        sets.union_set(std::size_t{a.device.value}, std::size_t{b.device.value});
+    }
+    const auto plane_of = [&](DeviceId id) { return sets.find_set(std::size_t{id.value}); };
+    std::map<std::size_t, std::set<DeviceId>> hosts_in;
+    for (const DeviceId id : graph_.devices.ids()) {
+      if (is_switch(id)) hosts_in[plane_of(id)];
+      for (const Plug& plug : plugs_[id]) {
+        if (is_host(id)) hosts_in[plane_of(far_end(plug))].insert(id);
+      }
+    }
+    // The smallest part is the likeliest to be the mistake.
+    const auto& [plane, hosts] =
+        *std::ranges::min_element(hosts_in, {}, [](const auto& entry) { return entry.second.size(); });
+    const DeviceId at{static_cast<std::uint32_t>(plane)};
+    for (const DeviceId id : graph_.devices.ids()) {
+      if (!is_host(id) || hosts.contains(id)) continue;
+      graph_.fail(
+          graph_.devices[at].line,
+          fmt::format("the graph is disconnected: no path leads from switch {}{} to host {}; add a cable, "
+                      "or correct a name",
+                      name(at), hosts.empty() ? "" : ", which has " + name(*hosts.begin()) + ',', name(id)));
+    }
+  }
+
+  // By their numbers, or else by their names, and those with no name last. All have numbers afterward.
+  void order_ports(DeviceId id) {
+    std::vector<Plug>& plugs = plugs_[id];
+    std::ranges::stable_sort(plugs, [](const Plug& a, const Plug& b) {
+      return a.port.empty() || b.port.empty() ? !a.port.empty() : natural_less(a.port, b.port);
+    });
+    refuse_repeat(id, [](const Plug& a, const Plug& b) { return !a.port.empty() && a.port == b.port; });
+    const auto has_number = [](const Plug& plug) {
+      return plug.number.value_or(~0U) < most_links_per_switch;
+    };
+    if (!std::ranges::all_of(plugs, has_number)) {
+      for (std::uint32_t place = 0; place < plugs.size(); ++place) plugs[place].number = place + 1;
+      return;
+    }
+    std::ranges::stable_sort(plugs, {}, &Plug::number);
+    refuse_repeat(id, [](const Plug& a, const Plug& b) { return a.number == b.number; });
+    if (plugs.front().number > 0U) return;
+    for (Plug& plug : plugs) plug.number = plug.number.value_or(0) + 1;
+  }
+
+  template <class Same>
+  void refuse_repeat(DeviceId id, const Same& same) const {
+    const auto first = std::ranges::adjacent_find(plugs_[id], same);
+    if (first == plugs_[id].end()) return;
+    const Plug& second = *std::next(first);
+    graph_.fail(graph_.cables[second.cable].line,
+                fmt::format("port {} of {} is used twice, here and on line {}; give one cable another port",
+                            quote(first->port == second.port && !second.port.empty()
+                                      ? std::string(second.port)
+                                      : std::to_string(second.number.value_or(0))),
+                            name(id), graph_.cables[first->cable].line));
+  }
+
+  // Exports take letters, digits and dashes, and names that differ in other ways must stay apart.
+  std::string export_name(DeviceId id) {
+    std::string base = graph_.devices[id].name;
+    std::ranges::replace_if(
+        base, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+    base.erase(0, base.find_first_not_of('-'));
+    if (base == graph_.devices[id].name) return base;
+    while (base.empty() || graph_.device_named.contains(base) || !export_names_.insert(base).second)
+      base += fmt::format("{}{}", base.empty() ? "node" : "-", id.value);
+    return base;
+  }
+
+  void plug_in(const Plug& plug, DumpNodeId node, std::uint32_t number) {
+    inventory_.dump.nodes[node].ports = static_cast<std::uint16_t>(number);
+    inventory_.dump.cables[plug.cable].end.at(plug.side) = {node, static_cast<std::uint16_t>(number)};
+  }
+
+  void add_switch(DeviceId id) {
+    const DumpNodeId node = inventory_.dump.nodes.add(
+        {.is_switch = true, .description = graph_.devices[id].name, .device = export_name(id)});
+    for (const Plug& plug : plugs_[id]) plug_in(plug, node, plug.number.value_or(0));
+  }
+
+  void add_adapters(DeviceId id) {
+    Inventory::Host& adapters = (is_host(id) ? inventory_.hosts : inventory_.small_hosts).emplace_back();
+    const std::string& own = graph_.devices[id].name;
+    const std::string device = export_name(id);
+    const std::uint32_t each = is_host(id) ? host_.ports_per_nic : most_host_cables;
+    for (std::uint32_t place = 0; place < plugs_[id].size(); ++place) {
+      if (place % each == 0)
+        adapters.push_back(inventory_.dump.nodes.add(
+            {.description = is_host(id) ? fmt::format("{}/nic{}", own, place / each) : own,
+             .device = device}));
+      plug_in(plugs_[id][place], adapters.back(), place % each + 1);
+    }
+  }
+
+  void warn(const Location& host_at) {
+    Warnings& warnings = inventory_.warnings;
+    if (!graph_.unused_columns.empty())
+      warnings.add("unused-columns",
+                   fmt::format("The list of cables has columns that closim leaves aside: {}.",
+                               prose_list(graph_.unused_columns, "and")));
+    std::vector<DeviceId> odd_hosts;
+    std::vector<DeviceId> dead_ends;
+    for (const DeviceId id : graph_.devices.ids()) {
+      if (is_host(id) && plugs_[id].size() != host_.ports()) odd_hosts.push_back(id);
+      if (is_switch(id) && plugs_[id].size() == 1) dead_ends.push_back(id);
+    }
+    if (!odd_hosts.empty())
+      warnings.add(
+          "graph-host-ports",
+          fmt::format(
+              "fabric.host has {}, but {} another number of cables: {} has {}. The file's cables are used.",
+              format_count(host_.ports(), "port"), format_count(odd_hosts.size(), "host has", "hosts have"),
+              name(odd_hosts[0]), plugs_[odd_hosts[0]].size()),
+          host_at);
+    if (!dead_ends.empty())
+      warnings.add("graph-dead-end",
+                   fmt::format("Switch {} has only one cable, so it carries nothing. Is its name misspelled?",
+                               name(dead_ends[0])),
+                   {graph_.source, graph_.devices[dead_ends[0]].line, 1});
+  }
+
+  const GraphFile& graph_;
+  const HostSpec& host_;
+  IdVector<DeviceId, std::vector<Plug>> plugs_;
+  std::set<std::string> export_names_;  // that differ from the file's
+  Inventory inventory_;
+};
+
+}  // namespace
+
+std::string usual_host(const GraphFile& graph) {
+  std::map<BitRate, std::uint32_t> speeds = {{assumed_speed, 0}};
+  for (const GraphFile::Cable& cable : graph.cables) {
+    const auto is_host = [&](const GraphFile::End& end) {
+      return graph.devices[end.device].kind == DeviceKind::host;
+    };
+    if (cable.speed && std::ranges::any_of(cable.end, is_host)) ++speeds[*cable.speed];
+  }
+  return host_with_gpu_on_each(std::clamp(usual_cables(graph, list_plugs(graph)), 1U, most_host_cables),
+                               most_common(speeds));
+}
+
+Inventory graph_inventory(const GraphFile& graph, const HostSpec& host, const Location& host_at) {
+  return GraphLister(graph, host).list(host_at);
+}
+
+}  // namespace closim
