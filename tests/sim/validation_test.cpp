@@ -5,6 +5,7 @@
 #include "support/catch.hpp"
 #include "support/reference.hpp"
 #include "tools/validate/contention.hpp"
+#include "tools/validate/designs.hpp"
 #include "tools/validate/steps.hpp"
 #include "tools/validate/sweeps.hpp"
 #include "workloads/training/memory.hpp"
@@ -38,6 +39,16 @@ TEST_CASE("under contention, a design that was measured to be slower never comes
   for (const MeasuredRatio& ratio : ratios) {
     CAPTURE(ratio.source, ratio.name);
     CHECK((ratio.measured.front() > 1 ? ratio.median() : 1 / ratio.median()) >= 1 - 1e-9);
+  }
+}
+
+TEST_CASE("the loss of a plane, the parts of two tiers and the power of optics match the published figures") {
+  for (const auto& [figures, tolerance] :
+       {std::pair(plane_loss_figures(), 0.02), {tier_figures(), 1e-9}, {power_figures(), 0.2}}) {
+    for (const PublishedFigure& figure : figures) {
+      CAPTURE(figure.name);
+      CHECK_THAT(figure.predicted, near(figure.published, tolerance));
+    }
   }
 }
 

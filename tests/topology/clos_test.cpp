@@ -5,6 +5,7 @@
 #include "support/catch.hpp"
 #include "support/property.hpp"
 #include "support/scenarios.hpp"
+#include "topology/plan/cages.hpp"
 #include "topology/routing/routing.hpp"
 
 namespace closim {
@@ -84,9 +85,10 @@ Generated draw_fabric() {
   const std::uint32_t nics = 1U << draw(0, 2);
   const std::string yaml = fmt::format(
       "fabric: {{hosts: {}, host: {{gpus: {}, nics: {}, ports_per_nic: {}, nic_speed: 400G}}, "
-      "switch: {{ports: {}, port_speed: {}G}}, oversubscription: [{}, {}], planes: {}, rails: {}}}",
-      draw(1, 90), 1U << draw(0, 2), nics, draw(1, 2), draw(4, 16), 400 * draw(1, 2), draw(1, 3), draw(1, 2),
-      draw(1, 2), draw(0, 1) == 0 ? "auto" : std::to_string(draw(1, 2)));
+      "switch: {{ports: {}, port_speed: {}G, max_links: {}}}, oversubscription: [{}, {}], planes: {}, rails: "
+      "{}}}",
+      draw(1, 90), 1U << draw(0, 2), nics, draw(1, 2), draw(4, 16), 400 * draw(1, 2), draw(6, 32), draw(1, 3),
+      draw(1, 2), draw(1, 2), draw(0, 1) == 0 ? "auto" : std::to_string(draw(1, 2)));
   try {
     Scenario scenario = read(yaml);
     ClosShape shape = shape_clos(scenario.fabric, scenario.warnings);
@@ -112,7 +114,8 @@ TEST_CASE("generated wiring is consistent") {
       if (node.kind != NodeKind::network_switch) continue;
       ++counted[node.tier];
       EXPECT(!ports.empty() && *ports.begin() >= 1);
-      EXPECT(*ports.rbegin() <= spec.hardware.ports * spec.hardware.breakout(spec.host.nic_speed));
+      EXPECT(*ports.rbegin() <= spec.hardware.ports * (spec.hardware.port_speed / spec.host.nic_speed) &&
+             *ports.rbegin() <= spec.hardware.max_links);
       // Odd links run down.
       EXPECT(std::ranges::any_of(fabric.links_from(id), [](LinkId link) { return link.value % 2 == 1; }));
     }
@@ -122,6 +125,50 @@ TEST_CASE("generated wiring is consistent") {
     const BisectionBounds bounds = bisection_bounds(topology);
     EXPECT(bounds.lower_gbps <= bounds.upper_gbps * (1 + 1e-9) &&
            bounds.upper_gbps <= bounds.non_blocking_gbps);
+  });
+}
+
+std::string draw_site(const std::string& keys) {
+  return fmt::format("{{hosts: {}, oversubscription: {}, {}}}", draw(1, 40), draw(1, 6), keys);
+}
+
+TEST_CASE("the wiring of unlike sites is consistent, and joins any two ports of a plane") {
+  check_property(150, [] {
+    const std::string yaml = fmt::format(
+        "fabric: {{host: {{gpus: 2, nics: 2, nic_speed: 200G}}, planes: {}, switch: {{ports: 12, port_speed: "
+        "400G, "
+        "max_links: {}}}, sites: [{}, {}{}]}}",
+        draw(1, 2), draw(12, 24), draw_site("tiers: " + std::to_string(draw(2, 3))),
+        draw_site("host: {gpus: 1, nics: 1, ports_per_nic: 2, nic_speed: 400G}, switch: {ports: 16, "
+                  "port_speed: 400G}"),
+        draw(0, 1) == 0 ? "" : ", " + draw_site("rails: 1"));
+    Scenario scenario = read(yaml);
+    if (!try_campus(scenario.fabric)) discard();
+    const Topology topology = build_topology(scenario.fabric, scenario.warnings);
+    const Fabric& fabric = topology.fabric;
+    EXPECT(fabric.switch_count() == topology.campus->switches());
+    EXPECT(fabric.endpoints().size() + fabric.switch_cables().size() == topology.campus->cables());
+    const Cages cages(topology);
+    for (const NodeId id : fabric.switches()) {
+      const SwitchSpec& box = topology.models.switch_of(fabric.nodes()[id]);
+      std::set<std::uint16_t> ports;
+      for (const LinkId link : fabric.links_from(id))
+        EXPECT(ports.insert(fabric.port(link)).second && cages.all()[cages.of(link)].number <= box.ports);
+      EXPECT(!ports.empty() && ports.size() <= box.link_limit());
+    }
+    const BisectionBounds bounds = bisection_bounds(topology);
+    EXPECT(bounds.lower_gbps > 0 && bounds.lower_gbps <= bounds.upper_gbps * (1 + 1e-9));
+    const Routes routes = route(topology, {"ecmp"});
+    const EndpointId source{draw(0, fabric.endpoints().size() - 1)};
+    for (const EndpointId destination : fabric.endpoints()) {
+      std::vector<LinkId> path;
+      if (fabric.plane_of(source) != fabric.plane_of(destination)) continue;
+      EXPECT(routes.router->append_path(source, {destination}, destination.value, path));
+      const bool apart =
+          fabric.nodes()[fabric.leaf_of(source)].site != fabric.nodes()[fabric.leaf_of(destination)].site;
+      EXPECT(std::ranges::count_if(path, [&](LinkId link) { return fabric.leaves_site(link); }) ==
+             (apart ? 3 : 0));
+    }
   });
 }
 

@@ -7,29 +7,12 @@
 
 #include "base/csv.hpp"
 #include "support/cli.hpp"
+#include "support/exports.hpp"
 #include "support/property.hpp"
 #include "support/scenarios.hpp"
-#include "topology/formats/exports.hpp"
 
 namespace closim {
 namespace {
-
-struct Exported {
-  std::string text;
-  std::map<std::string, std::string> files;
-};
-
-Exported export_as(std::string_view name, const std::string& yaml) {
-  Scenario scenario = read(yaml);
-  const Topology topology = build_topology(scenario.fabric, scenario.warnings);
-  Exported exported;
-  std::string* into = &exported.text;
-  std::ranges::find(export_formats(), name, &ExportFormat::name)
-      ->write({topology, scenario.fabric, scenario.network.routing, scenario.warnings,
-               [&](const std::string& file) { into = &exported.files[file]; }},
-              [&](std::string_view text) { *into += text; });
-  return exported;
-}
 
 std::uint64_t occurrences(std::string_view text, std::string_view part) {
   std::uint64_t count = 0;
@@ -37,45 +20,90 @@ std::uint64_t occurrences(std::string_view text, std::string_view part) {
   return count;
 }
 
-std::uint64_t billed(const std::string& bom, std::string_view kind) {
+std::uint64_t billed(const std::string& bom, std::string_view kind, std::string_view item = "") {
   std::uint64_t count = 0;
-  for (CsvReader csv(bom, "bom", {"network", "kind", "count"}, {}); csv.next_row();)
-    count += csv.cell(0) == "compute" && csv.cell(1) == kind ? std::stoull(std::string(csv.cell(2))) : 0;
+  for (CsvReader csv(bom, "bom", {"network", "kind", "count", "item"}, {}); csv.next_row();) {
+    if (csv.cell(0) == "compute" && csv.cell(1) == kind && csv.cell(3).find(item) != std::string_view::npos)
+      count += std::stoull(std::string(csv.cell(2)));
+  }
   return count;
 }
 
-void check_lists(const std::string& yaml, const FabricSummary& fabric) {
-  const std::string cables = export_as("cables", yaml).text;
+// What the cable list alone says of the parts.
+struct ListedParts {
   std::set<std::string> ports;
   std::set<std::string> labels;
-  std::uint64_t optical = 0;
-  for (CsvReader csv(cables, "cables",
-                     {"a_device", "a_port", "b_device", "b_port", "label", "length_m", "medium"}, {});
-       csv.next_row();) {
-    for (const std::size_t end : {0U, 2U})
-      ports.insert(fmt::format("{} {}", csv.cell(end), csv.cell(end + 1)));
-    labels.emplace(csv.cell(4));
-    EXPECT((csv.cell(6) == "copper") == (std::stoi(std::string(csv.cell(5))) <= 3));
-    optical += csv.cell(6) == "copper" ? 0 : 1;
-  }
-  EXPECT(labels.size() == fabric.cables && ports.size() == 2 * fabric.cables);
-  const std::string bom = export_as("bom", yaml).text;
-  EXPECT(billed(bom, "cable") == fabric.cables && billed(bom, "switch") == fabric.switches &&
-         billed(bom, "transceiver") == 2 * optical);
+  std::map<std::string, std::set<std::string>> media_in_cage;
+  std::set<std::string> optical_cages;
+  std::set<std::string> copper_cables;
+  std::set<std::string> sessions;  // as an FRR file describes them, after its name
+};
+
+// Every random fabric's NICs have one cage, and a fabric manager has one for each port.
+std::string cage_of(std::string_view device, std::string_view port, std::string_view kind) {
+  return fmt::format("{} {}", device, port.substr(0, kind == "host" ? port.find('/') : port.find('s', 1)));
 }
 
-TEST_CASE("every export and the bill agree on the counts") {
-  check_property(60, [] {
+ListedParts read_cable_list(const std::string& cables) {
+  ListedParts parts;
+  for (CsvReader csv(cables, "cables",
+                     {"a_device", "a_port", "a_kind", "b_device", "b_port", "b_kind", "label", "medium",
+                      "assembly", "length_m"},
+                     {});
+       csv.next_row();) {
+    const bool copper = csv.cell(7).ends_with("copper");
+    EXPECT(!copper || std::stoi(std::string(csv.cell(9))) <= 7);
+    for (const std::size_t end : {0U, 3U}) {
+      const std::string cage = cage_of(csv.cell(end), csv.cell(end + 1), csv.cell(end + 2));
+      parts.ports.insert(fmt::format("{} {}", csv.cell(end), csv.cell(end + 1)));
+      parts.media_in_cage[cage].emplace(csv.cell(7));
+      if (!copper) parts.optical_cages.insert(cage);
+      if (csv.cell(2) == "switch")
+        parts.sessions.insert(fmt::format("{}.conf neighbor {} description {} {}", csv.cell(end),
+                                          csv.cell(end + 1), csv.cell(3 - end), csv.cell(4 - end)));
+    }
+    parts.labels.emplace(csv.cell(6));
+    if (copper) parts.copper_cables.emplace(csv.cell(8));
+  }
+  return parts;
+}
+
+void check_lists(const std::string& yaml, const FabricSummary& fabric) {
+  const ListedParts listed = read_cable_list(export_as("cables", yaml).text);
+  EXPECT(listed.labels.size() == fabric.cables && listed.ports.size() == 2 * fabric.cables);
+  for (const auto& [cage, media] : listed.media_in_cage) EXPECT(media.size() == 1);
+  const std::string bom = export_as("bom", yaml).text;
+  EXPECT(billed(bom, "switch") == fabric.switches);
+  EXPECT(billed(bom, "transceiver") == listed.optical_cages.size() &&
+         fabric.bill.transceivers() == listed.optical_cages.size());
+  EXPECT(billed(bom, "cable", "copper") == listed.copper_cables.size());
+  std::set<std::string> sessions;
+  for (const auto& [name, text] : export_as("frr", yaml).files) {
+    for (const std::string_view line : split(text, '\n')) {
+      if (line.find(" description ") != std::string_view::npos) sessions.insert(name + std::string(line));
+    }
+  }
+  EXPECT(sessions == listed.sessions);
+}
+
+std::string draw_exported_fabric(bool superpod) {
+  if (superpod)
+    return fmt::format(
+        "fabric: {{topology: superpod, units: {}, pods: {}, switch: {{ports: 32, port_speed: 400G}}}}",
+        draw(1, 2), draw(1, 3));
+  const std::uint32_t ports = 1U << draw(0, 2);
+  return fmt::format(
+      "fabric: {{hosts: {}, host: {{gpus: 2, nics: 2, ports_per_nic: {}, nic_speed: {}G}}, planes: {}, "
+      "oversubscription: {}, switch: {{ports: {}, port_speed: {}G, ports_per_cage: {}, max_links: {}}}, "
+      "sites: {{count: {}, oversubscription: {}, distance_km: {}}}}}",
+      draw(3, 60), ports, 400 / ports, draw(1, 2), draw(1, 3), 4 * draw(3, 5), 400 * draw(1, 2), draw(1, 2),
+      draw(16, 64), draw(1, 3), draw(1, 5), draw(0, 3));
+}
+
+TEST_CASE("every export and the bill agree on the counts, with planes, breakout and sites") {
+  check_property(100, [] {
     const bool superpod = draw(0, 4) == 0;
-    const std::string yaml =
-        superpod ? fmt::format(
-                       "fabric: {{topology: superpod, units: {}, pods: {}, switch: {{ports: 32, port_speed: "
-                       "400G}}}}",
-                       draw(1, 2), draw(1, 3))
-                 : fmt::format(
-                       "fabric: {{hosts: {}, host: {{gpus: 2, nics: 2, ports_per_nic: {}, nic_speed: 400G}}, "
-                       "planes: {}, oversubscription: {}, switch: {{ports: {}, port_speed: 400G}}}}",
-                       draw(1, 60), draw(1, 2), draw(1, 2), draw(1, 3), 4 * draw(3, 5));
+    const std::string yaml = draw_exported_fabric(superpod);
     const FabricSummary fabric = size(yaml).fabric;
     const std::uint64_t managers = superpod ? fabric.adapters - 8 * fabric.hosts : 0;
     const std::uint64_t between_switches = fabric.cables - fabric.tiers[0].cables;
@@ -151,6 +179,11 @@ TEST_CASE("FRR accepts every switch's file, and the ASNs follow RFC 7938") {
   CHECK((asn(large) >= 4'200'000'000 && accepted(large)));
   CHECK(cli({"export", "tiny", "--format", "frr", "-o", folder.path("configs")}).status == 0);
   CHECK_THAT(folder.read("configs/spine1.conf"), has("hostname spine1"));
+  // An SN5600's 64 links down fill its first 32 cages.
+  const std::string split_ports = export_as("frr", "fabric: {gpus: 1024}").files.at("leaf0.conf");
+  CHECK_THAT(split_ports,
+             has("neighbor swp33s0 interface") && has("neighbor swp64s1 interface") && !has("swp65"));
+  CHECK(accepted(split_ports));
 }
 
 TEST_CASE("Slurm reads the topology export") {

@@ -2,35 +2,14 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "sim/analysis/fabric_summary.hpp"
 #include "sim/analysis/result_json.hpp"
 #include "support/catch.hpp"
+#include "support/parts.hpp"
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
 namespace closim {
 namespace {
-
-using Counts = std::vector<std::uint64_t>;
-
-Counts per_tier(const FabricSummary& fabric, std::uint64_t TierSummary::*part) {
-  Counts counts;
-  for (const TierSummary& tier : fabric.tiers) counts.push_back(tier.*part);
-  return counts;
-}
-
-FabricSummary built(const std::string& fabric) {
-  Scenario scenario = read("fabric: {" + fabric + "}");
-  return summarize_fabric(build_topology(scenario.fabric, scenario.warnings), scenario.fabric,
-                          scenario.warnings);
-}
-
-const BillLine& line_of(const Bill& bill, const std::string& network, const std::string& kind) {
-  const auto line = std::ranges::find_if(
-      bill.lines, [&](const BillLine& one) { return one.network == network && one.kind == kind; });
-  REQUIRE(line != bill.lines.end());
-  return *line;
-}
 
 TEST_CASE("a SuperPOD of one to four units is NVIDIA's") {
   const std::string host = GENERATE("dgx-h100", "dgx-b200");
@@ -110,7 +89,7 @@ TEST_CASE("a cable's length decides its medium, price, power and delay") {
   const Bill bill = built(three_racks).bill;
   CHECK(bill.network_racks == 1);
   CHECK(bill.longest_cable_m == 12);
-  CHECK_THAT(bill.usd(), near(3 * 5000 + 2 * 1000 + 2 * (100 + 2 * 20) + 2 * (40 + 12 * 2 + 2 * 600)));
+  CHECK_THAT(bill.usd(), near(3 * 5000 + 2 * 1000 + 2 * (100 + 2 * 20) + 2 * (40 + 12 * 2 + 2 * 400)));
   CHECK_THAT(bill.watts(), near(3 * 100 + 2 * 20 + 4 * 8.5));
   const std::string yaml =
       "fabric: {" + three_racks +
@@ -125,8 +104,9 @@ TEST_CASE("a cable's length decides its medium, price, power and delay") {
 }
 
 TEST_CASE("a two-tier InfiniBand fabric costs about what DeepSeek estimates") {
-  // "Insights into DeepSeek-V3", table 3: $9 million for 2,048 endpoints, without NICs.
-  const Bill bill = built("gpus: 2048, switch: qm9700").bill;
+  // "Insights into DeepSeek-V3", table 3: $9 million for 2,048 endpoints, without NICs. That is for
+  // NVIDIA's own optics in 2024, which a public quote of that August put at $600 an end.
+  const Bill bill = built("gpus: 2048, switch: qm9700, cables: {multimode: {transceiver_usd: 600}}").bill;
   CHECK_THAT(bill.usd() - line_of(bill, "compute", "nic").usd, near(9e6, 0.15));
 }
 

@@ -37,6 +37,10 @@ void scale_suite(Bench& bench) {
   const Cost mixtral = measure("mixtral-16k", 1, {"run", "mixtral-16k"}, table);
   const Cost deepseek = measure("deepseek-v3-2k", 1, {"run", "deepseek-v3-2k"}, table);
   measure("moe-100k", 1, {"run", "moe-100k"}, table);
+  std::vector<std::tuple<std::string, Cost, Cost>> examples;
+  for (const std::string name : {"mrc-131k", "two-sites"})
+    examples.emplace_back(name, measure(name + ", sized", 1, {"size", name}, table),
+                          measure(name, 3, {"run", name}, table));
   const ScratchFolder folder;
   const Outcome listed = run_checked(
       {CLOSIM_PROGRAM, "export", "10k-racks", "--format", "cables", "-o", folder.path("cables.csv")});
@@ -49,7 +53,11 @@ void scale_suite(Bench& bench) {
   bench.at_most("memory for 8 times the GPUs", large.bytes / small.bytes, 9);
   bench.at_least("speedup on two threads", serial.seconds / large.seconds, 1.5);
   bench.at_most("sizing 10,240 racks, seconds", sized.seconds, 10);
-  bench.at_most("listing their cables, seconds", listed.seconds, 10);
+  for (const auto& [name, sizing, step] : examples) {
+    bench.at_most("sizing " + name + ", seconds", sizing.seconds, 10);
+    bench.at_most("a step of " + name + " over llama3-405b-131k's", step.seconds / large.seconds, 3);
+  }
+  bench.at_most("listing the cables of 10,240 racks, seconds", listed.seconds, 10);
   bench.at_most("10,240 racks, GiB", racks.bytes / gibibyte, 8);
   bench.at_most("100,000 GPUs under ftree, GiB", infiniband.bytes / gibibyte, 8);
   bench.at_most("Mixtral on 16,384 GPUs, seconds", mixtral.seconds, 180);

@@ -66,7 +66,10 @@ void use_sweep_point(const std::string& path) {
 
 constexpr std::string_view traffic_reader = "{fabric: {gpus: 16}, jobs: [{traffic: {file: input}}]}";
 
-constexpr std::array<FuzzTarget, 19> targets = {{
+constexpr std::string_view graph_reader =
+    "{fabric: {topology: graph, file: input}, jobs: [{collective: {op: alltoall, size: 1MB}}]}";
+
+constexpr std::array<FuzzTarget, 22> targets = {{
     {"scenario.yaml", "", use_scenario},
     {"settings.txt", "", use_settings},
     {"nccl.log", "", use_nccl_log},
@@ -77,6 +80,9 @@ constexpr std::array<FuzzTarget, 19> targets = {{
     {"traffic.csv.xz", traffic_reader},
     {"traffic.cm", traffic_reader},
     {"fabric.topo", "{fabric: {file: input}, jobs: [{collective: {op: alltoall, size: 1MB}}]}"},
+    {"fabric.graphml", graph_reader},
+    {"cables.csv", graph_reader},
+    {"sites.yaml", "", use_scenario},
     {"tables.lfts", "{fabric: {file: " FUZZ_SAMPLES
                     "/fabric.topo}, network: {routing: file, subnet_manager: {tables: input}}}"},
     {"roots.guids", "{fabric: {file: " FUZZ_SAMPLES

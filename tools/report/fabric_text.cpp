@@ -11,6 +11,11 @@
 namespace closim {
 namespace {
 
+std::string tiers_text(const FabricSummary& fabric) {
+  return fabric.sites.empty() ? format_count(fabric.tiers.size(), "tier")
+                              : format_count(fabric.tiers.size() - 1, "tier") + " and the borders";
+}
+
 std::string sites_text(const FabricSummary& fabric) {
   if (fabric.sites.empty()) return {};
   return sites_summary(fabric) + '\n' + Table("llrrrrrrr", site_cells(fabric)).text() + '\n';
@@ -20,14 +25,14 @@ std::string parts_text(const Result& result) {
   const FabricSummary& fabric = result.fabric;
   std::string text =
       fmt::format("Fabric: {} in {} and {}; {}, {}, {}\n{}", format_count(fabric.gpus, "GPU"),
-                  format_count(fabric.hosts, "host"), format_count(fabric.racks, "rack"),
-                  format_count(fabric.tiers.size(), "tier"), format_count(fabric.planes, "plane"),
-                  format_count(fabric.rails, "rail"), Table("lrrrrrl", tier_cells(fabric)).text());
+                  format_count(fabric.hosts, "host"), format_count(fabric.racks, "rack"), tiers_text(fabric),
+                  format_count(fabric.planes, "plane"), format_count(fabric.rails, "rail"),
+                  Table("lrrrrrl", tier_cells(fabric)).text());
   if (fabric.pods > 1)
     text += fmt::format("  {}, each with {} to the core\n", format_count(fabric.pods, "pod"),
                         format_count(fabric.cables_per_pod, "cable"));
   if (fabric.cables_across > 0 && fabric.sites.empty())
-    text += fmt::format("  The leaves are joined by {}\n", format_count(fabric.cables_across, "cable"));
+    text += fmt::format("  The leaves are joined by {}\n", format_count(fabric.cables_across, "link"));
   if (fabric.aggregation_nodes > 0) {
     text += fmt::format("  {}, with {} inside switches\n", format_count(fabric.adapters, "adapter"),
                         format_count(fabric.aggregation_nodes, "SHARP aggregation node"));

@@ -121,6 +121,12 @@ std::string bottleneck_text(const Result& result, const std::vector<TierLoad>& t
   // Hosts' own links limit the uncontended run too, so only the tiers above them can cause a slowdown.
   const auto worst = std::ranges::max_element(tiers.begin() + 1, tiers.end(), {}, &TierLoad::delay_share);
   if (worst->delay_share == 0) return {};
+  if (const std::vector<SiteSummary>& sites = result.fabric.sites;
+      !sites.empty() && tiers.end() - worst <= 2) {
+    return wrap(fmt::format(
+        "The bottleneck is the links between sites, at {}.",
+        format_ratio(std::ranges::max(sites, {}, &SiteSummary::oversubscription).oversubscription)));
+  }
   const double ratio =
       result.fabric.tiers[static_cast<std::size_t>(worst - tiers.begin()) - 1].oversubscription;
   return wrap(fmt::format("The bottleneck is the {} tier, {}.", worst->name,

@@ -8,6 +8,7 @@
 #include "base/input_file.hpp"
 #include "base/output_file.hpp"
 #include "tools/validate/contention.hpp"
+#include "tools/validate/designs.hpp"
 #include "tools/validate/dispatches.hpp"
 #include "tools/validate/steps.hpp"
 #include "tools/validate/steps_fit.hpp"
@@ -74,6 +75,7 @@ constexpr auto blocks = std::to_array<Block>({
     {"sweeps", [](const std::string& logs) { return sweeps_table(run_sweeps(logs)); }, print_sweeps_fit},
     {"dispatches", [](const std::string&) { return dispatches_table(run_dispatches()); }},
     {"contention", [](const std::string&) { return contention_table(run_contention()); }},
+    {"designs", [](const std::string&) { return designs_table(); }},
     {"steps", [](const std::string&) { return steps_table(run_steps()); }, print_steps_fit},
 });
 

@@ -94,9 +94,12 @@ class CampusPlanner {
     for (const SiteId id : fabrics_.ids()) {
       FabricSpec& fabric = fabrics_[id];
       SiteShape site{{}, spec_.sites[id].border.value_or(fabric.hardware), {}, capacities_[id]};
-      for (const SiteId other : fabrics_.ids())
+      std::int64_t needed = 0;
+      for (const SiteId other : fabrics_.ids()) {
         site.links_to.add(divide_up(links_between(id, other), borders) * borders);
-      const std::int64_t uplinks = divide_up(speed_.value * site.long_links(), fabric.host.nic_speed.value);
+        needed += links_between(id, other);
+      }
+      const std::int64_t uplinks = divide_up(speed_.value * needed, fabric.host.nic_speed.value);
       site.clos = shape_with_uplinks(fabric, spec_.sites[id],
                                      std::max<std::uint64_t>(static_cast<std::uint64_t>(uplinks), borders));
       shape.sites.add(std::move(site));
@@ -104,12 +107,25 @@ class CampusPlanner {
     return shape;
   }
 
-  [[nodiscard]] static bool has_ports(const CampusShape& shape) {
-    return std::ranges::all_of(shape.sites, [&](const SiteShape& site) {
-      return site.border.holds(
-          {divide_up(site.border_downlinks(), shape.borders), site.clos.tiers.back().level.up_speed},
-          {site.long_links() / shape.borders, shape.long_speed});
-    });
+  // The links down, and those to each other site, have cages of their own, since their optics differ.
+  [[nodiscard]] bool has_ports(const SiteShape& site, std::uint32_t borders) const {
+    const SwitchSpec& box = site.border;
+    std::uint64_t links = 0;
+    std::uint64_t cages = 0;
+    const auto add = [&](std::uint32_t count, BitRate speed) {
+      const std::uint64_t own = divide_up(count, borders);
+      links += own;
+      cages +=
+          box.breakout(speed) > 0 ? divide_up(own, box.breakout(speed) * box.ports_per_cage) : box.ports + 1;
+    };
+    add(site.border_downlinks(), site.clos.tiers.back().level.up_speed);
+    for (const std::uint32_t count : site.links_to) add(count, speed_);
+    return links <= box.link_limit() && cages * box.ports_per_cage <= box.ports;
+  }
+
+  [[nodiscard]] bool has_ports(const CampusShape& shape) const {
+    return std::ranges::all_of(shape.sites,
+                               [&](const SiteShape& site) { return has_ports(site, shape.borders); });
   }
 
   CampusShape with_fewest_borders() {
@@ -117,11 +133,12 @@ class CampusPlanner {
     std::uint32_t least = 1;
     for (const SiteId id : fabrics_.ids()) {
       const SiteShape& site = unsplit.sites[id];
-      if (!site.border.holds({1, fabrics_[id].host.nic_speed}, {fabrics_.size() - 1, speed_}))
-        throw InputError(spec_.sites[id].size_at,
-                         fmt::format("a border switch needs a link down and one to each other site, which {} "
-                                     "cannot hold; choose a larger or faster 'border_switch'",
-                                     site.border.description()));
+      if (!has_ports(site, most_cables))
+        throw InputError(
+            spec_.sites[id].size_at,
+            fmt::format("a border switch needs a cage for its own site and one for each other, which {} "
+                        "cannot hold; choose a larger or faster 'border_switch'",
+                        site.border.description()));
       least =
           std::max(least, divide_up(site.border_downlinks() + site.long_links(), site.border.radix(speed_)));
     }
@@ -181,6 +198,12 @@ std::uint64_t CampusShape::lids(std::uint32_t per_port) const {
   std::uint64_t count = 0;
   for (const SiteShape& site : sites) count += site.clos.lids(per_port) + borders;
   return count;
+}
+
+double CampusShape::oversubscription(SiteId site) const {
+  const SiteShape& own = sites[site];
+  return own.capacity / std::min(long_speed * own.long_links(),
+                                 own.clos.tiers.back().level.up_speed * own.border_downlinks());
 }
 
 CampusShape shape_campus(const FabricSpec& spec, Warnings& warnings) {

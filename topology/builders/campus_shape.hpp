@@ -37,9 +37,7 @@ struct CampusShape {
   // Of one plane, as for a Clos.
   [[nodiscard]] std::uint64_t lids(std::uint32_t per_port) const;
   // As built, with whole links.
-  [[nodiscard]] double oversubscription(SiteId site) const {
-    return sites[site].capacity / (long_speed * sites[site].long_links());
-  }
+  [[nodiscard]] double oversubscription(SiteId site) const;
 };
 
 // Throws an InputError if it cannot be built.

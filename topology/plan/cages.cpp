@@ -39,6 +39,7 @@ void Cages::seat_switch(NodeId node) {
   };
   std::uint32_t next_number = 1;
   BitRate speed;
+  SiteId site = fabric_.nodes()[node].site;
   for (const LinkId link : fabric_.links_from(node)) {
     const BitRate own = fabric_.type(link).speed;
     const auto own_breakout = static_cast<std::uint32_t>(
@@ -47,6 +48,9 @@ void Cages::seat_switch(NodeId node) {
     // Logical ports with no cable are split like the one before them.
     for (; next_number < fabric_.port(link); ++next_number) advance();
     while (own != speed && in_port > 0 && speed != BitRate{}) advance();
+    const SiteId far_site = fabric_.nodes()[fabric_.to(link)].site;
+    while (far_site != site && in_cage > 0) advance();
+    site = far_site;
     speed = own;
     breakout = own_breakout;
     Cage& cage = seat(link, port / box.ports_per_cage, in_cage, breakout * box.ports_per_cage > 1);

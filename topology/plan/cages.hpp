@@ -16,8 +16,8 @@ struct Cage {
   BitRate speed = {};          // of the module that it takes, even if some of its links are not cabled
 };
 
-// A switch's links fill its ports in order, and a link of another speed starts a new port. A NIC's ports are
-// divided evenly among its cages.
+// A switch's links fill its ports in order, a link of another speed starts a new port, and one to another
+// site a new cage. A NIC's ports are divided evenly among its cages.
 class Cages {
  public:
   explicit Cages(const Topology& topology);

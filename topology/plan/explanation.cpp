@@ -163,11 +163,11 @@ std::vector<ExplainedStep> tier_steps(const FabricSpec& spec, const ClosShape& s
 std::string border_step(const CampusShape& campus, SiteId id) {
   const SiteShape& site = campus.sites[id];
   return fmt::format(
-      "The site's NICs can send {} in each plane. At {}, {} of {} leave it. To feed them, each of its {} top "
-      "switches keeps {} for the {}.",
+      "The site's NICs can send {} in each plane. At {}, {} of {} leave it. To feed them, each top switch "
+      "keeps {} for the site's {}.",
       format_rate(site.capacity.real()), format_ratio(campus.oversubscription(id)),
       format_count(site.long_links(), "link"), format_rate(campus.long_speed.real()),
-      format_count(site.clos.tiers.back().switches()), format_count(site.clos.tiers.back().level.up, "port"),
+      format_count(site.clos.tiers.back().level.up, "port"),
       format_count(campus.borders, "border switch", "border switches"));
 }
 

@@ -1,0 +1,16 @@
+// Exports a scenario's fabric into strings.
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace closim {
+
+struct Exported {
+  std::string text;
+  std::map<std::string, std::string> files;
+};
+
+Exported export_as(std::string_view name, const std::string& yaml);
+
+}  // namespace closim
