@@ -32,18 +32,18 @@ q3400:
   port_speed: 800G
   ports_per_cage: 2
   lane_speed: 200G
-  max_links: 254
+  max_links: 144
   protocol: infiniband
   latency: 330ns
   price_usd: 149939
   power_w: 2900
   units: 4
-  source: Ports from netbox-community/devicetype-library. The price is naddod.com's, as the Opus study of photonic rails cites it, with at most 7,000 W including active cables. Its usual power and its latency are estimates, and max_links is InfiniBand's own limit.
+  source: Ports from netbox-community/devicetype-library. The price is naddod.com's, as the Opus study of photonic rails cites it, with at most 7,000 W including active cables. Its usual power and its latency are estimates, and closim knows of no breakout past its 144 ports.
 q3450:
   ports: 144
   port_speed: 800G
   lane_speed: 200G
-  max_links: 254
+  max_links: 144
   optics: cpo
   protocol: infiniband
   latency: 330ns

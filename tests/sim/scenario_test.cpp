@@ -69,19 +69,20 @@ TEST_CASE("the scenario in a result runs again to the same result") {
 }
 
 TEST_CASE("every catalog entry has a source and can be used") {
-  const std::map<std::string, std::string> keys = {{"gpus", "fabric.host.gpu="},
-                                                   {"hosts", "fabric.host="},
-                                                   {"cables", "fabric.cables.copper="},
-                                                   {"switches", "fabric.switch="},
-                                                   {"models", "jobs.0.training.model="}};
+  const std::map<std::string, std::string> keys = {
+      {"gpus", "fabric.host.gpu="},        {"hosts", "fabric.host="},    {"cables", "fabric.cables.copper="},
+      {"switches", "fabric.switch="},      {"nics", "fabric.host.nic="}, {"optics", "fabric.switch.optics="},
+      {"models", "jobs.0.training.model="}};
   for (const Value& kind : catalog().children) {
     for (const Value& entry : kind.children) {
       CAPTURE(entry.key);
       CHECK(entry.find("source") != nullptr);
-      const Settings settings = {
-          kind.key == "switches" ? "fabric.host={gpus: 8, nics: 8, nic_speed: 1G}" : "seed=1",
-          keys.at(kind.key) + entry.key};
-      CHECK(seconds("fabric: {gpus: 16, host: dgx-h100}\njobs: [{training: {model: llama3-8b, tp: 4}}]",
+      const Settings settings = {kind.key == "switches" || kind.key == "nics"
+                                     ? "fabric.host={gpus: 8, nics: 8, nic_speed: 1G}"
+                                     : "seed=1",
+                                 keys.at(kind.key) + entry.key};
+      CHECK(seconds("fabric: {gpus: 16, host: dgx-h100, switch: sn5600}\njobs: [{training: {model: "
+                    "llama3-8b, tp: 4}}]",
                     settings) > 0);
     }
   }

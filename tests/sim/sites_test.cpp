@@ -160,8 +160,9 @@ TEST_CASE("sites that cannot be built are refused with the fix") {
        {"gpus: 64, sites: {count: 2, host: dgx-b200}", "only a list of sites"},
        {"gpus: 64, sites: {border_switch: qm9700}", "all Ethernet or all InfiniBand"},
        {"gpus: 64, sites: {border_switch: sn2201}", "'border_switch'"},
-       {"gpus: 256, rails: 1, levels: [{down: 128}], sites: 2", "lower this 'down'"},
-       {"gpus: 64, sites: {oversubscription: 0.0001}", "raise the sites' 'oversubscription'"},
+       {"gpus: 256, levels: [{down: 128}], sites: {oversubscription: 4}", "lower this 'down'"},
+       {"gpus: 256, tiers: 1, sites: 2", "raise the sites' 'oversubscription'"},
+       {"gpus: 64, sites: {oversubscription: 0.5}", "of 1 or more"},
        {"topology: superpod, sites: 2", "remove 'sites'"}}));
   CHECK_THROWS_WITH(size("fabric: {" + fabric + "}"), has("test.yaml:1:") && has(message));
 }

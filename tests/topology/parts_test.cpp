@@ -24,16 +24,17 @@ std::string split_nics(const std::string& host, int ports, int gbps) {
 }
 
 TEST_CASE("no generated switch has more logical ports than it can run") {
-  const FabricSummary xdr = built("gpus: 32768, host: dgx-h100, switch: q3400");
-  CHECK(xdr.tiers.size() == 3);
-  for (const TierSummary& tier : xdr.tiers) CHECK(tier.down + tier.up <= 254);
+  // A switch of the user's own has InfiniBand's limit.
+  for (const std::string hardware : {"q3400", "{ports: 144, port_speed: 800G, protocol: infiniband}"}) {
+    const FabricSummary xdr = built("gpus: 32768, host: dgx-h100, switch: " + hardware);
+    CHECK((xdr.tiers.size() == 3 && xdr.planes == 1));
+    for (const TierSummary& tier : xdr.tiers) CHECK(tier.down + tier.up <= 254);
+  }
   const FabricSummary spectrum = built("gpus: 1152, switch: sn5600, " + split_nics("gb300-nvl72", 8, 100));
   for (const TierSummary& tier : spectrum.tiers) CHECK(tier.down + tier.up == 256);
-  // A link takes a whole lane, however slow it is, and a switch of the user's own has no more than
-  // InfiniBand's.
+  // A link takes a whole lane, however slow it is.
   const std::string slow = "hosts: 9000, host: {gpus: 1, nics: 1, nic_speed: 25G}, ";
   CHECK(built(slow + "switch: {ports: 32, port_speed: 400G, lane_speed: 100G}").tiers[0].down == 32 * 4 / 2);
-  CHECK(built(slow + "switch: {ports: 32, port_speed: 400G, protocol: infiniband}").tiers[0].down == 254 / 2);
   CHECK_THROWS_WITH(built("gpus: 32768, switch: q3400, tiers: 2"), has("'tiers: 3'") && has("max_links"));
 }
 

@@ -105,8 +105,11 @@ TEST_CASE("a cable's length decides its medium, price, power and delay") {
 
 TEST_CASE("a two-tier InfiniBand fabric costs about what DeepSeek estimates") {
   // "Insights into DeepSeek-V3", table 3: $9 million for 2,048 endpoints, without NICs. That is for
-  // NVIDIA's own optics in 2024, which a public quote of that August put at $600 an end.
-  const Bill bill = built("gpus: 2048, switch: qm9700, cables: {multimode: {transceiver_usd: 600}}").bill;
+  // NVIDIA's own optics on every link past 3 m, which a public quote of August 2024 put at $600 an end.
+  const Bill bill = built(
+                        "gpus: 2048, switch: qm9700, cables: {active_copper: {reach_m: 0}, multimode: "
+                        "{transceiver_usd: 600}}")
+                        .bill;
   CHECK_THAT(bill.usd() - line_of(bill, "compute", "nic").usd, near(9e6, 0.15));
 }
 

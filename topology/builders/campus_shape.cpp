@@ -94,14 +94,12 @@ class CampusPlanner {
     for (const SiteId id : fabrics_.ids()) {
       FabricSpec& fabric = fabrics_[id];
       SiteShape site{{}, spec_.sites[id].border.value_or(fabric.hardware), {}, capacities_[id]};
-      std::int64_t needed = 0;
-      for (const SiteId other : fabrics_.ids()) {
+      for (const SiteId other : fabrics_.ids())
         site.links_to.add(divide_up(links_between(id, other), borders) * borders);
-        needed += links_between(id, other);
-      }
-      const std::int64_t uplinks = divide_up(speed_.value * needed, fabric.host.nic_speed.value);
-      site.clos = shape_with_uplinks(fabric, spec_.sites[id],
-                                     std::max<std::uint64_t>(static_cast<std::uint64_t>(uplinks), borders));
+      // Each must have as much capacity down as it has to the other sites.
+      const std::int64_t each =
+          divide_up(speed_.value * (site.long_links() / borders), fabric.host.nic_speed.value);
+      site.clos = shape_with_uplinks(fabric, spec_.sites[id], static_cast<std::uint64_t>(each) * borders);
       shape.sites.add(std::move(site));
     }
     return shape;
@@ -198,12 +196,6 @@ std::uint64_t CampusShape::lids(std::uint32_t per_port) const {
   std::uint64_t count = 0;
   for (const SiteShape& site : sites) count += site.clos.lids(per_port) + borders;
   return count;
-}
-
-double CampusShape::oversubscription(SiteId site) const {
-  const SiteShape& own = sites[site];
-  return own.capacity / std::min(long_speed * own.long_links(),
-                                 own.clos.tiers.back().level.up_speed * own.border_downlinks());
 }
 
 CampusShape shape_campus(const FabricSpec& spec, Warnings& warnings) {

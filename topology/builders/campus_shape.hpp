@@ -37,7 +37,9 @@ struct CampusShape {
   // Of one plane, as for a Clos.
   [[nodiscard]] std::uint64_t lids(std::uint32_t per_port) const;
   // As built, with whole links.
-  [[nodiscard]] double oversubscription(SiteId site) const;
+  [[nodiscard]] double oversubscription(SiteId site) const {
+    return sites[site].capacity / (long_speed * sites[site].long_links());
+  }
 };
 
 // Throws an InputError if it cannot be built.

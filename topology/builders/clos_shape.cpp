@@ -27,11 +27,14 @@ bool is_built(const Attempt& attempt) { return std::holds_alternative<ClosShape>
 std::vector<Level> levels_from_ratios(const FabricSpec& spec, std::uint32_t tiers) {
   constexpr double rounding_slack = 1e-9;
   const std::uint32_t radix = spec.hardware.radix(spec.host.nic_speed);
+  const bool has_spare_lanes = radix < spec.hardware.ports * spec.hardware.breakout(spec.host.nic_speed);
   std::vector<Level> levels(tiers,
                             {.down = radix, .up_speed = spec.host.nic_speed, .hardware = spec.hardware});
   for (std::uint32_t tier = 0; tier + 1 < tiers; ++tier) {
     const double ratio = tier < spec.oversubscription.size() ? spec.oversubscription[tier] : 1;
     levels[tier].up = static_cast<std::uint32_t>(radix / (ratio + 1) + rounding_slack);
+    // A prime number of uplinks, such as half of InfiniBand's 254 links, would need a switch above for each.
+    if (has_spare_lanes && levels[tier].up > 3 && divisors(levels[tier].up).size() == 2) --levels[tier].up;
     levels[tier].down = static_cast<std::uint32_t>(ratio * levels[tier].up + rounding_slack);
   }
   levels.back().down -= std::min(spec.top_uplinks, radix);

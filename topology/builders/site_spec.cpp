@@ -35,8 +35,8 @@ FabricSpec fabric_of(const SiteSpec& site, FabricSpec spec) {
 SiteSpec read_site(Section& section, const FabricSpec& fabric) {
   SiteSpec site{section.number("distance_km")};
   const std::vector<double> ratios = section.ratios("oversubscription");
-  if (ratios.size() > 1)
-    section.fail("oversubscription", "a site has one ratio; write one like 4 or \"4:1\"");
+  if (ratios.size() > 1 || ratios[0] < 1)
+    section.fail("oversubscription", "a site has one ratio, of 1 or more; write one like 4 or \"4:1\"");
   site.oversubscription = ratios[0];
   site.size_at = section.where();
   site.ratio_at = section.where("oversubscription");

@@ -39,8 +39,9 @@ const Routing& routing_named(std::string_view name) {
 // A list of roots may also name a switch by one of its adapters.
 std::optional<std::vector<SwitchId>> roots_of(const Topology& topology, const Subnet& subnet,
                                               const SubnetManagerSpec& spec) {
-  if (!spec.roots && topology.fabric.imported()) return std::nullopt;
   const Fabric& fabric = topology.fabric;
+  const bool has_top_tier = !fabric.imported() || (fabric.from_graph() && !fabric.has_lateral_cables());
+  if (!spec.roots && !has_top_tier) return std::nullopt;
   const auto is_listed = [&](const Subnet::Switch& each) {
     return spec.roots->contains(fabric.guid(each.node)) ||
            std::ranges::any_of(each.adapters, [&](const Subnet::Adapter& adapter) {
