@@ -34,21 +34,24 @@ Graph graph_of(const Dump& dump) {
   return graph;
 }
 
+bool has_hosts(const Graph& graph, DumpNodeId id) { return graph[id].hosts > 0; }
+
 // A leaf has hosts. But some sites cable a server or two to a spine, so a switch is no leaf if two of its
 // neighbors have over twice its hosts.
 bool is_leaf(const Graph& graph, DumpNodeId id) {
   const auto larger_neighbors = std::ranges::count_if(
       graph[id].switches, [&](DumpNodeId peer) { return graph[peer].hosts > 2 * graph[id].hosts; });
-  return graph[id].hosts > 0 && larger_neighbors < 2;
+  return has_hosts(graph, id) && larger_neighbors < 2;
 }
 
 // A switch's tier is its distance from the nearest leaf. Returns the switches that a leaf reaches, lowest
 // first.
-std::vector<DumpNodeId> assign_tiers(const Graph& graph, Places& places) {
+std::vector<DumpNodeId> assign_tiers(const Graph& graph, bool (*is_lowest)(const Graph&, DumpNodeId),
+                                     Places& places) {
   std::vector<DumpNodeId> order;
   IdVector<DumpNodeId, std::uint8_t> reached(graph.size());
   for (const DumpNodeId id : graph.ids()) {
-    reached[id] = is_leaf(graph, id) ? 1 : 0;
+    reached[id] = is_lowest(graph, id) ? 1 : 0;
     if (reached[id] != 0) order.push_back(id);
   }
   for (std::size_t next = 0; next < order.size(); ++next) {
@@ -124,10 +127,13 @@ void assign_planes(const Dump& dump, const Graph& graph, Places& places) {
 Places lay_out_switches(const Dump& dump) {
   const Graph graph = graph_of(dump);
   Places places(dump.nodes.size());
-  std::vector<DumpNodeId> bottom_up = assign_tiers(graph, places);
+  // A design has no stray servers or unfinished pods to guess at.
+  std::vector<DumpNodeId> bottom_up = assign_tiers(graph, dump.from_graph ? has_hosts : is_leaf, places);
   assign_blocks(graph, bottom_up, places);
-  lower_hostless_switches(graph, bottom_up, places);
-  assign_blocks(graph, bottom_up, places);
+  if (!dump.from_graph) {
+    lower_hostless_switches(graph, bottom_up, places);
+    assign_blocks(graph, bottom_up, places);
+  }
   assign_planes(dump, graph, places);
   return places;
 }
