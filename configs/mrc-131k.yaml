@@ -2,7 +2,7 @@
 #
 # From arXiv:2605.04333: each 800G NIC is 8 ports of 100G, one in each plane, and a 51.2T switch is 512 such ports. The
 # GPU and the job are made up. MRC has no PFC and its own congestion control, which closim's roce does not model.
-# To see that a dead plane costs an eighth of the bandwidth, and no more:
+# To see that a dead leaf costs its hosts an eighth of their bandwidth, and no more:
 #   closim run mrc-131k --set 'faults=[{switch: plane0/leaf0}]'
 name: mrc-131k
 fabric:

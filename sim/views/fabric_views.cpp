@@ -49,13 +49,14 @@ class ViewMaker {
     return finish();
   }
 
-  // A box for each tier of each pod, and one for each tier above them.
+  // A box for each tier of each pod, and one in each site for each tier above them.
   FabricView overview(const Pod& whole, const std::vector<Pod>& pods) {
     start("The fabric");
+    const std::vector<Pod> sites = switches_by_site(fabric_, whole);
     for (std::size_t row = 0; row <= fabric_.tiers(); ++row) {
       const bool in_pods = row <= pods[0].switches.size();
       std::vector<Group> groups;
-      for (const Pod& pod : in_pods ? std::span(pods) : std::span(&whole, 1)) {
+      for (const Pod& pod : in_pods ? pods : sites) {
         const std::vector<Group> all =
             join_neighbors(row == 0 ? host_groups(pod) : switch_groups(pod.switches[row - 1]), 1);
         groups.push_back(all.empty() ? Group{"none", "none", {}} : all[0]);

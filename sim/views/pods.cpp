@@ -43,6 +43,15 @@ Pod arrange_fabric(const Fabric& fabric, std::span<const HostId> order) {
   return whole;
 }
 
+std::vector<Pod> switches_by_site(const Fabric& fabric, const Pod& whole) {
+  std::vector<Pod> sites(fabric.sites(), {{}, std::vector<std::vector<NodeId>>(fabric.tiers())});
+  for (std::size_t tier = 0; tier < whole.switches.size(); ++tier) {
+    for (const NodeId id : whole.switches[tier])
+      sites[fabric.nodes()[id].site.value].switches[tier].push_back(id);
+  }
+  return sites;
+}
+
 std::vector<Pod> split_into_pods(const Fabric& fabric, const Pod& whole) {
   const int tiers = fabric.tiers() > 2 ? 2 : 1;
   boost::disjoint_sets_with_storage<> sets(fabric.nodes().size());

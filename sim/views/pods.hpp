@@ -18,6 +18,9 @@ struct Pod {
 // The whole fabric, with each switch above the middle of the hosts that it serves.
 Pod arrange_fabric(const Fabric& fabric, std::span<const HostId> order);
 
+// Each has no hosts.
+std::vector<Pod> switches_by_site(const Fabric& fabric, const Pod& whole);
+
 // What stays joined without the tiers above the spines, or in two tiers without the spines.
 std::vector<Pod> split_into_pods(const Fabric& fabric, const Pod& whole);
 

@@ -106,8 +106,10 @@ std::string job_report(const JobResult& job, std::uint32_t gpus) {
   if (!job.collective) text += picks_report(job.picks);
   if (job.traffic) text += traffic_report(*job.traffic);
   if (job.healthy_time && *job.healthy_time > Time{}) {
-    text += fmt::format("  Faults change its time by {:+.2f}%, from {}\n",
-                        100 * (job.time / *job.healthy_time - 1), format_time(*job.healthy_time));
+    // Adding 0 keeps a gain that is too small to show from printing as -0.00.
+    const double percent = std::round(1e4 * (job.time / *job.healthy_time - 1)) / 100 + 0.0;
+    text += fmt::format("  Faults change its time by {:+.2f}%, from {}\n", percent,
+                        format_time(*job.healthy_time));
   }
   return text + fmt::format("  Slowdown {:.3f}x: the job takes {}, and {} on an uncontended fabric\n{}\n",
                             job.slowdown(), format_time(job.time), format_time(job.uncontended_time),
