@@ -111,14 +111,11 @@ Sample sample(const FlowNetwork& network, std::uint64_t seed) {
 }  // namespace
 
 double effective_bisection(const Network& network, bool plain) {
-  const FlowNetwork ideal(
-      {.spec = network.spec,
-       .transport = {},
-       .seed = network.seed,
-       .router = network.router,
-       .health = network.health,
-       .plane_split = network.health.perfect() ? PlaneSplit::by_ports : PlaneSplit::by_paths},
-      Limits::all_links, plain ? std::nullopt : std::optional(SprayDetail::none()));
+  Network loaded{network.spec, Transport{}, network.seed, network.router, network.health};
+  loaded.weighs_paths =
+      std::make_shared<IdVector<GpuId, std::uint8_t>>(network.router->fabric().gpus().size(), 1);
+  const FlowNetwork ideal(loaded, Limits::all_links,
+                          plain ? std::nullopt : std::optional(SprayDetail::none()));
   std::vector<Sample> samples(
       std::clamp(flows_sampled / ideal.fabric().endpoints().size(), 1U, most_pairings));
   parallel_for(size32(samples), [&](std::uint32_t i) {

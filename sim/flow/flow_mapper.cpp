@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "sim/network/switch_trees.hpp"
 
@@ -104,19 +103,22 @@ void FlowMapper::add_mesh_hop(const Edge& edge, GpuId to, double bytes, Demand& 
                           [&](LinkId link, double share) { add_use(link, share * bytes, demand); });
 }
 
-// Sets shares_ to the part of a spreading edge that each port takes, and returns false if none has a route.
+// Sets shares_ to the part of a spreading edge that each port takes, and returns false if none can take any.
 bool FlowMapper::share_among_ports(const Edge& edge) {
+  const PathShares& paths = network_.path_shares.value();
+  const PathWeighers& weighs_paths = network_.network.weighs_paths;
   shares_.clear();
+  double total = 0;
   for (std::uint32_t port = 0; port < network_.edges.ports(edge); ++port) {
     path_.clear();
     EdgeRouter::Route route;
     double& rate = shares_.emplace_back(0);
-    if (!network_.edges.append_path(edge, port, path_, &route)) continue;
+    if (!network_.edges.append_path(edge, port, path_, &route) || paths.drops_on(path_)) continue;
     rate = network_.edges.port_rate(route, network_.network.health);
-    if (network_.path_shares)
-      rate = std::min(rate, network_.edges.port_rate(route, {}) * network_.path_shares->of(path_));
+    if (weighs_paths && (*weighs_paths)[edge.source] != 0)
+      rate = std::min(rate, network_.edges.port_rate(route, {}) * paths.of(path_));
+    total += rate;
   }
-  const double total = std::accumulate(shares_.begin(), shares_.end(), 0.0);
   for (double& share : shares_) share /= std::max(total, 1.0);
   return total > 0;
 }
@@ -130,8 +132,8 @@ Time FlowMapper::add_edge(const Edge& edge, const LibraryCosts& library, Demand&
   const double wire = (crosses ? transport.wire_bytes(bytes) : bytes).real();
   const std::uint32_t stripes = network_.edges.stripes(edge);
   const std::uint32_t ports = network_.edges.ports(edge);
-  const bool uneven = network_.edges.spreads(edge) && network_.ports_may_differ();
-  if (uneven && !share_among_ports(edge)) demand.blocked = true;
+  // With no port to prefer, the even split finds whatever blocks it.
+  const bool uneven = network_.path_shares && network_.edges.spreads(edge) && share_among_ports(edge);
   Time slowest;
   for (std::uint32_t port = 0; port < ports; ++port) {
     const double share = uneven ? shares_[port] * ports : 1;  // of an even one

@@ -14,13 +14,13 @@ FlowNetwork::FlowNetwork(Network now, Limits limits, const std::optional<SprayDe
       pools.emplace(router, network.health);
     }
   }
-  if (network.plane_split == PlaneSplit::by_paths) path_shares.emplace(router, network.health);
+  if (spreads_over_ports(network.spec) && ports_may_differ()) path_shares.emplace(router, network.health);
   for (const LinkId link : capacities.ids())
     capacities[pools ? pools->pool_of(link) : link] += capacity_of(link);
 }
 
 double FlowNetwork::capacity_of(LinkId link) const {
-  const double efficiency = fabric().is_nvlink(link) ? transport().scale_up.efficiency : 1;
+  const double efficiency = fabric().is_nvlink(link) ? transport().nvlink_efficiency(fabric(), link) : 1;
   return network.health.bits_per_second(fabric(), link) / 8 * efficiency;
 }
 

@@ -34,7 +34,7 @@ struct FlowNetwork {
   // One of these gives the links between switches, unless only the hosts' links set limits.
   std::optional<LinkPools> pools;
   std::optional<SprayPeaks> peaks;
-  std::optional<PathShares> path_shares;  // if NICs split their traffic by those
+  std::optional<PathShares> path_shares;  // if NICs spray, and there are faults
   IdVector<LinkId, double> capacities;    // in bytes a second; links that set no limit are left off the end
 };
 

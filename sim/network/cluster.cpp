@@ -5,6 +5,18 @@
 
 namespace closim {
 
+namespace {
+
+Transport transport_of(const ClusterSpec& spec) {
+  Transport transport = make_transport(spec.network, spec.fabric.host.gpu);
+  for (const SiteId site : spec.fabric.sites.ids())
+    transport.site_efficiencies.add(
+        make_transport(spec.network, spec.fabric.host_in(site).gpu).scale_up.efficiency);
+  return transport;
+}
+
+}  // namespace
+
 void ClusterSpec::derive() {
   derive_shape(fabric);
   derive_defaults(network, fabric.hardware.protocol);
@@ -26,7 +38,7 @@ Cluster::Cluster(ClusterSpec spec)
     : spec_(std::make_shared<const ClusterSpec>(std::move(spec))),
       built_(std::make_shared<const Built>(*spec_)),
       faults_(built_, &built_->faults),
-      transport_(make_transport(spec_->network, slowest_host(spec_->fabric.hosts_by_site()).gpu)),
+      transport_(transport_of(*spec_)),
       healthy_routes_(std::make_shared<RouteCache>()),
       routes_(faults_->health_at(Time{}).perfect() ? healthy_routes_ : std::make_shared<RouteCache>()) {}
 
@@ -58,7 +70,7 @@ Cluster Cluster::with_routing(const RoutingSpec& routing) const {
 Cluster Cluster::with_gpu(const GpuSpec& gpu) const {
   return with([&](ClusterSpec& spec, Cluster& variant) {
     spec.fabric.host.gpu = gpu;
-    variant.transport_ = make_transport(spec.network, gpu);
+    variant.transport_ = transport_of(spec);
   });
 }
 
@@ -66,8 +78,8 @@ Cluster Cluster::without_wire_delays() const {
   return with([](ClusterSpec&, Cluster& variant) { variant.transport_.wire_delays = false; });
 }
 
-Cluster Cluster::with_plane_split(PlaneSplit split) const {
-  return with([split](ClusterSpec&, Cluster& variant) { variant.plane_split_ = split; });
+Cluster Cluster::with_paths_weighed(PathWeighers gpus) const {
+  return with([&](ClusterSpec&, Cluster& variant) { variant.weighs_paths_ = std::move(gpus); });
 }
 
 Cluster Cluster::with_sites_adjoining() const {
@@ -88,8 +100,10 @@ bool Cluster::planes_may_differ() const {
          std::ranges::any_of(fabric().gpus(), [](const Gpu& gpu) { return gpu.endpoints.size() > 1; });
 }
 
-MessageCosts Cluster::message_costs() const {
-  return closim::message_costs(spec_->network, transport(), fabric());
+MessageCosts Cluster::message_costs(const GpuSpec& gpu) const {
+  Transport own = transport_;
+  own.scale_up = make_transport(spec_->network, gpu).scale_up;
+  return closim::message_costs(spec_->network, own, fabric());
 }
 
 const Routes& Cluster::routes() const {
@@ -104,8 +118,8 @@ Network Cluster::network(const Routes& routes, Time time) const {
   const RoutingSpec& routing = spec_->network.routing;
   const std::uint32_t lanes =
       routing.name == "dfsssp" && !faults_->empty() ? routing.manager.virtual_lanes : routes.lanes;
-  return {spec_->network,           transport_, spec_->seed,  routes.router,
-          faults_->health_at(time), lanes,      plane_split_, sites_adjoin_};
+  return {spec_->network,           transport_, spec_->seed,   routes.router,
+          faults_->health_at(time), lanes,      weighs_paths_, sites_adjoin_};
 }
 
 }  // namespace closim

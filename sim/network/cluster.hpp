@@ -34,7 +34,7 @@ class Cluster {
   [[nodiscard]] Cluster with_routing(const RoutingSpec& routing) const;
   [[nodiscard]] Cluster with_gpu(const GpuSpec& gpu) const;  // of the same NVLink speed
   [[nodiscard]] Cluster without_wire_delays() const;
-  [[nodiscard]] Cluster with_plane_split(PlaneSplit split) const;
+  [[nodiscard]] Cluster with_paths_weighed(PathWeighers gpus) const;
   [[nodiscard]] Cluster with_sites_adjoining() const;
 
   [[nodiscard]] const ClusterSpec& spec() const { return *spec_; }
@@ -44,7 +44,7 @@ class Cluster {
   [[nodiscard]] const Warnings& warnings() const { return built_->warnings; }
   [[nodiscard]] const Faults& faults() const { return *faults_; }
   [[nodiscard]] const Transport& transport() const { return transport_; }
-  [[nodiscard]] MessageCosts message_costs() const;
+  [[nodiscard]] MessageCosts message_costs(const GpuSpec& gpu) const;
   // The host that a job on these GPUs is timed for, as slowest_host() gives it.
   [[nodiscard]] HostSpec host_of(std::span<const GpuId> gpus) const;
   // Whether faults between switches may make some of a spraying NIC's planes weaker than others.
@@ -73,7 +73,7 @@ class Cluster {
   std::shared_ptr<const Built> built_;
   std::shared_ptr<const Faults> faults_;
   Transport transport_;
-  PlaneSplit plane_split_ = PlaneSplit::by_ports;
+  PathWeighers weighs_paths_;
   bool sites_adjoin_ = false;
   std::shared_ptr<RouteCache> healthy_routes_;
   std::shared_ptr<RouteCache> routes_;  // the same, unless a fault is there from the start

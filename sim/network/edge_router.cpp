@@ -83,24 +83,48 @@ EdgeRouter::Route EdgeRouter::route_for(const Edge& edge, std::uint32_t stripe, 
   return route;
 }
 
+// `shift` moves it on to a later one of the relay's ports.
+bool EdgeRouter::try_route(const Edge& edge, Route& route, std::uint32_t shift,
+                           std::vector<LinkId>& path) const {
+  if (shift > 0) {
+    const IdRange<EndpointId> own = fabric_.gpus()[route.relay].endpoints;
+    route.source = own.first + (route.source.value - own.first.value + shift) % own.size();
+  }
+  const std::size_t size_before = path.size();
+  append_nvlink(edge.source, route.relay, path);
+  if (router_->append_path(route.source, route.destination, paths_differ_ ? route.flow : Router::any_path,
+                           path, &route.detoured))
+    return true;
+  path.resize(size_before);
+  return false;
+}
+
+bool EdgeRouter::has_matching_ports(const Edge& edge) const {
+  std::vector<LinkId> path;
+  for (std::uint32_t port = 0; port < ports(edge); ++port) {
+    if (Route route = route_for(edge, port, 0); try_route(edge, route, 0, path)) return true;
+  }
+  return false;
+}
+
+// Ports that match come first. Others can be paired only where a GPU has several in one plane.
 bool EdgeRouter::append_path(const Edge& edge, std::uint32_t stripe, std::vector<LinkId>& path,
                              Route* route) const {
   if (!crosses_fabric(edge)) {
     append_nvlink(edge.source, edge.destination, path);
     return true;
   }
-  const std::size_t size_before = path.size();
   const std::uint32_t attempts = spreads(edge) ? 1 : ports(edge);
-  for (std::uint32_t attempt = 0; attempt < attempts; ++attempt) {
-    Route tried = route_for(edge, stripe, attempt);
-    tried.detoured = attempt > 0;
-    append_nvlink(edge.source, tried.relay, path);
-    const bool found =
-        router_->append_path(tried.source, tried.destination, paths_differ_ ? tried.flow : Router::any_path,
-                             path, &tried.detoured);
-    if (route != nullptr) *route = tried;
-    if (found) return true;
-    path.resize(size_before);
+  const std::uint32_t shifts = ports(edge) > fabric_.planes() ? ports(edge) : 1;
+  for (std::uint32_t shift = 0; shift < shifts; ++shift) {
+    if (shift == 1 && spreads(edge) && has_matching_ports(edge)) break;
+    for (std::uint32_t attempt = 0; attempt < attempts; ++attempt) {
+      Route tried = route_for(edge, stripe, attempt);
+      tried.detoured = attempt + shift > 0;
+      const bool found = try_route(edge, tried, shift, path);
+      if (route != nullptr && (found || shift == 0)) *route = tried;
+      if (found) return true;
+    }
   }
   return false;
 }

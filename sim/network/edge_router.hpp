@@ -64,6 +64,8 @@ class EdgeRouter {
 
  private:
   [[nodiscard]] Route route_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const;
+  bool try_route(const Edge& edge, Route& route, std::uint32_t shift, std::vector<LinkId>& path) const;
+  [[nodiscard]] bool has_matching_ports(const Edge& edge) const;
   void leave_by_nearest_port(Route& route, const Gpu& to) const;
   void append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) const;
 

@@ -9,11 +9,10 @@
 
 namespace closim {
 
-// How the flow engine has a NIC that sprays divide a message among its planes.
-enum class PlaneSplit : std::uint8_t {
-  by_ports,  // by what the two hosts' ports can carry, which suits a fabric with capacity to spare
-  by_paths,  // by what faults have left of the links between them too, which suits a full one
-};
+// On the flow engine, a NIC that sprays divides a message among its planes by what the two ends' ports can
+// carry, which suits a fabric with capacity to spare. The GPUs that are marked here also count what faults
+// have left of the links between those ports, which suits a full one.
+using PathWeighers = std::shared_ptr<const IdVector<GpuId, std::uint8_t>>;
 
 struct Network {
   const NetworkSpec& spec;
@@ -22,7 +21,7 @@ struct Network {
   std::shared_ptr<const Router> router;
   Health health = {};  // as it really is, which the router may not know yet
   std::uint32_t virtual_lanes = 1;
-  PlaneSplit plane_split = PlaneSplit::by_ports;
+  PathWeighers weighs_paths = {};
   bool sites_adjoin = false;  // for the diagnosis: the links between sites have no delay and no limit
 };
 

@@ -19,7 +19,14 @@ struct Transport {
   Bytes request_header = {};  // on the first packet of an RDMA write, and on a read request
   std::optional<Bytes> window = {};
   std::optional<TcpSpec> tcp = {};
+  IdVector<SiteId, double> site_efficiencies =
+      {};  // in place of scale_up's, where each site has its own GPUs
 
+  [[nodiscard]] double nvlink_efficiency(const Fabric& fabric, LinkId link) const {
+    return site_efficiencies.empty()
+               ? scale_up.efficiency
+               : site_efficiencies[fabric.nodes()[fabric.cables()[cable_of(link)].end[0]].site];
+  }
   [[nodiscard]] bool is_tcp() const { return tcp.has_value(); }
   [[nodiscard]] Bytes full_packet() const { return payload + overhead; }
   // At each end of a TCP stream, for one packet.

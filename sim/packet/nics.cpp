@@ -16,6 +16,12 @@ LinkId sending_link(const PortTurn& turn) { return up_link(turn.pair->routes[tur
 // For the timers of the whole pair.
 LinkId sending_link(const QueuePair& pair) { return up_link(pair.routes[0].source); }
 
+bool has_packet_for(const PortTurn& turn) {
+  QueuePair& pair = *turn.pair;
+  return pair.sender.has_packet() &&
+         (pair.routes.size() == 1 || (pair.routes[turn.route].live && pair.keeps_up(turn)));
+}
+
 // An acknowledgment would circle for good. One that meets a dead end is dropped, and the sender times out.
 bool loops_on_the_way_back(const Router& router, const EdgeRouter::Route& route) {
   std::vector<LinkId> path;
@@ -52,6 +58,8 @@ Time Nics::find_route(QueuePair& pair, std::uint32_t index) const {
     route.live = rate > 0;
     const bool paced = route.live && rate < health_.bits_per_second(fabric_, up_link(route.source));
     route.picoseconds_per_byte = paced ? 8.0 * Time::per_second / rate : 0;
+    if (route.live)
+      route.rate_share = rate / (8 * fabric_.type(up_link(route.source)).speed.bytes_per_second());
   }
   if (!route.live) return {};
   route.lane = static_cast<std::uint8_t>(router.lane(route.source, route.destination));
@@ -59,6 +67,10 @@ Time Nics::find_route(QueuePair& pair, std::uint32_t index) const {
       router.lane(route.destination.endpoint, {route.source, route.destination.queue_pair}));
   Time one_way;
   for (const LinkId link : path) one_way += fabric_.delay(link);
+  // Each hop also stores the packet, and some wait behind another.
+  const double bytes = 2 * one_way.seconds() * fabric_.type(up_link(route.source)).speed.bytes_per_second();
+  route.round_trip_packets =
+      static_cast<std::uint32_t>(bytes / transport_.full_packet().real()) + 2 * size32(path);
   return one_way;
 }
 
@@ -68,6 +80,7 @@ void Nics::find_routes(PartitionState& state, QueuePair& pair) const {
     one_way = std::max(one_way, find_route(pair, index));
   pair.timeout = spec_.timeout.value_or((transport_.is_tcp() ? tcp_timeout : rdma_timeout) + one_way * 8);
   pair.timeouts = 0;
+  for (PortTurn& turn : pair.turns) turn.suspect = false;
   pair.live_routes = static_cast<std::uint32_t>(std::ranges::count(pair.routes, true, &PortRoute::live));
   if (pair.live_routes > 0) return;
   if (state.retries_exhausted == nullptr && !pair.sender.idle()) state.retries_exhausted = &pair;
@@ -184,7 +197,7 @@ void Nics::join_round(PortTurn& turn) {
 }
 
 void Nics::schedule(Shard& shard, PortTurn& turn) {
-  if (turn.scheduled || !turn.pair->routes[turn.route].live || !turn.pair->sender.has_packet()) return;
+  if (turn.scheduled || !has_packet_for(turn)) return;
   join_round(turn);
   serve(shard, sending_link(turn));
 }
@@ -220,7 +233,7 @@ bool Nics::send_data(Shard& shard, LinkId link) {
     const bool moved = sending_link(turn) != link;
     if (!moved && route.live && !ports_.may_send(shard, link, route.lane)) return false;
     nic.first = turn.next;
-    turn.scheduled = route.live && pair.sender.has_packet();
+    turn.scheduled = has_packet_for(turn);
     if (!turn.scheduled) continue;
     if (moved || turn.not_before > shard.now) {
       shard.set_timer(std::max(turn.not_before, shard.now), link, EventKind::pace, &pair, turn.route);
@@ -228,7 +241,7 @@ bool Nics::send_data(Shard& shard, LinkId link) {
     }
     send_packet(shard, link, turn);
     turn.scheduled = false;
-    if (pair.sender.has_packet()) join_round(turn);
+    if (has_packet_for(turn)) join_round(turn);
     return true;
   }
   return false;
@@ -238,6 +251,7 @@ void Nics::send_packet(Shard& shard, LinkId link, PortTurn& turn) {
   QueuePair& pair = *turn.pair;
   const PortRoute& route = pair.routes[turn.route];
   pair.first_turn = turn.route + 1;
+  ++turn.unanswered;
   const auto [sequence, repeated] = pair.sender.take_packet();
   const Sender::Message& message = pair.sender.message_of(sequence);
   const bool last = sequence + 1 == message.end;
@@ -253,17 +267,17 @@ void Nics::send_packet(Shard& shard, LinkId link, PortTurn& turn) {
   if (route.picoseconds_per_byte > 0)
     gap = std::max(gap, Time::rounded(bytes * route.picoseconds_per_byte * message.nic_load));
   turn.not_before = shard.now + gap;
-  const Packet packet{
-      .queue_pair = &pair,
-      .sequence = sequence,
-      .tag = last ? message.feeds.value : InputId::none,
-      .flow = route.flow,
-      .destination = route.destination.endpoint,
-      .bytes = bytes,
-      .lid_offset = static_cast<std::uint8_t>(route.destination.queue_pair),
-      .lane = route.lane,
-      .traffic_class = static_cast<std::uint8_t>(message.traffic_class & traffic_class_mask),
-      .wants_ack = last || repeated || pair.sender.window_is_full() || (sequence + 1) % spec_.ack_every == 0};
+  const Packet packet{.queue_pair = &pair,
+                      .sequence = sequence,
+                      .tag = last ? message.feeds.value : InputId::none,
+                      .flow = route.flow,
+                      .destination = route.destination.endpoint,
+                      .bytes = bytes,
+                      .lid_offset = static_cast<std::uint8_t>(route.destination.queue_pair),
+                      .lane = route.lane,
+                      .traffic_class = static_cast<std::uint8_t>(message.traffic_class & traffic_class_mask),
+                      .wants_ack = last || repeated || pair.routes.size() > 1 ||
+                                   pair.sender.window_is_full() || (sequence + 1) % spec_.ack_every == 0};
   ports_.transmit(shard, link, packet);
   if (message.nic_load > 1)
     ports_[link].busy_until +=
@@ -304,8 +318,10 @@ void Nics::receive_data(Shard& shard, const Packet& packet) {
 
 void Nics::receive_ack(Shard& shard, const Packet& packet) {
   QueuePair& pair = *packet.queue_pair;
-  if (packet.marked && spec_.dcqcn != nullptr)
-    pair.turns[pair.route_of(~packet.flow)].dcqcn->notify(shard.now);
+  PortTurn& turn = pair.turns[pair.route_of(~packet.flow)];
+  turn.unanswered -= std::min(turn.unanswered, 1U);
+  turn.suspect = false;
+  if (packet.marked && turn.dcqcn) turn.dcqcn->notify(shard.now);
   if (pair.sender.acknowledge(packet.sequence, packet.tag, !edges_->router().sprays())) {
     pair.timeouts = 0;
     pair.last_active = shard.now;
@@ -332,6 +348,7 @@ void Nics::check_timeout(Shard& shard, QueuePair& pair) {
   PartitionState& state = states_[shard.id];
   if (++pair.timeouts >= most_timeouts && state.retries_exhausted == nullptr) state.retries_exhausted = &pair;
   pair.sender.time_out();
+  pair.suspect_silent_routes();
   restart_timer(shard, pair);
   schedule(shard, pair);
 }

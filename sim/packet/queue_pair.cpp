@@ -111,4 +111,25 @@ Receiver::Reply Receiver::receive(const Packet& packet, bool keeps_early, std::v
   return packet.wants_ack || packet.marked || fills_gap ? Reply::ack : Reply::none;
 }
 
+bool QueuePair::keeps_up(const PortTurn& turn) const {
+  if (turn.suspect) return turn.unanswered == 0 && !sender.repeats_next();
+  const auto backlog = [this](const PortTurn& of) { return of.unanswered / routes[of.route].rate_share; };
+  double lead = 0;
+  int others = 0;
+  for (const PortTurn& other : turns) {
+    if (&other == &turn || !routes[other.route].live || other.suspect) continue;
+    lead += backlog(turn) - backlog(other);
+    ++others;
+  }
+  return lead <= static_cast<double>(routes[turn.route].round_trip_packets) * others;
+}
+
+void QueuePair::suspect_silent_routes() {
+  const bool some_answer = std::ranges::any_of(turns, [this](const PortTurn& turn) {
+    return routes[turn.route].live && !turn.suspect && turn.unanswered == 0;
+  });
+  for (PortTurn& turn : turns)
+    turn.suspect = (std::exchange(turn.unanswered, 0) > 0 || turn.suspect) && some_answer;
+}
+
 }  // namespace closim

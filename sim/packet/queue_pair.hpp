@@ -46,6 +46,7 @@ class Sender {
   void limit_window(std::uint32_t packets, bool congestion_window);
 
   [[nodiscard]] bool has_packet();
+  [[nodiscard]] bool repeats_next() const { return resend_next_ < resend_end_; }
   // The next sequence number, and whether it has been sent before.
   std::pair<std::uint32_t, bool> take_packet();
   [[nodiscard]] const Message& message_of(std::uint32_t sequence) const;
@@ -106,6 +107,8 @@ struct PortRoute : EdgeRouter::Route {
   bool live = true;
   // The least that a byte takes, if the receiver's port is slower than the sender's; otherwise 0.
   double picoseconds_per_byte = 0;
+  double rate_share = 1;                 // of its port's full speed that is left, at the slower end
+  std::uint32_t round_trip_packets = 0;  // that its port sends in one round trip on an idle fabric
 };
 
 // A queue pair's place in the round of one port, which takes the pair's next packet whenever it is free.
@@ -114,6 +117,9 @@ struct PortTurn {
   PortTurn* next = nullptr;
   std::uint32_t route = 0;
   bool scheduled = false;  // is in the round, or waits to be paced
+  // These two count only where the pair has several routes.
+  bool suspect = false;  // it lost packets, and has not been answered since
+  std::uint32_t unanswered = 0;
   Time not_before = {};
   std::unique_ptr<Dcqcn> dcqcn = {};  // so congestion in one plane slows no other
 };
@@ -144,6 +150,11 @@ struct QueuePair {
     while (index + 1 < routes.size() && routes[index].flow != flow) ++index;
     return index;
   }
+  // Whether the port may take a packet. It may not be over a round trip's packets behind the mean of the
+  // others, so a slow plane gets only what it delivers. A suspect one sends one new packet at a time.
+  [[nodiscard]] bool keeps_up(const PortTurn& turn) const;
+  // After a timeout.
+  void suspect_silent_routes();
   [[nodiscard]] const PortRoute& first_live_route() const {
     return *std::find_if(routes.begin(), routes.end() - 1, [](const PortRoute& route) { return route.live; });
   }

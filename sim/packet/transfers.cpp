@@ -155,10 +155,10 @@ void Transfers::send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool f
           fmt::format("the NVLink cable of {} is down, and only the flow engine can wait for its repair",
                       fabric_.name(fabric_.cables()[cable_of(link)].end[0])));
     Time& busy_until = nvlink_busy_until_[link];
-    busy_until =
-        std::max(busy_until, shard.now) +
-        Time::from_seconds(share * bytes.real() * 8 * run.library.nvlink_load /
-                           (health_.bits_per_second(fabric_, link) * transport_.scale_up.efficiency));
+    busy_until = std::max(busy_until, shard.now) +
+                 Time::from_seconds(
+                     share * bytes.real() * 8 * run.library.nvlink_load /
+                     (health_.bits_per_second(fabric_, link) * transport_.nvlink_efficiency(fabric_, link)));
     done = std::max(done, busy_until + run.library.nvlink_hop.value_or(transport_.scale_up.latency));
   };
   fabric_.for_each_nvlink(run.edge.source, run.edge.destination, run.edge.mesh_peers, send_over);

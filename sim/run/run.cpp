@@ -39,6 +39,14 @@ RunRecord run_once(const Cluster& cluster, std::span<const PlacedJob> jobs, Engi
   return record;
 }
 
+PathWeighers gpus_of(std::span<const PlacedJob> jobs, const std::vector<bool>& chosen, const Fabric& fabric) {
+  const auto marks = std::make_shared<IdVector<GpuId, std::uint8_t>>(fabric.gpus().size());
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    for (const GpuId gpu : jobs[job].gpus) (*marks)[gpu] = chosen[job] ? 1 : 0;
+  }
+  return marks;
+}
+
 RunRecord run_in_detail(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
                         const RunOptions& options) {
   const Stopwatch watch;
@@ -75,7 +83,8 @@ std::vector<const RecordedFlow*> RunRecord::flows_on(LinkId link) const {
 }
 
 // A NIC that sprays moves traffic off a weak plane only as far as that plane is congested. So where links
-// between switches hold flows back, the pass is made with both splits, and the faster one counts.
+// between switches hold flows back, the pass is made again with the paths weighed: for all jobs, and then for
+// those that gained. The fastest counts.
 RunRecord run(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
               const RunOptions& options) {
   if (engine != make_flow_engine || !cluster.planes_may_differ())
@@ -85,8 +94,18 @@ RunRecord run(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFac
   trial.hooks.on_edge = nullptr;
   RunRecord best = run_in_detail(cluster, jobs, engine, trial);
   if (best.totals.held_by_switch_links) {
-    RunRecord other = run_in_detail(cluster.with_plane_split(PlaneSplit::by_paths), jobs, engine, trial);
-    if (total_time(other.times()) < total_time(best.times())) best = std::move(other);
+    const std::vector<Time> by_ports = best.times();
+    const auto try_weighing = [&](const std::vector<bool>& weighs) {
+      RunRecord other = run_in_detail(cluster.with_paths_weighed(gpus_of(jobs, weighs, cluster.fabric())),
+                                      jobs, engine, trial);
+      std::vector<Time> times = other.times();
+      if (total_time(times) < total_time(best.times())) best = std::move(other);
+      return times;
+    };
+    std::vector<bool> gains(jobs.size(), true);
+    const std::vector<Time> by_paths = try_weighing(gains);
+    for (size_t job = 0; job < gains.size(); ++job) gains[job] = by_paths[job] < by_ports[job];
+    if (std::ranges::adjacent_find(gains, std::not_equal_to()) != gains.end()) try_weighing(gains);
   }
   if (options.hooks.on_edge) return run_in_detail(best.cluster, jobs, engine, options);
   best.seconds = watch.seconds();

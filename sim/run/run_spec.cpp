@@ -50,8 +50,8 @@ std::vector<PlacedJob> place_jobs(const Cluster& cluster, const RunSpec& spec, W
     std::vector<GpuId> gpus = placer.place(job.ranks(), job.placement, seed(Stream::placement));
     const HostSpec host = job.host_as_seen(cluster.host_of(gpus));
     if (job.kind() == "training") warn_of_unlike_gpus(cluster, job, gpus, warnings);
-    Workload workload = build_workload(
-        job, {cluster.fabric(), host, gpus, cluster.message_costs(), seed(Stream::traffic), warnings});
+    Workload workload = build_workload(job, {cluster.fabric(), host, gpus, cluster.message_costs(host.gpu),
+                                             seed(Stream::traffic), warnings});
     if (spec.engine != EngineKind::flow) refuse_work_in_switches(workload, spec.engine_at);
     placed.push_back({id, job.name, job.start, std::move(gpus), std::move(workload)});
   }

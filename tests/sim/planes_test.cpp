@@ -41,10 +41,8 @@ TEST_CASE("a dead or slow port, leaf or spine costs its share on both engines") 
   const std::string yaml = eight_planes(two_leaves_each, "distance: 4, size: 40MB");
   const Settings settings = {"faults=[" + fault + "]", "network.routing=" + routing};
   CHECK_THAT(seconds(yaml, settings), near(40e6 / 12.5e9 / planes_left, 1e-6));
-  // A low pause threshold keeps the slow plane's queues from outlasting so short a message.
-  const JobResult packets = run(yaml, {settings[0], settings[1], "network.transport=roce", "engine=packet",
-                                       "network.packet.pause_above=20KB"})
-                                .jobs[0];
+  const JobResult packets =
+      run(yaml, {settings[0], settings[1], "network.transport=roce", "engine=packet"}).jobs[0];
   CHECK_THAT(packets.time / packets.healthy_time.value(), near(8 / planes_left, 0.04));
 }
 
@@ -52,6 +50,24 @@ TEST_CASE("lost uplinks cost nothing while the others have room") {
   const std::string yaml = eight_planes(two_leaves_each, "distance: 1, size: 1GB");
   CHECK_THAT(seconds(yaml, {"faults=[{switch: plane4/spine0}]"}), near(0.01));
   CHECK_THAT(record(yaml, {"faults=[{switch: plane4/spine0}]"}).result.jobs[0].time.seconds(), near(0.01));
+}
+
+TEST_CASE("a job's split of its planes does not depend on a job that shares no link with it") {
+  const std::string yaml =
+      eight_planes("hosts: 16, levels: [{down: 4, up: 4}, {down: 4}]", "distance: 4, size: 1GB, ranks: 8");
+  const Result result = run(yaml, {"faults=[{switch: plane4/spine0}]",
+                                   "jobs.1={traffic: {pattern: shift, distance: 1, size: 100GB}}"});
+  CHECK_THAT(result.jobs[0].time.seconds(), near(0.01 * 8 / 7.75, 1e-6));
+  CHECK_THAT(result.jobs[1].time.seconds(), near(1));
+}
+
+TEST_CASE("a spine that dies midway does not stall the other planes until routing knows") {
+  const std::string yaml = eight_planes(two_leaves_each, "distance: 4, size: 40MB");
+  const std::string fault = "faults=[{switch: plane4/spine0, at: 200us}]";
+  CHECK_THAT(seconds(yaml, {fault}), near(200e-6 + 200e-6 * 8 / 7));
+  const JobResult packets =
+      run(yaml, {fault, "network.transport=roce", "engine=packet", "network.packet.timeout=50us"}).jobs[0];
+  CHECK(packets.time.seconds() < packets.healthy_time->seconds() * 8 / 7 + 50e-6);
 }
 
 TEST_CASE("a plane that dies midway costs its share from then on") {

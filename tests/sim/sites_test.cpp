@@ -152,6 +152,20 @@ TEST_CASE("unlike sites have their own hosts, and a job keeps the pace of its sl
   CHECK(json_of(run(stored["scenario"].dump()))["jobs"] == stored["jobs"]);
 }
 
+TEST_CASE("a job in one site is not slowed by the GPUs of another") {
+  const std::string alone = "fabric: {hosts: 1}\njobs: [{collective: {op: allreduce, size: 1GB}}]";
+  CHECK(seconds(alone, {"fabric={host: mi300x-8, sites: [{hosts: 1}, {hosts: 1, host: dgx-h100}]}",
+                        "jobs.0.placement.site=1"}) == seconds(alone));
+}
+
+TEST_CASE("every routing joins InfiniBand sites") {
+  for (const std::string_view routing : routing_names()) {
+    const Result result =
+        run(across_sites, {"network.transport=infiniband", fmt::format("network.routing={}", routing)});
+    CHECK_THAT(result.congestion->tiers.back().bytes, near(64e9 * (4096 + 26) / 4096, 1e-6));
+  }
+}
+
 TEST_CASE("sites that cannot be built are refused with the fix") {
   const auto [fabric, message] = GENERATE(table<std::string, std::string>(
       {{"gpus: 64, sites: [{gpus: 32}, {gpus: 16}]", "add up to 48 gpus"},

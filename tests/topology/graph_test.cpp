@@ -70,6 +70,33 @@ TEST_CASE("ZCube(32, 2) has its published counts, and an all-to-all that crosses
   CHECK_THAT(result.congestion->tiers[1].bytes, near(result.congestion->tiers[0].bytes / 2));
 }
 
+TEST_CASE("a ZCube that loses a switch pairs the ports that are left") {
+  const ScratchFolder folder;
+  const std::string graph = graph_in(folder.write("zcube.csv", zcube(4)),
+                                     "host: {gpus: 1, nics: 1, ports_per_nic: 2, nic_speed: 200G}");
+  const std::string yaml = simple("hosts: 1", "{traffic: {pattern: shift, size: 10MB, ranks: 2}}");
+  // Both GPUs are left with one port, on different switches.
+  for (const char* setting : {"network.routing=spray", "network.routing=ecmp"}) {
+    const Settings settings = {graph, "faults=[{switch: low0}]", setting};
+    CHECK_THAT(seconds(yaml, settings), near(10e6 / 25e9));
+    CHECK_THAT(seconds(yaml, {graph, settings[1], setting, "network.transport=roce", "engine=packet"}),
+               near(10e6 / 25e9, 0.08));
+  }
+}
+
+TEST_CASE("a cable list alone gives each NIC its ports, and GraphML keeps the bill") {
+  const ScratchFolder folder;
+  const std::string planes =
+      "fabric: {racks: 1, host: {base: gb300-nvl72, nic_speed: 100G, ports_per_nic: 8}, planes: 8}";
+  CHECK(size(planes, {graph_in(folder.write("f.csv", export_as("cables", planes).text))}).fabric.gpus == 72);
+  for (const std::string& yaml :
+       {planes, std::string("fabric: {hosts: 70, switch: sn6810, host: {base: dgx-b300, optics: lpo}}")}) {
+    const Bill bill =
+        size(yaml, {graph_in(folder.write("f.graphml", export_as("graphml", yaml).text))}).fabric.bill;
+    CHECK_THAT(bill.usd(), near(size(yaml).fabric.bill.usd()));
+  }
+}
+
 // Four switches with four hosts each, and one link between each two switches.
 std::string full_mesh() {
   std::string list = "a_device,b_device\n";
@@ -113,6 +140,7 @@ TEST_CASE("a graph's faults are errors that name the part and its line") {
        {head + "host0,1,leaf,Eth1/1\nhost0,1,leaf,Eth1/2", 3, "port '1' of 'host0' is used twice"},
        {head + "host0,1,leaf,1\nhost1,1,leaf,2\nhost2,1,leef,3", 4,
         "no path leads from switch 'leef', which has 'host2', to host 'host0'"},
+       {head + "host0,1,leaf,swp1s0\nhost1,1,leaf,swp1", 2, "port 'swp1' of 'leaf' is used twice"},
        {head + "host0,1,host1,1", 2, "joins the hosts 'host0' and 'host1'"},
        {head + "host0,1,leaf,1\nleaf,2,leaf,3", 3, "from 'leaf' to itself"},
        {head + "a,1,b,1", 1, "nothing tells which nodes are hosts"},
@@ -140,6 +168,11 @@ TEST_CASE("a graph's names stay apart, and stay text, in its exports") {
   const Result read_back = size(yaml, {graph_in(folder.write("f.graphml", export_as("graphml", yaml).text))});
   CHECK((read_back.fabric.hosts == 3 && read_back.fabric.switches == 2));
   CHECK(export_as("frr", yaml).files.size() == 2);
+  const std::string ports = folder.write(
+      "ports.csv", "a_device,a_port,b_device,b_port\nhost0,,x,swp17\nhost1,,y,=A1\nx,swp33,y,Ethernet1/2\n");
+  CHECK_THAT(export_as("frr", "fabric: {file: " + ports + "}").files.at("x.conf"),
+             has("neighbor swp33 interface"));
+  CHECK_THAT(export_as("cables", "fabric: {file: " + ports + "}").text, has(",x,swp17,") && !has("=A1"));
 }
 
 }  // namespace

@@ -99,7 +99,7 @@ void compare(JobTimer& timer, const NcclLog& log, bool fit, SizeTable& table, Wa
   }
   table.rows = compare_sizes(timer, timer.gpu(), log.rows);
   if (!fit) return;
-  if (timer.cluster().message_costs().ideal)
+  if (timer.cluster().message_costs(timer.gpu()).ideal)
     throw InputError({"--fit"}, "transport ideal has no costs to fit; use the cluster's own transport");
   table.unfitted = timer.gpu();
   table.fitted = fit_gpu(timer.gpu(), collective_parameters(), [&](const GpuSpec& gpu) {

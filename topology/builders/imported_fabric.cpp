@@ -86,6 +86,10 @@ class ImportBuilder {
     parts_.cables.add({{node_of_[cable.end[0].node], node_of_[cable.end[1].node]},
                        {cable.end[0].number, cable.end[1].number},
                        entry->second});
+    for (const std::uint32_t side : {0U, 1U}) {
+      if (const std::string& name = cable.end.at(side).name; !name.empty())
+        parts_.identities.port_names[up_link(CableId{size32(parts_.cables) - 1}) + side] = name;
+    }
     if (cable.length_m == 0) return;
     parts_.lengths_m.resize(parts_.cables.size());
     parts_.lengths_m.back() = cable.length_m;

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 
@@ -102,6 +103,7 @@ struct Identities {
   };
   IdVector<NodeId, OfNode> nodes;  // of the switches and adapters, which come first
   IdVector<EndpointId, OfPort> ports;
+  std::map<LinkId, std::string> port_names;  // that a graph gives the switch ports that links leave by
 };
 
 struct FabricParts {

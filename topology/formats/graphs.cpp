@@ -30,10 +30,11 @@ std::string built_in(std::string_view key, std::string_view kind, const std::str
 // As a scenario would give it, so that the file alone makes the same fabric.
 std::string host_yaml(const HostSpec& host) {
   return fmt::format(
-      "{{{}{}gpus: {}, nics: {}, ports_per_nic: {}, nic_speed: {}G, per_rack: {}, nvlink_domain: {}, "
+      "{{{}{}{}gpus: {}, nics: {}, ports_per_nic: {}, nic_speed: {}G, per_rack: {}, nvlink_domain: {}, "
       "scale_up: {}}}",
-      built_in("base", "hosts", host.name), built_in("gpu", "gpus", host.gpu.name), host.gpus, host.nics,
-      host.ports_per_nic, host.nic_speed.gbps(), host.per_rack, host.per_domain > 1 ? "rack" : "host",
+      built_in("base", "hosts", host.name), built_in("gpu", "gpus", host.gpu.name),
+      built_in("optics", "optics", host.optics.name), host.gpus, host.nics, host.ports_per_nic,
+      host.nic_speed.gbps(), host.per_rack, host.per_domain > 1 ? "rack" : "host",
       host.mesh ? "mesh" : "switch");
 }
 
@@ -42,9 +43,10 @@ std::string switch_yaml(const SwitchSpec& box) {
   const bool as_listed = entry != nullptr && entry->find("ports")->text == std::to_string(box.ports) &&
                          parse_rate(entry->find("port_speed")->text, {}) == box.port_speed;
   return fmt::format(
-      "{{{}protocol: {}, latency: {}s}}",
+      "{{{}{}ports_per_cage: {}, protocol: {}, latency: {}s}}",
       as_listed ? built_in("base", "switches", box.name)
                 : fmt::format("ports: {}, port_speed: {}G, ", box.ports, box.port_speed.gbps()),
+      built_in("optics", "optics", box.optics.name), box.ports_per_cage,
       box.protocol == Protocol::infiniband ? "infiniband" : "ethernet", format_seconds_exactly(box.latency));
 }
 
@@ -63,7 +65,7 @@ void write_graphml(const ExportInput& input, const TextSink& write) {
                                          {"rack", "node", "string"},
                                          {"gbps", "edge", "double"},
                                          {"length_m", "edge", "int"},
-                                         {"host_port", "edge", "int"}}) {
+                                         {"ports", "edge", "string"}}) {
     write(
         fmt::format("<key id=\"{0}\" for=\"{1}\" attr.name=\"{0}\" attr.type=\"{2}\"/>\n", key, owner, type));
   }
@@ -84,13 +86,12 @@ void write_graphml(const ExportInput& input, const TextSink& write) {
   });
   for_each_network_cable(fabric, [&](CableId id, const Cable& cable) {
     write(fmt::format(
-        R"(<edge source="{}" target="{}"><data key="gbps">{}</data><data key="length_m">{}</data>{}</edge>)"
+        R"(<edge source="{0}" target="{1}"><data key="gbps">{2}</data><data key="length_m">{3}</data>)"
+        R"(<data key="ports">{0}={4} {1}={5}</data></edge>)"
         "\n",
         device_name(fabric, cable.end[0]), device_name(fabric, cable.end[1]),
-        fabric.type(up_link(id)).speed.gbps(), input.topology.length_m(id),
-        fabric.nodes()[cable.end[0]].host.valid()
-            ? fmt::format(R"(<data key="host_port">{}</data>)", logical_port(fabric, up_link(id)))
-            : ""));
+        fabric.type(up_link(id)).speed.gbps(), input.topology.length_m(id), logical_port(fabric, up_link(id)),
+        logical_port(fabric, down_link(id))));
   });
   write("</graph>\n</graphml>\n");
 }

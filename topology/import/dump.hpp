@@ -30,6 +30,7 @@ struct Dump {
     std::uint16_t number = 0;
     Guid guid = 0;  // of an adapter's port
     Lid lid = {};
+    std::string name = {};  // that a graph gives a switch's port
   };
   struct Cable {
     std::array<Port, 2> end;

@@ -34,7 +34,6 @@ struct GraphFile {
     int line = 0;
     std::optional<BitRate> speed = {};
     std::uint32_t length_m = 0;  // 0 if the file gives none
-    std::string host_port = {};  // the port at whichever end is a host, since graph tools may swap the ends
   };
 
   std::string source;

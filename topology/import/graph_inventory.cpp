@@ -34,23 +34,47 @@ IdVector<DeviceId, std::vector<Plug>> list_plugs(const GraphFile& graph) {
     const GraphFile::Cable& cable = graph.cables[index];
     for (const std::uint32_t side : {0U, 1U}) {
       const GraphFile::End& end = cable.end.at(side);
-      const bool at_host = graph.devices[end.device].kind == DeviceKind::host;
-      Plug plug{index, side, at_host && end.port.empty() ? cable.host_port : end.port, end.number};
+      Plug plug{index, side, end.port, end.number};
       std::uint32_t number = 0;
       const auto [rest, error] = std::from_chars(plug.port.begin(), plug.port.end(), number);
-      if (!plug.number && error == std::errc() && rest == plug.port.end()) plug.number = number;
+      // Some tools write 3 as 3.0.
+      const std::string_view after(rest, plug.port.end());
+      if (!plug.number && error == std::errc() && (after.empty() || after == ".0")) plug.number = number;
       plugs[end.device].push_back(plug);
     }
   }
   return plugs;
 }
 
-std::uint32_t usual_cables(const GraphFile& graph, const IdVector<DeviceId, std::vector<Plug>>& plugs) {
-  std::map<std::uint32_t, std::uint32_t> hosts_with;
+// The NICs of a typical host, and the ports of each. Ports named like nic0/1 and nic0/2 are one NIC's.
+std::pair<std::uint32_t, std::uint32_t> usual_nics(const GraphFile& graph) {
+  const IdVector<DeviceId, std::vector<Plug>> plugs = list_plugs(graph);
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> hosts_with;
   for (const DeviceId id : graph.devices.ids()) {
-    if (graph.devices[id].kind == DeviceKind::host) ++hosts_with[size32(plugs[id])];
+    if (graph.devices[id].kind != DeviceKind::host) continue;
+    std::set<std::string_view> named;
+    for (const Plug& plug : plugs[id]) {
+      if (plug.port.starts_with("nic")) named.insert(plug.port.substr(0, plug.port.find('/')));
+    }
+    const std::uint32_t cables = std::clamp(size32(plugs[id]), 1U, most_host_cables);
+    const std::uint32_t nics = !named.empty() && cables % named.size() == 0 ? size32(named) : cables;
+    ++hosts_with[{nics, cables / nics}];
   }
   return most_common(hosts_with);
+}
+
+// The same name, or a cage and one of its parts, as swp1 and swp1s0.
+bool overlap(std::string_view port, std::string_view later) {
+  return !port.empty() && later.starts_with(port) &&
+         (later.size() == port.size() || (port.starts_with("swp") && later[port.size()] == 's'));
+}
+
+// Whether an export can use the name as it is.
+bool is_interface_name(std::string_view name) {
+  return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+         std::ranges::all_of(name, [](unsigned char c) {
+           return std::isalnum(c) != 0 || c == '/' || c == '-' || c == '.' || c == '_' || c == ':';
+         });
 }
 
 class GraphLister {
@@ -146,7 +170,7 @@ class GraphLister {
     std::ranges::stable_sort(plugs, [](const Plug& a, const Plug& b) {
       return a.port.empty() || b.port.empty() ? !a.port.empty() : natural_less(a.port, b.port);
     });
-    refuse_repeat(id, [](const Plug& a, const Plug& b) { return !a.port.empty() && a.port == b.port; });
+    refuse_repeat(id, [](const Plug& a, const Plug& b) { return overlap(a.port, b.port); });
     const auto has_number = [](const Plug& plug) {
       return plug.number.value_or(~0U) < most_links_per_switch;
     };
@@ -165,12 +189,12 @@ class GraphLister {
     const auto first = std::ranges::adjacent_find(plugs_[id], same);
     if (first == plugs_[id].end()) return;
     const Plug& second = *std::next(first);
-    graph_.fail(graph_.cables[second.cable].line,
-                fmt::format("port {} of {} is used twice, here and on line {}; give one cable another port",
-                            quote(first->port == second.port && !second.port.empty()
-                                      ? std::string(second.port)
-                                      : std::to_string(second.number.value_or(0))),
-                            name(id), graph_.cables[first->cable].line));
+    graph_.fail(
+        graph_.cables[second.cable].line,
+        fmt::format("port {} of {} is used twice, here and on line {}; give one cable another port",
+                    quote(overlap(first->port, second.port) ? std::string(first->port)
+                                                            : std::to_string(second.number.value_or(0))),
+                    name(id), graph_.cables[first->cable].line));
   }
 
   // Exports take letters, digits and dashes, and names that differ in other ways must stay apart.
@@ -185,15 +209,17 @@ class GraphLister {
     return base;
   }
 
-  void plug_in(const Plug& plug, DumpNodeId node, std::uint32_t number) {
+  Dump::Port& plug_in(const Plug& plug, DumpNodeId node, std::uint32_t number) {
     inventory_.dump.nodes[node].ports = static_cast<std::uint16_t>(number);
-    inventory_.dump.cables[plug.cable].end.at(plug.side) = {node, static_cast<std::uint16_t>(number)};
+    return inventory_.dump.cables[plug.cable].end.at(plug.side) = {node, static_cast<std::uint16_t>(number)};
   }
 
   void add_switch(DeviceId id) {
     const DumpNodeId node = inventory_.dump.nodes.add(
         {.is_switch = true, .description = graph_.devices[id].name, .device = export_name(id)});
-    for (const Plug& plug : plugs_[id]) plug_in(plug, node, plug.number.value_or(0));
+    const bool keeps_names = std::ranges::all_of(plugs_[id], is_interface_name, &Plug::port);
+    for (const Plug& plug : plugs_[id])
+      plug_in(plug, node, plug.number.value_or(0)).name = keeps_names ? plug.port : "";
   }
 
   void add_adapters(DeviceId id) {
@@ -254,8 +280,8 @@ std::string usual_host(const GraphFile& graph) {
     };
     if (cable.speed && std::ranges::any_of(cable.end, is_host)) ++speeds[*cable.speed];
   }
-  return host_with_gpu_on_each(std::clamp(usual_cables(graph, list_plugs(graph)), 1U, most_host_cables),
-                               most_common(speeds));
+  const auto [nics, ports] = usual_nics(graph);
+  return host_with_gpu_on_each(nics, most_common(speeds), ports);
 }
 
 Inventory graph_inventory(const GraphFile& graph, const HostSpec& host, const Location& host_at) {

@@ -7,7 +7,7 @@
 
 namespace closim {
 
-// As a scenario's `host`: an H100 on each of a typical host's cables.
+// As a scenario's `host`: an H100 on each of a typical host's NICs.
 std::string usual_host(const GraphFile& graph);
 
 // Hosts keep the file's order, and their cables go to their NICs in the order of their ports. Throws an

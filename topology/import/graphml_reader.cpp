@@ -19,6 +19,14 @@ std::string field_of(const XmlFields& fields, std::string_view name) {
   return found == fields.end() ? "" : found->second;
 }
 
+// From a list such as "leaf0=33 spine1=1", which stays true when a tool swaps an edge's ends.
+std::string port_of(const std::string& node, const std::string& ports) {
+  for (const std::string_view item : split(ports, ' ')) {
+    if (item.starts_with(node + '=')) return std::string(item.substr(node.size() + 1));
+  }
+  return {};
+}
+
 class GraphmlReader {
  public:
   explicit GraphmlReader(GraphFile& graph) : graph_(graph) {}
@@ -124,11 +132,14 @@ class GraphmlReader {
     GraphFile::Cable& cable = graph_.cables.emplace_back(GraphFile::Cable{{}, edge.where.line});
     GraphFile::set_speed(cable, field_of(edge.data, "gbps"), edge.where);
     GraphFile::set_length(cable, field_of(edge.data, "length_m"), edge.where);
-    cable.host_port = field_of(edge.data, "host_port");
     for (const std::string end : {"source", "target"}) {
-      const std::string port = field_of(edge.attributes, end + "port");
-      cable.end.at(ends_.size() % 2).port = port.empty() ? field_of(edge.data, end + "_port") : port;
+      GraphFile::End& own = cable.end.at(ends_.size() % 2);
       ends_.push_back(field_of(edge.attributes, end));
+      for (const std::string& port :
+           {field_of(edge.attributes, end + "port"), field_of(edge.data, end + "_port"),
+            port_of(ends_.back(), field_of(edge.data, "ports"))}) {
+        if (own.port.empty()) own.port = port;
+      }
     }
   }
 

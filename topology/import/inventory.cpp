@@ -86,8 +86,9 @@ Inventory take_inventory(Dump dump) {
   return inventory;
 }
 
-std::string host_with_gpu_on_each(std::uint32_t adapters, BitRate speed) {
-  return fmt::format("{{gpus: {0}, nics: {0}, nic_speed: {1}G}}", adapters, speed.gbps());
+std::string host_with_gpu_on_each(std::uint32_t adapters, BitRate speed, std::uint32_t ports_each) {
+  return fmt::format("{{gpus: {0}, nics: {0}, nic_speed: {1}G, ports_per_nic: {2}}}", adapters, speed.gbps(),
+                     ports_each);
 }
 
 void keep_hosts_with(Inventory& inventory, std::uint32_t least_adapters) {

@@ -30,7 +30,7 @@ struct Inventory {
 Inventory take_inventory(Dump dump);
 void keep_hosts_with(Inventory& inventory, std::uint32_t least_adapters);
 // As a scenario's `host`.
-std::string host_with_gpu_on_each(std::uint32_t adapters, BitRate speed);
+std::string host_with_gpu_on_each(std::uint32_t adapters, BitRate speed, std::uint32_t ports_each = 1);
 
 bool is_aggregation_node(std::string_view description);
 

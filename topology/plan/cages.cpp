@@ -74,6 +74,7 @@ void Cages::seat_adapter(NodeId node) {
 }
 
 std::string Cages::interface_name(LinkId link) const {
+  if (const auto& given = fabric_.identities().port_names; given.contains(link)) return given.at(link);
   const Seat& seat = seats_[link];
   const std::uint16_t cage = cages_[seat.cage].number;
   return seat.shared ? fmt::format("swp{}s{}", cage, seat.index) : fmt::format("swp{}", cage);
@@ -83,7 +84,9 @@ std::string Cages::port_name(LinkId link) const {
   const Node& node = fabric_.nodes()[fabric_.from(link)];
   if (node.host.valid()) return fmt::format("nic{}/{}", node.index, fabric_.port(link));
   if (node.kind != NodeKind::network_switch) return std::to_string(fabric_.port(link));
-  if (topology_.models.switch_of(node).protocol == Protocol::ethernet) return interface_name(link);
+  if (topology_.models.switch_of(node).protocol == Protocol::ethernet ||
+      fabric_.identities().port_names.contains(link))
+    return interface_name(link);
   if (fabric_.imported() && !fabric_.from_graph()) return std::to_string(fabric_.port(link));
   const Seat& seat = seats_[link];
   const std::uint16_t cage = cages_[seat.cage].number;

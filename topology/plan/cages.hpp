@@ -27,7 +27,8 @@ class Cages {
   // That a link of the compute fabric leaves by.
   [[nodiscard]] CageId of(LinkId link) const { return seats_[link].cage; }
 
-  // On a switch: swp5, or swp5s2 for the third link in cage 5, as Cumulus Linux names them.
+  // On a switch: swp5, or swp5s2 for the third link in cage 5, as Cumulus Linux names them, unless a graph
+  // names it.
   [[nodiscard]] std::string interface_name(LinkId link) const;
   // That on Ethernet. On InfiniBand it is 5 or 5/3, and on a host nic0/1.
   [[nodiscard]] std::string port_name(LinkId link) const;

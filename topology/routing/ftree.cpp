@@ -151,6 +151,7 @@ bool has_all_uplinks(const FatTree& tree) {
 }  // namespace
 
 EngineResult route_ftree(const EngineInput& input) {
+  if (input.fabric.sites() > 1) return std::string("the links between sites join switches of one rank");
   const std::variant<FatTree, std::string> read = read_fat_tree(input);
   if (const auto* const reason = std::get_if<std::string>(&read)) return *reason;
   const auto& tree = std::get<FatTree>(read);
