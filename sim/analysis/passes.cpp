@@ -11,10 +11,12 @@ struct PassDropped : std::exception {};
 
 RunRecord PassRunner::run(std::string_view name, std::string_view stage, const Cluster& cluster,
                           std::span<const PlacedJob> jobs, EngineFactory engine, RunOptions options) {
-  options.hooks.on_progress = [&](double done) {
+  const auto report = [this](std::string_view of, double done) {
     if (dropped_) throw PassDropped();
-    if (std::this_thread::get_id() == observed_thread_) observer_.progress(stage)(done);
+    if (std::this_thread::get_id() == observed_thread_) observer_.progress(of)(done);
   };
+  options.hooks.on_progress = std::bind_front(report, stage);
+  options.on_weighing_progress = std::bind_front(report, "weighing planes");
   const Stopwatch watch;
   RunRecord record = closim::run(cluster, jobs, engine, options);
   if (times_.empty() || times_.back().name != name) times_.push_back({std::string(name)});

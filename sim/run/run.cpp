@@ -95,6 +95,7 @@ RunRecord run(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFac
   RunRecord best = run_in_detail(cluster, jobs, engine, trial);
   if (best.totals.held_by_switch_links) {
     const std::vector<Time> by_ports = best.times();
+    trial.hooks.on_progress = options.on_weighing_progress;
     const auto try_weighing = [&](const std::vector<bool>& weighs) {
       RunRecord other = run_in_detail(cluster.with_paths_weighed(gpus_of(jobs, weighs, cluster.fabric())),
                                       jobs, engine, trial);

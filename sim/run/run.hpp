@@ -15,6 +15,8 @@ struct RunOptions {
   EngineHooks hooks = {};
   double expected_packet_hops = 1;
   bool plain = false;  // see EngineSetup
+  // Reports the passes that try another split of a NIC's traffic over its planes.
+  std::function<void(double done)> on_weighing_progress = {};
 };
 
 // One edge of a transfer, with the links of all its queue pairs. A sprayed flow lists none.
