@@ -91,6 +91,7 @@ HostSpec Cluster::host_of(std::span<const GpuId> gpus) const {
   std::set<SiteId> used;
   for (const GpuId gpu : gpus) used.insert(fabric().site_of(gpu));
   std::vector<SiteHosts> sites;
+  sites.reserve(used.size());
   for (const SiteId site : used) sites.push_back({spec_->fabric.host_in(site)});
   return slowest_host(sites);
 }

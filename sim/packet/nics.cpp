@@ -74,6 +74,12 @@ Time Nics::find_route(QueuePair& pair, std::uint32_t index) const {
   return one_way;
 }
 
+void Nics::note_if_exhausted(PartitionState& state, const QueuePair& pair) {
+  if (state.retries_exhausted == nullptr && !pair.sender.idle() &&
+      (pair.unroutable || pair.timeouts >= most_timeouts))
+    state.retries_exhausted = &pair;
+}
+
 void Nics::find_routes(PartitionState& state, QueuePair& pair) const {
   Time one_way;
   for (std::uint32_t index = 0; index < pair.routes.size(); ++index)
@@ -82,9 +88,9 @@ void Nics::find_routes(PartitionState& state, QueuePair& pair) const {
   pair.timeouts = 0;
   for (PortTurn& turn : pair.turns) turn.suspect = false;
   pair.live_routes = static_cast<std::uint32_t>(std::ranges::count(pair.routes, true, &PortRoute::live));
-  if (pair.live_routes > 0) return;
-  if (state.retries_exhausted == nullptr && !pair.sender.idle()) state.retries_exhausted = &pair;
-  pair.timeouts = most_timeouts;
+  pair.unroutable = pair.live_routes == 0;
+  if (!pair.unroutable) return;
+  note_if_exhausted(state, pair);
   // It goes on sending in vain.
   pair.routes[0].live = true;
   pair.live_routes = 1;
@@ -139,8 +145,7 @@ QueuePair& Nics::connection(const Shard& shard, const Edge& edge, std::uint32_t 
 void Nics::post(Shard& shard, QueuePair& pair, Bytes bytes, Time least_cost, const Posting& posting) {
   const bool was_idle = pair.sender.idle();
   const std::uint32_t end = pair.sender.post(bytes, transport_.payload, posting);
-  if (pair.timeouts >= most_timeouts && states_[shard.id].retries_exhausted == nullptr)
-    states_[shard.id].retries_exhausted = &pair;
+  note_if_exhausted(states_[shard.id], pair);
   pair.first_active = std::min(pair.first_active, shard.now);
   if (was_idle) restart_timer(shard, pair);
   Time& next_message = nics_[pair.routes[0].source].next_message;
@@ -345,8 +350,8 @@ void Nics::check_timeout(Shard& shard, QueuePair& pair) {
   pair.timer_set = !pair.sender.idle() && pair.deadline > shard.now;
   if (pair.timer_set) shard.set_timer(pair.deadline, sending_link(pair), EventKind::timeout, &pair);
   if (pair.timer_set || pair.sender.idle()) return;
-  PartitionState& state = states_[shard.id];
-  if (++pair.timeouts >= most_timeouts && state.retries_exhausted == nullptr) state.retries_exhausted = &pair;
+  ++pair.timeouts;
+  note_if_exhausted(states_[shard.id], pair);
   pair.sender.time_out();
   pair.suspect_silent_routes();
   restart_timer(shard, pair);

@@ -65,6 +65,7 @@ class Nics {
     return edges_->spreads(edge) ? edges_->ports(edge) : 1;
   }
   Time find_route(QueuePair& pair, std::uint32_t index) const;
+  static void note_if_exhausted(PartitionState& state, const QueuePair& pair);
   void find_routes(PartitionState& state, QueuePair& pair) const;
   void make_ready(Shard& shard, QueuePair& pair, std::uint32_t end);
   void schedule(Shard& shard, QueuePair& pair);

@@ -135,6 +135,7 @@ struct QueuePair {
 
   alignas(64) Sender sender;
   bool timer_set = false;
+  bool unroutable = false;
   std::uint32_t timeouts = 0;    // in a row
   std::uint32_t first_turn = 0;  // rotates, so that short messages use every port
   Time deadline;

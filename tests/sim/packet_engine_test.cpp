@@ -193,6 +193,16 @@ TEST_CASE("packets on a failed link are sent again once routes have moved") {
 }
 
 TEST_CASE(
+    "a queue pair with no route tries again after one timeout, and then after twice as long each time") {
+  const auto [repair, first_retry_after_it] =
+      GENERATE(table<std::string, double>({{"20us", 0.001}, {"2ms", 0.003}, {"5ms", 0.007}}));
+  const std::string yaml = packets("hosts: 2", "{traffic: {pattern: shift, size: 1000}, start: 10us}",
+                                   "reroute_delay: 0, packet: {timeout: 1ms}");
+  CHECK_THAT(seconds(yaml + "faults: [{link: 0, at: 1us, until: " + repair + "}]"),
+             near(first_retry_after_it, 0.01));
+}
+
+TEST_CASE(
     "a read pays for its request and a write for its acknowledgment, and a NIC starts only so many "
     "messages") {
   const std::string yaml = packets("hosts: 2, link_latency: 10us", incast("64"), "message_cost: 20us");

@@ -33,8 +33,8 @@ TEST_CASE("a fabric that is exported and read as a graph has the same counts and
     const Result drawn = run(yaml);
     for (const Result& read_back :
          {run(yaml, {graph_in(folder.write("f.graphml", export_as("graphml", yaml).text))}),
-          run(yaml,
-              {graph_in(folder.write("f.csv", export_as("cables", yaml).text), host + ", " + hardware)})}) {
+          run(yaml, {graph_in(folder.write("f.csv", export_as("cables", yaml).text),
+                              fmt::format("{}, {}", host, hardware))})}) {
       const FabricSummary& fabric = read_back.fabric;
       EXPECT(fabric.gpus == drawn.fabric.gpus && fabric.planes == drawn.fabric.planes &&
              fabric.rails == drawn.fabric.rails);

@@ -89,8 +89,7 @@ bool names_a_graph(std::string_view file) {
 GraphFile read_graph(std::string_view text, const std::string& source) {
   GraphFile graph{source};
   const std::size_t start = text.find_first_not_of(" \t\n");
-  start != std::string_view::npos&& text[start] == '<' ? read_graphml(text, graph)
-                                                       : read_cable_list(text, graph);
+  if (start != std::string_view::npos) (text[start] == '<' ? read_graphml : read_cable_list)(text, graph);
   if (graph.cables.empty()) graph.fail(1, "the file lists no cable; give an edge or a row for each");
   settle_kinds(graph);
   return graph;
