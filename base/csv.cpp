@@ -87,6 +87,12 @@ std::string_view CsvReader::cell(std::size_t column) const {
   return position_[column] < cells_.size() ? cells_[position_[column]] : line_.substr(line_.size());
 }
 
+std::string CsvReader::decimal_cell(std::size_t column) const {
+  std::string text(cell(column));
+  if (separator_ == ';') std::ranges::replace(text, ',', '.');
+  return text;
+}
+
 const Location& CsvReader::where(std::size_t column) {
   where_.column = static_cast<int>(cell(column).data() - line_.data()) + 1;
   return where_;

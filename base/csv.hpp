@@ -21,7 +21,8 @@ class CsvReader {
   // Empty if the file lacks this column.
   [[nodiscard]] std::string_view cell(std::size_t column) const;
   const Location& where(std::size_t column);
-  [[nodiscard]] char separator() const { return separator_; }
+  // With a decimal point. Spreadsheets switch to semicolons because their decimal mark is the comma.
+  [[nodiscard]] std::string decimal_cell(std::size_t column) const;
   [[nodiscard]] const std::vector<std::string>& unused_columns() const { return unused_; }
 
  private:

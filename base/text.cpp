@@ -143,4 +143,11 @@ std::string suggest(std::string_view name, const Names& names) {
   return nearest ? fmt::format("did you mean '{}'?", names[*nearest]) : "use " + prose_list(names);
 }
 
+std::string dashed_name(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+  name.erase(0, name.find_first_not_of('-'));
+  return name;
+}
+
 }  // namespace closim

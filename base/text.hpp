@@ -35,4 +35,7 @@ std::optional<std::size_t> nearest_name(std::string_view name, const Names& name
 // The fix for an unknown name: the nearest valid one if any is near, otherwise all of them.
 std::string suggest(std::string_view name, const Names& names);
 
+// With a dash for all but letters and digits, and none in front: "_a b" gives "a-b".
+std::string dashed_name(std::string name);
+
 }  // namespace closim

@@ -8,8 +8,6 @@
 namespace closim {
 namespace {
 
-bool has_detours(const Fabric& fabric) { return fabric.from_graph() && fabric.has_lateral_cables(); }
-
 // The fewest links from one end of `link` to the other, through other switches and over links that `accepts`.
 // 0 if there is no such way.
 template <class Accepts>
@@ -36,7 +34,7 @@ void warn_of_shortest_paths(const Cluster& cluster, Result& result) {
   constexpr double much_less = 0.75;
   const Fabric& fabric = cluster.fabric();
   const BisectionSummary& bisection = result.bisection.value();
-  if (!has_detours(fabric) || bisection.effective_ratio >= much_less * bisection.ratio()) return;
+  if (!fabric.is_lateral_graph() || bisection.effective_ratio >= much_less * bisection.ratio()) return;
   if (detour_length(fabric, up_link(fabric.switch_cables().first), [](LinkId) { return true; }) == 0) return;
   result.warnings.add(
       "shortest-paths-only",
@@ -49,7 +47,7 @@ void warn_of_shortest_paths(const Cluster& cluster, Result& result) {
 void warn_of_unused_detour(const RunRecord& record, Result& result) {
   constexpr double light_share = 0.5;  // of the busiest link's load
   const Fabric& fabric = record.cluster.fabric();
-  if (!record.totals.held_by_switch_links || !has_detours(fabric)) return;
+  if (!record.totals.held_by_switch_links || !fabric.is_lateral_graph()) return;
   const auto load = [&](LinkId link) {
     return utilization_of(link, fabric, record.loads.value(), record.span());
   };

@@ -53,22 +53,23 @@ Time Nics::find_route(QueuePair& pair, std::uint32_t index) const {
   std::vector<LinkId> path;
   route.live = edges_->append_path(pair.edge, pair.first_stripe + index, path, &route) &&
                !loops_on_the_way_back(router, route);
-  if (route.live && pair.routes.size() > 1) {
+  if (!route.live) return {};
+  const BitRate speed = fabric_.type(up_link(route.source)).speed;
+  if (pair.routes.size() > 1) {
     const double rate = edges_->port_rate(route, health_);
     route.live = rate > 0;
     const bool paced = route.live && rate < health_.bits_per_second(fabric_, up_link(route.source));
     route.picoseconds_per_byte = paced ? 8.0 * Time::per_second / rate : 0;
-    if (route.live)
-      route.rate_share = rate / (8 * fabric_.type(up_link(route.source)).speed.bytes_per_second());
+    if (!route.live) return {};
+    route.rate_share = rate / speed.real();
   }
-  if (!route.live) return {};
   route.lane = static_cast<std::uint8_t>(router.lane(route.source, route.destination));
   route.lane_back = static_cast<std::uint8_t>(
       router.lane(route.destination.endpoint, {route.source, route.destination.queue_pair}));
   Time one_way;
   for (const LinkId link : path) one_way += fabric_.delay(link);
   // Each hop also stores the packet, and some wait behind another.
-  const double bytes = 2 * one_way.seconds() * fabric_.type(up_link(route.source)).speed.bytes_per_second();
+  const double bytes = 2 * one_way.seconds() * speed.bytes_per_second();
   route.round_trip_packets =
       static_cast<std::uint32_t>(bytes / transport_.full_packet().real()) + 2 * size32(path);
   return one_way;

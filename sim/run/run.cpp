@@ -105,7 +105,7 @@ RunRecord run(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFac
     };
     std::vector<bool> gains(jobs.size(), true);
     const std::vector<Time> by_paths = try_weighing(gains);
-    for (size_t job = 0; job < gains.size(); ++job) gains[job] = by_paths[job] < by_ports[job];
+    for (std::size_t job = 0; job < gains.size(); ++job) gains[job] = by_paths[job] < by_ports[job];
     if (std::ranges::adjacent_find(gains, std::not_equal_to()) != gains.end()) try_weighing(gains);
   }
   if (options.hooks.on_edge) return run_in_detail(best.cluster, jobs, engine, options);

@@ -21,8 +21,7 @@ void refuse_work_in_switches(const Workload& workload, const Location& where) {
 }
 
 void warn_of_unlike_gpus(const Cluster& cluster, const JobSpec& job, std::span<const GpuId> gpus,
-                         Warnings& warnings) {
-  const GpuSpec slowest = cluster.host_of(gpus).gpu;
+                         const GpuSpec& slowest, Warnings& warnings) {
   const auto is_faster = [&](GpuId gpu) {
     return cluster.spec().fabric.host_in(cluster.fabric().site_of(gpu)).gpu.name != slowest.name;
   };
@@ -48,8 +47,9 @@ std::vector<PlacedJob> place_jobs(const Cluster& cluster, const RunSpec& spec, W
     const JobId id{size32(placed)};
     const auto seed = [&](Stream stream) { return stream_seed(cluster.spec().seed, stream, id.value); };
     std::vector<GpuId> gpus = placer.place(job.ranks(), job.placement, seed(Stream::placement));
-    const HostSpec host = job.host_as_seen(cluster.host_of(gpus));
-    if (job.kind() == "training") warn_of_unlike_gpus(cluster, job, gpus, warnings);
+    const HostSpec slowest = cluster.host_of(gpus);
+    const HostSpec host = job.host_as_seen(slowest);
+    if (job.kind() == "training") warn_of_unlike_gpus(cluster, job, gpus, slowest.gpu, warnings);
     Workload workload = build_workload(job, {cluster.fabric(), host, gpus, cluster.message_costs(host.gpu),
                                              seed(Stream::traffic), warnings});
     if (spec.engine != EngineKind::flow) refuse_work_in_switches(workload, spec.engine_at);

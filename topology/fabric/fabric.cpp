@@ -49,10 +49,9 @@ LinkId Fabric::mesh_link(GpuId from, GpuId to) const {
   return from < to ? up_link(cable) : down_link(cable);
 }
 
-bool Fabric::has_lateral_cables() const {
-  return std::any_of(
-      cables().begin() + switch_cables().first.value, cables().end(),
-      [this](const Cable& cable) { return nodes()[cable.end[0]].tier == nodes()[cable.end[1]].tier; });
+bool Fabric::is_lateral_graph() const {
+  return from_graph() && std::any_of(cables().begin() + switch_cables().first.value, cables().end(),
+                                     [this](const Cable& cable) { return is_lateral(cable); });
 }
 
 std::uint32_t Fabric::switch_count() const {

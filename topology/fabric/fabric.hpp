@@ -204,8 +204,12 @@ class Fabric {
 
   [[nodiscard]] bool imported() const { return !parts_.identities.nodes.empty(); }
   [[nodiscard]] bool from_graph() const { return parts_.from_graph; }
-  // Whether a cable joins two switches of one tier, as in a mesh or a dragonfly.
-  [[nodiscard]] bool has_lateral_cables() const;
+  // Whether a cable between switches joins two of one tier.
+  [[nodiscard]] bool is_lateral(const Cable& cable) const {
+    return nodes()[cable.end[0]].tier == nodes()[cable.end[1]].tier;
+  }
+  // Whether it is a user's graph with such a cable, as a mesh or a dragonfly is.
+  [[nodiscard]] bool is_lateral_graph() const;
   // Empty for a generated fabric.
   [[nodiscard]] const Identities& identities() const { return parts_.identities; }
   [[nodiscard]] Guid guid(NodeId node) const;

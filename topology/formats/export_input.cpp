@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/text.hpp"
+
 namespace closim {
 
 std::string device_name(const Fabric& fabric, NodeId node) {
@@ -21,9 +23,7 @@ std::string device_name(const Fabric& fabric, NodeId node) {
   std::string name = fabric.description(named);
   const bool shared = name != fabric.name(named);
   if (part.host.valid()) name = name.substr(0, name.find(' '));
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
-  name.erase(0, name.find_first_not_of('-'));
+  name = dashed_name(name);
   return part.host.valid() && !shared && !name.empty()
              ? name
              : fmt::format("{}-{:x}", name.empty() ? "node" : name.substr(0, 40), fabric.guid(named));

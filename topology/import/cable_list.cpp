@@ -37,13 +37,6 @@ GraphFile::End read_end(CsvReader& csv, std::size_t side, GraphFile& graph) {
   return end;
 }
 
-// Where semicolons part the cells, a spreadsheet writes 2.5 as 2,5.
-std::string decimal_cell(const CsvReader& csv, std::size_t column) {
-  std::string cell(csv.cell(column));
-  if (csv.separator() == ';') std::ranges::replace(cell, ',', '.');
-  return cell;
-}
-
 }  // namespace
 
 void read_cable_list(std::string_view text, GraphFile& graph) {
@@ -54,8 +47,8 @@ void read_cable_list(std::string_view text, GraphFile& graph) {
     problems.attempt([&] {
       GraphFile::Cable cable{{read_end(csv, 0, graph), read_end(csv, 1, graph)},
                              csv.where(device_column).line};
-      GraphFile::set_speed(cable, decimal_cell(csv, gbps_column), csv.where(gbps_column));
-      GraphFile::set_length(cable, decimal_cell(csv, length_column), csv.where(length_column));
+      GraphFile::set_speed(cable, csv.decimal_cell(gbps_column), csv.where(gbps_column));
+      GraphFile::set_length(cable, csv.decimal_cell(length_column), csv.where(length_column));
       graph.cables.push_back(std::move(cable));
     });
   }

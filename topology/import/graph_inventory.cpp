@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "topology/fabric/switch_spec.hpp"
 
 namespace closim {
@@ -199,10 +200,7 @@ class GraphLister {
 
   // Exports take letters, digits and dashes, and names that differ in other ways must stay apart.
   std::string export_name(DeviceId id) {
-    std::string base = graph_.devices[id].name;
-    std::ranges::replace_if(
-        base, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
-    base.erase(0, base.find_first_not_of('-'));
+    std::string base = dashed_name(graph_.devices[id].name);
     if (base == graph_.devices[id].name) return base;
     while (base.empty() || graph_.device_named.contains(base) || !export_names_.insert(base).second)
       base += fmt::format("{}{}", base.empty() ? "node" : "-", id.value);

@@ -5,9 +5,9 @@
 namespace closim {
 
 bool LeafDistances::suit(const Fabric& fabric) {
-  return fabric.from_graph() && fabric.has_lateral_cables() &&
-         std::ranges::any_of(fabric.gpus(),
-                             [&](const Gpu& gpu) { return gpu.endpoints.size() > fabric.planes(); });
+  return fabric.is_lateral_graph() && std::ranges::any_of(fabric.gpus(), [&](const Gpu& gpu) {
+           return gpu.endpoints.size() > fabric.planes();
+         });
 }
 
 LeafDistances::LeafDistances(const Fabric& fabric) : fabric_(fabric), switch_of_(fabric.nodes().size()) {

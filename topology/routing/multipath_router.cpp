@@ -23,7 +23,7 @@ bool is_tree(const Topology& topology) {
   const Fabric& fabric = topology.fabric;
   if (!fabric.imported()) return true;
   // A design's shortcuts are there to be used.
-  if (fabric.from_graph() && fabric.has_lateral_cables()) return false;
+  if (fabric.is_lateral_graph()) return false;
   return std::ranges::all_of(discover_subnets(fabric), [&](const Subnet& subnet) {
     const ValleyFreeCosts costs = costs_by_tier(fabric, subnet);
     std::vector<SwitchId> leaves = subnet.by_adapter_count();

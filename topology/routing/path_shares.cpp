@@ -5,9 +5,8 @@
 namespace closim {
 namespace {
 
-std::size_t is_lateral(const Fabric& fabric, const Cable& cable) {
-  return fabric.nodes()[cable.end[0]].tier == fabric.nodes()[cable.end[1]].tier ? 1 : 0;
-}
+// 0 for a cable up, and 1 for a lateral one.
+std::size_t direction(const Fabric& fabric, const Cable& cable) { return fabric.is_lateral(cable) ? 1 : 0; }
 
 // Of the cables from one switch in one of the two directions.
 struct UplinkSums {
@@ -26,12 +25,12 @@ PathShares::PathShares(const Router& router, const Health& health)
   IdVector<NodeId, std::array<UplinkSums, 2>> switches(steps_.size());
   for (const CableId id : fabric_.switch_cables()) {
     const Cable& cable = fabric_.cables()[id];
-    UplinkSums& sums = switches[cable.end[0]].at(is_lateral(fabric_, cable));
+    UplinkSums& sums = switches[cable.end[0]].at(direction(fabric_, cable));
     const double speed = fabric_.type(up_link(id)).speed.real();
     const double share = router.health().up(up_link(id)) ? health.share(id) : 0;
     sums.whole += speed;
     if (share == 0 && router.health().up(up_link(id)))
-      steps_[fabric_.nodes()[cable.end[0]].block].at(is_lateral(fabric_, cable)).drops = true;
+      steps_[fabric_.nodes()[cable.end[0]].block].at(direction(fabric_, cable)).drops = true;
     if (share > 0)
       sums = {sums.whole, sums.live + speed, sums.left + speed * share, std::min(sums.slowest, share)};
   }
@@ -50,7 +49,7 @@ PathShares::PathShares(const Router& router, const Health& health)
 
 const PathShares::Step& PathShares::step_of(LinkId link) const {
   const Cable& cable = fabric_.cables()[cable_of(link)];
-  return steps_[fabric_.nodes()[cable.end[0]].block].at(is_lateral(fabric_, cable));
+  return steps_[fabric_.nodes()[cable.end[0]].block].at(direction(fabric_, cable));
 }
 
 double PathShares::of(std::span<const LinkId> path) const {

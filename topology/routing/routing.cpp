@@ -40,7 +40,7 @@ const Routing& routing_named(std::string_view name) {
 std::optional<std::vector<SwitchId>> roots_of(const Topology& topology, const Subnet& subnet,
                                               const SubnetManagerSpec& spec) {
   const Fabric& fabric = topology.fabric;
-  const bool has_top_tier = !fabric.imported() || (fabric.from_graph() && !fabric.has_lateral_cables());
+  const bool has_top_tier = !fabric.imported() || (fabric.from_graph() && !fabric.is_lateral_graph());
   if (!spec.roots && !has_top_tier) return std::nullopt;
   const auto is_listed = [&](const Subnet::Switch& each) {
     return spec.roots->contains(fabric.guid(each.node)) ||

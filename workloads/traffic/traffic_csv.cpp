@@ -27,10 +27,8 @@ std::uint32_t read_rank(CsvReader& csv, Column column, std::uint32_t ranks) {
 }
 
 Time read_start(CsvReader& csv) {
-  std::string seconds(csv.cell(start_column));
+  const std::string seconds = csv.decimal_cell(start_column);
   if (seconds.empty()) return {};
-  // Spreadsheets switch to semicolons because their decimal mark is the comma.
-  if (csv.separator() == ';') std::ranges::replace(seconds, ',', '.');
   const Time start = Time::from_seconds(parse_number(seconds, csv.where(start_column)));
   if (start > Time::horizon()) {
     throw InputError(csv.where(start_column),
