@@ -3,7 +3,7 @@ set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
 add_custom_command(
   OUTPUT "${embedded}"
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/configs" "-DOUTPUT=${embedded}"
-          "-DPATTERN=*.yaml" -DFUNCTION=embedded_files -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+          "-DPATTERN=*.yaml" -DNAMESPACE=base -DFUNCTION=embedded_files -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   DEPENDS ${configs} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   VERBATIM)
 
@@ -14,5 +14,5 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
                               COMPILE_OPTIONS "-fno-sanitize=thread;-DCLOSIM_THREAD_SANITIZER")
 endif()
 
-closim_folder(base JSON LINK yaml-cpp TBB::tbb Boost::iostreams "${CSV_LIBRARY}")
+closim_folder(base JSON LINK spdlog::spdlog yaml-cpp TBB::tbb Boost::iostreams "${CSV_LIBRARY}")
 target_sources(closim_base PRIVATE "${embedded}")

@@ -11,7 +11,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 // The file's own bytes, in the form that Boost's filters read. Boost is used, and not libarchive, because it
 // verifies gzip's checksum.
@@ -82,4 +82,4 @@ std::size_t ByteStream::read(char* buffer, std::size_t size) try {
            : "its compressed data is damaged or cut short; copy the file again");
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

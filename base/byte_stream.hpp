@@ -10,7 +10,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 class ByteStream {
  public:
@@ -44,4 +44,4 @@ class ByteStream {
   std::array<char, 1U << 16U> block_ = {};
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -5,7 +5,7 @@
 #include <exception>
 #include <memory>
 
-namespace closim {
+namespace closim::inline base {
 
 struct WorkCanceled : std::exception {
   [[nodiscard]] const char* what() const noexcept override { return "the work was canceled"; }
@@ -31,4 +31,4 @@ class CancelFlag {
   std::shared_ptr<std::atomic<bool>> raised_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -8,7 +8,7 @@
 #include "base/input_file.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 constexpr std::string_view catalog_folder = "catalog/";
@@ -97,4 +97,4 @@ std::string summary_of(const EmbeddedFile& example) {
   return std::string(trim(example.text.substr(1, example.text.find('\n'))));
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -8,7 +8,7 @@
 #include "base/document.hpp"
 #include "base/embedded.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 // A mapping from kind (`hosts`, `gpus`, `switches`, `cables`, `models`) to name to fields.
 const Value& catalog();
@@ -28,4 +28,4 @@ std::vector<EmbeddedFile> examples();
 // What an example is, from the comment that it opens with.
 std::string summary_of(const EmbeddedFile& example);
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -9,7 +9,7 @@
 
 #include "base/problems.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 constexpr std::size_t absent = std::string_view::npos;
 constexpr int last_header_line = 1000;
@@ -201,4 +201,4 @@ std::string csv_text(std::string_view text) {
   return quoted;
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

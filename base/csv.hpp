@@ -9,7 +9,7 @@
 #include "base/diagnostics.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 class CsvReader {
  public:
@@ -59,4 +59,4 @@ class CsvReader {
 // Text as one cell, which a spreadsheet will not take for a formula: =A1 becomes '=A1.
 std::string csv_text(std::string_view text);
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 namespace {
 
@@ -59,4 +59,4 @@ std::vector<std::string> Warnings::texts() const {
   return all;
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

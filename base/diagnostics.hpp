@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace closim {
+namespace closim::inline base {
 
 struct Location {
   std::string source;  // a file's name, or the flag that gave the value
@@ -56,4 +56,4 @@ struct Warnings : std::vector<Warning> {
   [[nodiscard]] std::vector<std::string> texts() const;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -16,7 +16,7 @@
 #include "base/problems.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 // Far above real scenarios; they stop a few lines of nested aliases from filling memory.
@@ -269,4 +269,4 @@ Value parse_yaml(const std::string& text, const std::string& source, Problems* d
   return builder.take();
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -9,7 +9,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 struct Value {
   // Parsing gives only `empty`, `text`, `list` and `mapping`. A Section marks the numbers and flags it reads.
@@ -45,4 +45,4 @@ class Problems;
 // Expands aliases and merge keys. Refuses duplicate keys, or adds them to `duplicates` if that is given.
 Value parse_yaml(const std::string& text, const std::string& source, Problems* duplicates = nullptr);
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-namespace closim {
+namespace closim::inline base {
 
 struct EmbeddedFile {
   std::string_view name;  // its path below the folder that was embedded
@@ -14,4 +14,4 @@ struct EmbeddedFile {
 // The YAML files under configs/.
 std::span<const EmbeddedFile> embedded_files();
 
-}  // namespace closim
+}  // namespace closim::inline base

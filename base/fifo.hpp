@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace closim {
+namespace closim::inline base {
 
 template <class T>
 class Fifo {
@@ -29,4 +29,4 @@ class Fifo {
   std::size_t first_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

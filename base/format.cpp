@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 // Four significant digits in the largest unit that fits, each unit being 1,000 of the one before.
@@ -65,4 +65,4 @@ std::string format_seconds_exactly(Time time) {
   return fmt::format("{}.{:012}", time.value / Time::per_second, time.value % Time::per_second);
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -7,7 +7,7 @@
 
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 std::string format_count(std::uint64_t count);  // 131,072
 // "1 leaf", "2 leaves". The plural defaults to the noun with an s.
@@ -23,4 +23,4 @@ std::string format_power(double watts);         // 1.78 MW
 std::string format_percent(double fraction);    // 63.2%
 std::string format_seconds_exactly(Time time);  // 0.021474836480
 
-}  // namespace closim
+}  // namespace closim::inline base

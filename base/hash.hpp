@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace closim {
+namespace closim::inline base {
 
 // Mixes `value` into `state`, with the constants of SplitMix64 (Steele, Lea and Flood, 2014).
 constexpr std::uint64_t hash(std::uint64_t state, std::uint64_t value) {
@@ -49,4 +49,4 @@ class Random {
   std::uint64_t draws_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

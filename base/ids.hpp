@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-namespace closim {
+namespace closim::inline base {
 
 template <class Container>
 constexpr std::uint32_t size32(const Container& container) {
@@ -73,4 +73,4 @@ class IdVector : public std::vector<T> {
   [[nodiscard]] IdRange<IdType> ids() const { return {IdType{0}, IdType{size32(*this)}}; }
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

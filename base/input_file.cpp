@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <utility>
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 constexpr std::size_t longest_line = 64'000'000;
@@ -82,4 +82,4 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
   return text;
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -7,7 +7,7 @@
 
 #include "base/byte_stream.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 class TextStream {
  public:
@@ -39,4 +39,4 @@ constexpr std::uint64_t largest_table = 2'000'000'000;
 std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
                            std::uint64_t most_bytes = largest_table);
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline base {
 
 void InputFolder::require_access(const std::filesystem::path& file, const Location& named_at) const {
   if (access == FileAccess::any) return;
@@ -19,4 +19,4 @@ void InputFolder::require_access(const std::filesystem::path& file, const Locati
                      "the explorer reads no file outside the scenario's folder; copy this one into it");
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

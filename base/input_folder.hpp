@@ -6,7 +6,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 // The command line reads any file. `closim serve` reads those in the scenario's folder, or none if it was
 // given no scenario file.
@@ -20,4 +20,4 @@ struct InputFolder {
   void require_access(const std::filesystem::path& file, const Location& named_at) const;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

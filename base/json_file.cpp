@@ -6,7 +6,7 @@
 
 #include "base/input_file.hpp"
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 // Python writes these numbers as bare words, which JSON does not allow. They become strings.
@@ -119,4 +119,4 @@ Value parse_json_document(const std::string& text, const std::string& source, co
   return builder.finish();
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -8,7 +8,7 @@
 #include "base/document.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 constexpr int deepest_json = 64;  // levels of nesting
 
@@ -20,4 +20,4 @@ nlohmann::json read_json_file(const std::filesystem::path& path, const Location&
 // keys, if any are given.
 Value parse_json_document(const std::string& text, const std::string& source, const Names& wanted = {});
 
-}  // namespace closim
+}  // namespace closim::inline base

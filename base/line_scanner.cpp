@@ -5,7 +5,7 @@
 
 #include "base/input_file.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 LineScanner::LineScanner(TextStream& stream) : stream_(&stream), source_(stream.path().string()) {}
 
@@ -69,4 +69,4 @@ Location LineScanner::where() const {
   return {source_, std::max(number_, 1), static_cast<int>(line_.size() - rest_.size()) + 1};
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

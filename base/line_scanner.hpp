@@ -8,7 +8,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 class TextStream;
 
@@ -47,4 +47,4 @@ class LineScanner {
   int number_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 // Each line of /proc/self/cgroup is NUMBER:CONTROLLERS:PATH. Version 2 lists no controllers.
 std::optional<Bytes> control_group_limit(const std::filesystem::path& root) {
@@ -53,4 +53,4 @@ void limit_memory(Bytes most) {
   setrlimit(RLIMIT_DATA, &limit);
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

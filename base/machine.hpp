@@ -6,7 +6,7 @@
 
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 // The least memory limit of this process's control groups, of either version. `root` holds proc/ and sys/.
 std::optional<Bytes> control_group_limit(const std::filesystem::path& root);
@@ -18,4 +18,4 @@ Bytes machine_memory();
 // it later.
 void limit_memory(Bytes most);
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -11,7 +11,7 @@
 
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 namespace fs = std::filesystem;
 
@@ -98,4 +98,4 @@ void OutputFile::fail() const {
   throw std::system_error(errno, std::generic_category(), fmt::format("cannot write '{}'", path_.string()));
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

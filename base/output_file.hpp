@@ -8,7 +8,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 class OutputFile {
  public:
@@ -39,4 +39,4 @@ class OutputFile {
   std::FILE* stream_ = nullptr;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -9,7 +9,7 @@
 #include "base/parse_units.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 bool is_index(std::string_view step) {
@@ -66,4 +66,4 @@ void apply_override(Value& document, const std::string& assignment, const std::s
   *target = std::move(value);
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

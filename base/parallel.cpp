@@ -14,7 +14,7 @@
 #include <thread>
 #endif
 
-namespace closim {
+namespace closim::inline base {
 
 namespace {
 
@@ -101,4 +101,4 @@ void with_threads(std::uint32_t threads, const std::function<void()>& work) {
 
 std::uint32_t thread_count() { return static_cast<std::uint32_t>(tbb::this_task_arena::max_concurrency()); }
 
-}  // namespace closim
+}  // namespace closim::inline base

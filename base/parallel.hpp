@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-namespace closim {
+namespace closim::inline base {
 
 // Calls body(i) for each i below `count`, in any order and on any thread.
 void parallel_for(std::uint32_t count, const std::function<void(std::uint32_t)>& body);
@@ -38,4 +38,4 @@ void with_threads(std::uint32_t threads, const std::function<void()>& work);
 
 std::uint32_t thread_count();
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -13,7 +13,7 @@
 #include "base/ids.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 // Doubles hold every whole number up to here.
@@ -292,4 +292,4 @@ std::string format_indices(const std::vector<std::uint32_t>& rising) {
   return text;
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

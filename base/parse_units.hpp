@@ -8,7 +8,7 @@
 #include "base/diagnostics.hpp"
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 double parse_number(std::string_view text, const Location& where);        // 0.5, 1e-3
 std::uint64_t parse_count(std::string_view text, const Location& where);  // 128, 100k, 100_000, 100,000
@@ -26,4 +26,4 @@ double parse_power(std::string_view text, const Location& where);    // 2MW, 750
 std::vector<std::uint32_t> parse_indices(std::string_view text, std::uint32_t limit, const Location& where);
 std::string format_indices(const std::vector<std::uint32_t>& rising);
 
-}  // namespace closim
+}  // namespace closim::inline base

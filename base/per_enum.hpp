@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-namespace closim {
+namespace closim::inline base {
 
 // A number for each value of an enum.
 template <class Enum, std::size_t Count, class Number = double>
@@ -17,4 +17,4 @@ struct PerEnum : std::array<Number, Count> {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -8,7 +8,7 @@
 
 #include "base/ids.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 template <class IdType, class T>
 class Pool {
@@ -42,4 +42,4 @@ class Pool {
   std::uint32_t made_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 
-namespace closim {
+namespace closim::inline base {
 
 // Calls visit(item) for each item in order, and fetches address_of(item) some items ahead.
 template <class Items, class AddressOf, class Visit>
@@ -18,4 +18,4 @@ void for_each_fetching(Items& items, const AddressOf& address_of, const Visit& v
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

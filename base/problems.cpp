@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace closim {
+namespace closim::inline base {
 
 namespace {
 
@@ -39,4 +39,4 @@ void Problems::raise() const {
   throw InputError(std::move(sorted), found_.size() == most_problems);
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

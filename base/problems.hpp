@@ -6,7 +6,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 class Problems {
  public:
@@ -22,4 +22,4 @@ class Problems {
   std::vector<Problem> found_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -2,14 +2,18 @@
 // come from it.
 #pragma once
 
-#include <cstdint>
+#include <functional>
+#include <optional>
 #include <string_view>
+#include <typeinfo>
 #include <vector>
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
+class Section;
 struct Schema;
 
 enum class Type : std::uint8_t {
@@ -41,15 +45,62 @@ enum class Type : std::uint8_t {
   section_or_sections,  // either of those
 };
 
+// In place of a default, for a key that is bound to a member and must be given.
+constexpr std::string_view required = "required";
+
+// The type of key that fills a member, unless its declaration says otherwise.
+template <class Member>
+constexpr Type type_of = Type::section;
+template <class Member>
+constexpr Type type_of<std::optional<Member>> = type_of<Member>;
+// clang-format off
+template <> inline constexpr Type type_of<std::uint32_t> = Type::count;
+template <> inline constexpr Type type_of<double> = Type::number;
+template <> inline constexpr Type type_of<bool> = Type::flag;
+template <> inline constexpr Type type_of<std::string> = Type::text;
+template <> inline constexpr Type type_of<Bytes> = Type::size;
+template <> inline constexpr Type type_of<BitRate> = Type::rate;
+template <> inline constexpr Type type_of<Time> = Type::time;
+template <> inline constexpr Type type_of<Duration> = Type::duration;
+// clang-format on
+
+struct Key;
+template <class Member>
+void read_member(Section& section, const Key& key, Member& member);
+
+// A key is *bound* to the member of a spec that it fills, and Section::read() then reads it. One that applies
+// only in some cases, or needs more than its own value, has a type in place of a member, and is read by its
+// name.
 struct Key {
+  Key(std::string_view name, Type type, std::string_view fallback, std::string_view help, double least = 0,
+      double most = 1e9);
+
+  template <class Spec, class Member>
+  Key(std::string_view name, Member Spec::*member, std::string_view fallback, std::string_view help,
+      double least = 0, double most = 1e9)
+      : Key(name, member, type_of<Member>, fallback, help, least, most) {}
+
+  template <class Spec, class Member>
+  Key(std::string_view name, Member Spec::*member, Type type, std::string_view fallback,
+      std::string_view help, double least = 0, double most = 1e9)
+      : Key(name, type, fallback, help, least, most) {
+    owner = &typeid(Spec);
+    read = [member](Section& section, const Key& key, void* spec) {
+      read_member(section, key, static_cast<Spec*>(spec)->*member);
+    };
+  }
+
   std::string_view name;
   Type type;
   std::string_view fallback;  // the default as YAML; empty if required, optional or set by other keys
   std::string_view help;
-  double least = 0;  // the range of a count, a number, or a time in seconds
-  double most = 1e9;
+  double least;  // the range of a count, a number, or a time in seconds
+  double most;
+  bool is_required;
   Names choices = {};  // in the order of the enum that they are read into
   const Schema* schema = nullptr;
+  const std::type_info* owner = nullptr;  // the spec, if it is bound
+  std::function<void(Section&, const Key&, void* spec)> read = {};
 };
 
 struct Schema {
@@ -61,15 +112,27 @@ struct Schema {
   Names defining = {};                // the keys that describe a whole part, with no need of a `base`
 };
 
-inline Key choice_key(std::string_view name, std::string_view fallback, std::string_view help,
-                      Names choices) {
-  return {
-      .name = name, .type = Type::choice, .fallback = fallback, .help = help, .choices = std::move(choices)};
+Key choice_key(std::string_view name, std::string_view fallback, std::string_view help, Names choices);
+Key section_key(std::string_view name, std::string_view fallback, std::string_view help, const Schema& schema,
+                Type type = Type::section);
+
+// The member is an enum, the name itself, or a flag that the second choice sets.
+template <class Spec, class Member>
+Key choice_key(std::string_view name, Member Spec::*member, std::string_view fallback, std::string_view help,
+               const Names& choices) {
+  Key key(name, member, Type::choice, fallback, help);
+  key.choices = choices;
+  return key;
 }
 
-inline Key section_key(std::string_view name, std::string_view fallback, std::string_view help,
-                       const Schema& schema, Type type = Type::section) {
-  return {.name = name, .type = type, .fallback = fallback, .help = help, .schema = &schema};
+// The member is a spec whose bound keys are all that it needs, or one that has a `read_spec(Section,
+// Member&)`.
+template <class Spec, class Member>
+Key section_key(std::string_view name, Member Spec::*member, std::string_view fallback, std::string_view help,
+                const Schema& schema) {
+  Key key(name, member, fallback, help);
+  key.schema = &schema;
+  return key;
 }
 
 // The `name` of every row of a table.
@@ -80,4 +143,4 @@ Names names_of(const Rows& rows) {
   return names;
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -6,7 +6,7 @@
 
 #include "base/parse_units.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 Section::Section(Value& mapping, const Schema& schema, InputFolder folder, const Value& kinds,
                  Problems* unknown)
@@ -14,7 +14,11 @@ Section::Section(Value& mapping, const Schema& schema, InputFolder folder, const
   expand_shorthand();
   check_keys();
   if (schema.catalog.empty()) return;
-  unknown_ != nullptr ? void(unknown_->attempt([this] { inherit_from_catalog(); })) : inherit_from_catalog();
+  if (unknown_ == nullptr) {
+    inherit_from_catalog();
+  } else {
+    unknown_->attempt([this] { inherit_from_catalog(); });
+  }
 }
 
 void Section::expand_shorthand() {
@@ -74,10 +78,9 @@ void Section::inherit_from_catalog() {
 }
 
 const Key& Section::declaration(std::string_view key) const {
-  for (const Key& declared : schema_->keys) {
-    if (declared.name == key) return declared;
-  }
-  throw std::logic_error(fmt::format("{} declares no key {}", schema_->name, key));
+  const auto declared = std::ranges::find(schema_->keys, key, &Key::name);
+  CLOSIM_ASSERT(declared != schema_->keys.end());
+  return *declared;
 }
 
 void Section::fill(std::string_view key, const std::string& yaml) {
@@ -85,6 +88,14 @@ void Section::fill(std::string_view key, const std::string& yaml) {
   Value usual = parse_yaml(yaml, "default");
   usual.relocate(where());
   fill(key, usual);
+}
+
+void Section::fill(std::string_view key, const Value& value) {
+  if (has(key)) {
+    build_on(key, value);
+  } else {
+    mapping_->put(key, value);
+  }
 }
 
 void Section::build_on(std::string_view key, const Value& usual) {
@@ -196,19 +207,18 @@ std::optional<std::uint32_t> Section::count_or_auto(std::string_view key) {
 }
 
 double Section::number(std::string_view key) {
-  const double number = parse_number(scalar(key).text, where(key));
+  const Type type = declaration(key).type;
+  const std::string_view text = scalar(key).text;
+  if (type == Type::dollars) return parse_dollars(text, where(key));
+  if (type == Type::power) return parse_power(text, where(key));
+  const std::string_view share = trim(text);
+  const double number = type == Type::share && share.ends_with('%')
+                            ? parse_number(share.substr(0, share.size() - 1), where(key)) / 100
+                            : parse_number(text, where(key));
+  if (type == Type::share && number > 1)
+    fail(key, fmt::format("'{}' cannot be {}; write a share like 0.05 or 5%", key, share));
   check_range(key, number);
   return number;
-}
-
-double Section::share(std::string_view key) {
-  const std::string_view text = trim(scalar(key).text);
-  const bool percent = text.ends_with('%');
-  const double share =
-      parse_number(text.substr(0, text.size() - (percent ? 1 : 0)), where(key)) / (percent ? 100 : 1);
-  if (share > 1) fail(key, fmt::format("'{}' cannot be {}; write a share like 0.05 or 5%", key, text));
-  check_range(key, share);
-  return share;
 }
 
 std::vector<double> Section::ratios(std::string_view key) {
@@ -274,10 +284,6 @@ Bytes Section::size(std::string_view key) {
   return size;
 }
 
-double Section::dollars(std::string_view key) { return parse_dollars(scalar(key).text, where(key)); }
-
-double Section::watts(std::string_view key) { return parse_power(scalar(key).text, where(key)); }
-
 BitRate Section::rate(std::string_view key) { return parse_rate(scalar(key).text, where(key)); }
 
 Time Section::time(std::string_view key) {
@@ -288,14 +294,6 @@ Time Section::time(std::string_view key) {
 }
 
 Duration Section::duration(std::string_view key) { return parse_duration(scalar(key).text, where(key)); }
-
-std::optional<Bytes> Section::size_or_auto(std::string_view key) {
-  return is_auto(key) ? std::nullopt : std::optional(size(key));
-}
-
-std::optional<Duration> Section::duration_or_auto(std::string_view key) {
-  return is_auto(key) ? std::nullopt : std::optional(duration(key));
-}
 
 std::size_t Section::choice_index(std::string_view key) {
   Value& found = scalar(key);
@@ -369,4 +367,4 @@ void Section::fail(std::string_view key, const std::string& message) const {
   throw InputError(where(key), message);
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -2,11 +2,14 @@
 // afterwards the document is the whole scenario and runs again as it is.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/assert.hpp"
 #include "base/catalog.hpp"
 #include "base/document.hpp"
 #include "base/input_folder.hpp"
@@ -14,7 +17,7 @@
 #include "base/schema.hpp"
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 class Section {
  public:
@@ -35,9 +38,28 @@ class Section {
   void drop_inherited(const Names& keys);
   // Gives a key the default that follows from other keys, unless it is set.
   void fill(std::string_view key, const std::string& yaml);
-  void fill(std::string_view key, const Value& value) {
-    has(key) ? build_on(key, value) : void(mapping_->put(key, value));
+  void fill(std::string_view key, const Value& value);
+
+  // Reads the keys that are bound to this spec's members, if they are given, required or have a default.
+  template <class Spec>
+  void read(Spec& spec) {
+    for (const Key& key : schema_->keys) {
+      const bool applies = key.is_required || !key.fallback.empty() || has(key.name);
+      if (applies && key.owner != nullptr && *key.owner == typeid(Spec)) key.read(*this, key, &spec);
+    }
   }
+  // Fills a bound key as fill() does, and reads it.
+  template <class Spec, class Usual>
+  void derive(Spec& spec, std::string_view name, const Usual& usual) {
+    const Key& key = declaration(name);
+    CLOSIM_ASSERT(key.owner != nullptr && *key.owner == typeid(Spec));
+    fill(name, fmt::to_string(usual));
+    key.read(*this, key, &spec);
+  }
+  // Checks each key and value that the user gave, on its own. A reader stops at its first error, and this
+  // finds the remaining ones.
+  void audit(Problems& problems);
+
   // Removes these keys, unless they were set on the command line.
   void forget(const Names& keys);
   // Fails at those of the keys that are set.
@@ -50,22 +72,19 @@ class Section {
   std::uint32_t count(std::string_view key) { return static_cast<std::uint32_t>(big_count(key)); }
   std::uint64_t big_count(std::string_view key);
   std::optional<std::uint32_t> count_or_auto(std::string_view key);
+  // Or a share, dollars or watts, as it is declared.
   double number(std::string_view key);
-  double share(std::string_view key);
   std::vector<double> ratios(std::string_view key);
   bool flag(std::string_view key);
   std::string text(std::string_view key);
   // A text, or a list of texts, which it joins with `separator`.
   std::string joined_text(std::string_view key, char separator);
   std::filesystem::path path(std::string_view key);
-  double dollars(std::string_view key);
-  double watts(std::string_view key);
   Bytes size(std::string_view key);
   BitRate rate(std::string_view key);
   Time time(std::string_view key);
   Duration duration(std::string_view key);
-  std::optional<Duration> duration_or_auto(std::string_view key);
-  std::optional<Bytes> size_or_auto(std::string_view key);
+  bool is_auto(std::string_view key);
   template <class Enum = std::size_t>
   Enum choice(std::string_view key) {
     return static_cast<Enum>(choice_index(key));
@@ -102,7 +121,7 @@ class Section {
   [[nodiscard]] const Key& declaration(std::string_view key) const;
   Value& value(std::string_view key);
   Value& scalar(std::string_view key);
-  bool is_auto(std::string_view key);
+  void audit_key(const Key& key, Problems& problems);
   void check_range(std::string_view key, double number);
   std::size_t choice_index(std::string_view key);
 
@@ -114,4 +133,32 @@ class Section {
   std::vector<const Value*> outer_;  // the mappings around this one, the outermost first
 };
 
-}  // namespace closim
+void read_value(Section& section, const Key& key, std::uint32_t& member);
+void read_value(Section& section, const Key& key, double& member);
+void read_value(Section& section, const Key& key, bool& member);
+void read_value(Section& section, const Key& key, std::string& member);
+void read_value(Section& section, const Key& key, Bytes& member);
+void read_value(Section& section, const Key& key, BitRate& member);
+void read_value(Section& section, const Key& key, Time& member);
+void read_value(Section& section, const Key& key, Duration& member);
+
+template <class Spec>
+void read_spec(Section section, Spec& spec) {
+  section.read(spec);
+}
+
+template <class Member>
+void read_member(Section& section, const Key& key, Member& member) {
+  if constexpr (requires { member.reset(); }) {
+    member.reset();
+    if (key.fallback != "auto" || !section.is_auto(key.name)) read_member(section, key, member.emplace());
+  } else if constexpr (std::is_enum_v<Member>) {
+    member = section.choice<Member>(key.name);
+  } else if constexpr (type_of<Member> == Type::section) {
+    read_spec(section.section(key.name), member);
+  } else {
+    read_value(section, key, member);
+  }
+}
+
+}  // namespace closim::inline base

@@ -8,7 +8,7 @@
 
 #include "base/ids.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 struct Spread {
   Spread() = default;
@@ -34,4 +34,4 @@ struct Spread {
   double deviation = 0;  // the standard deviation
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-namespace closim {
+namespace closim::inline base {
 
 class Stopwatch {
  public:
@@ -16,4 +16,4 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace closim
+}  // namespace closim::inline base

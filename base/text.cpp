@@ -9,7 +9,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 constexpr std::size_t longest_quote = 60;
@@ -182,4 +182,4 @@ std::string dashed_name(std::string name) {
   return name;
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

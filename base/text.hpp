@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace closim {
+namespace closim::inline base {
 
 using Names = std::vector<std::string_view>;
 
@@ -48,4 +48,4 @@ std::string suggest(std::string_view name, const Names& names);
 // With a dash for all but letters and digits, and none in front: "_a b" gives "a-b".
 std::string dashed_name(std::string name);
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string_view>
 
-namespace closim {
+namespace closim::inline base {
 
 using TextSink = std::function<void(std::string_view)>;
 
-}  // namespace closim
+}  // namespace closim::inline base

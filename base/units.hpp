@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace closim {
+namespace closim::inline base {
 
 // A whole number of some unit. Quantities of one kind add and compare; kinds do not mix.
 template <class Self>
@@ -96,4 +96,4 @@ constexpr T divide_up(T amount, T unit) {
   return (amount + unit - 1) / unit;
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

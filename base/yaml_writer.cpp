@@ -3,7 +3,7 @@
 #include <yaml-cpp/emitter.h>
 #include <limits>
 
-namespace closim {
+namespace closim::inline base {
 namespace {
 
 constexpr std::size_t longest_inline = 80;
@@ -45,4 +45,4 @@ std::string write_yaml(const Value& mapping) {
   return std::string(out.c_str()) + '\n';
 }
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -5,7 +5,7 @@
 
 #include "base/document.hpp"
 
-namespace closim {
+namespace closim::inline base {
 
 // On one line, as --set takes a value.
 std::string inline_yaml(const Value& value);
@@ -13,4 +13,4 @@ std::string inline_yaml(const Value& value);
 // As a file: indented, with short inner mappings and lists on one line.
 std::string write_yaml(const Value& mapping);
 
-}  // namespace closim
+}  // namespace closim::inline base

@@ -1,5 +1,4 @@
 find_package(CLI11 REQUIRED)
-find_package(spdlog REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 # closim_program(NAME SOURCE LIBRARIES...)
@@ -10,7 +9,7 @@ function(closim_program name source)
 endfunction()
 
 closim_folder(tools/report JSON LINK Threads::Threads)
-closim_folder(tools/answers JSON)
+closim_folder(tools/commands JSON)
 if(CLOSIM_PYTHON)
   add_subdirectory(python)
 endif()

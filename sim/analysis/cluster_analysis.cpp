@@ -7,7 +7,7 @@
 #include "sim/network/fault_timeline.hpp"
 #include "topology/routing/table_router.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 RoutingSummary summarize_routing(const Cluster& cluster, const Routes& routes) {
@@ -83,4 +83,4 @@ Result analyze_routes(const Cluster& cluster, const TextSink& lfts, const Observ
   return result;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -5,11 +5,11 @@
 #include "sim/analysis/observer.hpp"
 #include "sim/network/cluster.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 Result analyze_cluster(const Cluster& cluster, const Observer& observer);
 
 // The same with a grade of the routes in place of the bisection. Their tables go to `lfts` if that is given.
 Result analyze_routes(const Cluster& cluster, const TextSink& lfts, const Observer& observer);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

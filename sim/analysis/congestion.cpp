@@ -5,7 +5,7 @@
 
 #include "sim/analysis/link_meter.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 constexpr std::size_t hottest_listed = 10;
@@ -120,4 +120,4 @@ Congestion summarize_congestion(const RunRecord& record) {
   return congestion;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

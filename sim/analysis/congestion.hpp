@@ -6,7 +6,7 @@
 #include "sim/analysis/result.hpp"
 #include "sim/run/run.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // The bytes of each job and purpose, the largest first.
 std::vector<HotLink::Traffic> traffic_on(LinkId link, std::span<const std::string> job_names,
@@ -16,4 +16,4 @@ std::optional<JobTraffic> traffic_of(const PlacedJob& job, Time time, const RunR
 
 Congestion summarize_congestion(const RunRecord& record);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -1,7 +1,7 @@
 #include "sim/analysis/economics.hpp"
 #include "sim/analysis/result.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 const Schema& economics_schema() {
   static const Schema schema{
@@ -20,7 +20,7 @@ const Schema& economics_schema() {
 }
 
 EconomicsSpec read_economics(Section economics) {
-  return {economics.dollars("gpu_usd"), economics.number("years"), economics.number("usd_per_kwh"),
+  return {economics.number("gpu_usd"), economics.number("years"), economics.number("usd_per_kwh"),
           economics.number("pue")};
 }
 
@@ -44,4 +44,4 @@ Economics price_cluster(const EconomicsSpec& spec, std::uint32_t gpus, double fa
   return {spec.years, gpus * spec.gpu_usd, fabric_usd, watts / 1000 * spec.pue * hours * spec.usd_per_kwh};
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -6,7 +6,7 @@
 #include <array>
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 struct EconomicsSpec {
   double gpu_usd = 0;
@@ -45,4 +45,4 @@ Economics economics_of(const EconomicsSpec& spec, const Result& result);
 // All GPUs count, the idle and the spare too, and all equipment draws its full power all the time.
 Economics price_cluster(const EconomicsSpec& spec, std::uint32_t gpus, double fabric_usd, double watts);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -9,7 +9,7 @@
 #include "sim/flow/max_min.hpp"
 #include "topology/routing/tight_links.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 // Small fabrics get more pairings, so that the mean is of about this many flows.
@@ -39,14 +39,14 @@ struct Sample {
 };
 
 struct Pair {
-  std::vector<Use> uses;
+  std::vector<flow::Use> uses;
   std::vector<LeafCrossing> crossings;
 };
 
 // A pair with no route is left out, and so gets nothing.
-std::vector<Pair> route_pairs(const FlowNetwork& network, std::span<const Edge> edges) {
+std::vector<Pair> route_pairs(const flow::FlowNetwork& network, std::span<const Edge> edges) {
   std::vector<Pair> pairs;
-  FlowMapper mapper(network);
+  flow::FlowMapper mapper(network);
   for (const Edge& edge : edges) {
     Pair pair;
     if (mapper.map({&edge, 1}, pair.uses).blocked) continue;
@@ -56,27 +56,27 @@ std::vector<Pair> route_pairs(const FlowNetwork& network, std::span<const Edge> 
   return pairs;
 }
 
-std::vector<double> solve(const FlowNetwork& network, std::span<const Pair> pairs, TightLinks* tight) {
-  std::vector<Variable> flows(pairs.size());
-  MaxMin solver(network.capacities);
+std::vector<double> solve(const flow::FlowNetwork& network, std::span<const Pair> pairs, TightLinks* tight) {
+  std::vector<flow::Variable> flows(pairs.size());
+  flow::MaxMin solver(network.capacities);
   std::vector<LinkPools::Part> parts;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     parts.clear();
     for (const LeafCrossing& crossing : pairs[i].crossings) tight->append_parts(crossing, parts);
     flows[i].uses = pairs[i].uses;
     for (const auto& [link, weight] : parts) {
-      const auto same = std::ranges::find(flows[i].uses, link, &Use::link);
+      const auto same = std::ranges::find(flows[i].uses, link, &flow::Use::link);
       (same == flows[i].uses.end() ? flows[i].uses.emplace_back(link, 0) : *same).weight += weight;
     }
     solver.add(flows[i], PartitionId{0});
   }
   solver.solve(PartitionSet::only(PartitionId{0}));
   std::vector<double> rates;
-  std::ranges::transform(flows, std::back_inserter(rates), &Variable::rate);
+  std::ranges::transform(flows, std::back_inserter(rates), &flow::Variable::rate);
   return rates;
 }
 
-std::vector<double> solve_around_faults(const FlowNetwork& network, const ClosTrunks& trunks,
+std::vector<double> solve_around_faults(const flow::FlowNetwork& network, const ClosTrunks& trunks,
                                         std::span<const Pair> pairs) {
   for (TightLinks tight(network.fabric(), trunks);;) {
     std::vector<double> rates = solve(network, pairs, &tight);
@@ -89,7 +89,7 @@ std::vector<double> solve_around_faults(const FlowNetwork& network, const ClosTr
   }
 }
 
-Sample sample(const FlowNetwork& network, std::uint64_t seed) {
+Sample sample(const flow::FlowNetwork& network, std::uint64_t seed) {
   const Fabric& fabric = network.fabric();
   const std::vector<Edge> edges = pair_hosts(fabric, network.edges, seed);
   const std::vector<Pair> pairs = route_pairs(network, edges);
@@ -114,8 +114,8 @@ double effective_bisection(const Network& network, bool plain) {
   Network loaded{network.spec, network.models, Transport{}, network.seed, network.router, network.health};
   loaded.weighs_paths =
       std::make_shared<IdVector<GpuId, std::uint8_t>>(network.router->fabric().gpus().size(), 1);
-  const FlowNetwork ideal(loaded, Limits::all_links,
-                          plain ? std::nullopt : std::optional(SprayDetail::none()));
+  const flow::FlowNetwork ideal(loaded, flow::Limits::all_links,
+                                plain ? std::nullopt : std::optional(SprayDetail::none()));
   std::vector<Sample> samples(
       std::clamp(flows_sampled / ideal.fabric().endpoints().size(), 1U, most_pairings));
   parallel_for(size32(samples), [&](std::uint32_t i) {
@@ -126,4 +126,4 @@ double effective_bisection(const Network& network, bool plain) {
   return total.line_rate > 0 ? std::min(total.rate / total.line_rate, 1.0) : 1;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

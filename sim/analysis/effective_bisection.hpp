@@ -4,9 +4,9 @@
 
 #include "sim/network/network.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // `plain` takes no exact shortcut, for tests.
 double effective_bisection(const Network& network, bool plain = false);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -8,7 +8,7 @@
 #include "sim/packet/packet_engine.hpp"
 #include "topology/routing/link_pools.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 void warn_of_flow_model(const Cluster& cluster, Result& result) {
   // From this slowdown on, collisions can make the two engines differ by over a tenth. See
@@ -42,7 +42,7 @@ void warn_of_flow_model(const Cluster& cluster, Result& result) {
 
 std::optional<Warning> check_headroom(const Cluster& cluster) {
   const PacketSpec& spec = cluster.spec().network.packet;
-  const std::optional<Bytes> needed = missing_headroom(cluster.network(cluster.routes()));
+  const std::optional<Bytes> needed = packet::missing_headroom(cluster.network(cluster.routes()));
   if (!needed) return std::nullopt;
   return Warning{
       "pfc-headroom",
@@ -82,4 +82,4 @@ std::optional<Warning> check_packet_run_time(double hops, double tolerance) {
                                   "(--engine flow) is far faster.")};
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

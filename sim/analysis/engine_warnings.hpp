@@ -4,7 +4,7 @@
 #include "sim/analysis/result.hpp"
 #include "sim/network/cluster.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // After a run on the flow engine: where the queues and pauses that it leaves out would matter.
 void warn_of_flow_model(const Cluster& cluster, Result& result);
@@ -17,4 +17,4 @@ std::optional<Warning> check_headroom(const Cluster& cluster);
 double estimate_packet_hops(const Cluster& cluster, const Congestion& congestion);
 std::optional<Warning> check_packet_run_time(double hops, double tolerance);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -5,7 +5,7 @@
 #include "sim/analysis/site_summary.hpp"
 #include "topology/import/inventory.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 // A real fabric's switches differ, so this takes the most common numbers of links, and the tier's total
@@ -119,4 +119,4 @@ FaultSummary summarize_faults(const Fabric& fabric, const Health& health) {
   return summary;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

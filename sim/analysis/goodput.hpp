@@ -11,7 +11,7 @@
 
 #include "base/per_enum.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // What can fail. A flap is a link that goes down and soon comes back by itself.
 enum class PartKind : std::uint8_t { host, link, transceiver, network_switch, flap };
@@ -90,4 +90,4 @@ struct Goodput {
   std::vector<GoodputRemedy> remedies;  // the largest gain first
 };
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 Json token_cost_json(const Economics& economics) {
@@ -83,4 +83,4 @@ Json goodput_json(const Goodput& goodput, const Economics& economics) {
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -3,9 +3,9 @@
 
 #include "sim/analysis/result_json.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 Json economics_json(const Economics& economics);
 Json goodput_json(const Goodput& goodput, const Economics& economics);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -12,7 +12,7 @@
 #include "sim/packet/packet_engine.hpp"
 #include "sim/views/views.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 class JobAnalysis {
@@ -33,10 +33,10 @@ class JobAnalysis {
     if (const std::optional<Warning> warning = name_tolerance(cluster_)) result.warnings.push_back(*warning);
     observer_.progress("simulating")(0);
     Result packet = result;
-    const PlannedId without_faults = plan_without_faults(make_flow_engine, "healthy");
+    const PlannedId without_faults = plan_without_faults(flow::make_flow_engine, "healthy");
     baselines_.plan(passes_);
-    const Baselines baselines =
-        baselines_.finish(passes_, measure(make_flow_engine, "main", "simulating", without_faults, result));
+    const Baselines baselines = baselines_.finish(
+        passes_, measure(flow::make_flow_engine, "main", "simulating", without_faults, result));
     result.run.passes = passes_.times();
     compare(baselines, result);
     if (spec_.engine == EngineKind::flow) return warn_of_flow_model(cluster_, result);
@@ -44,7 +44,7 @@ class JobAnalysis {
     expected_packet_hops_ = estimate_packet_hops(cluster_, *result.congestion);
     packet.warnings = result.warnings;
     notify(check_packet_run_time(expected_packet_hops_, cluster_.spec().tolerance), packet);
-    measure(make_packet_engine, "packets", "packets", {}, packet);
+    measure(packet::make_packet_engine, "packets", "packets", {}, packet);
     result.run.passes = packet.run.passes = passes_.times();
     compare(baselines, packet);
     result.warnings = packet.warnings;
@@ -153,4 +153,4 @@ void analyze_jobs(const Cluster& cluster, const RunSpec& spec, std::span<const P
   JobAnalysis(cluster, spec, jobs, observer).analyze(result);
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

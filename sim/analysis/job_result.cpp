@@ -8,7 +8,7 @@
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/training/cost_model.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 double mean_compute_seconds(const Workload& workload) {
@@ -159,4 +159,4 @@ JobResult summarize_job(const JobSpec& spec, JobId id, const RunRecord& record) 
   return result;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -5,7 +5,7 @@
 #include "sim/run/run.hpp"
 #include "workloads/jobs/job.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 TrainingOutcome training_outcome(const TrainingSpec& spec, const PlacedJob& job, const JobEnd& end,
                                  const GpuSpec& gpu);
@@ -13,4 +13,4 @@ TrainingOutcome training_outcome(const TrainingSpec& spec, const PlacedJob& job,
 // The fields that compare it with other passes are left for the caller.
 JobResult summarize_job(const JobSpec& spec, JobId id, const RunRecord& record);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

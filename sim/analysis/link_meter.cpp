@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace closim {
+namespace closim::inline analysis {
 
 double bytes_on(LinkId link, const LinkLoads& loads) {
   const std::span<const double> parts = loads.by_class(link);
@@ -26,4 +26,4 @@ LinkLoad LinkMeter::load(LinkId link, double bytes) const {
           .slowed = is_slowed(link)};
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -4,7 +4,7 @@
 #include "sim/analysis/result.hpp"
 #include "sim/run/run.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 double bytes_on(LinkId link, const LinkLoads& loads);
 
@@ -36,4 +36,4 @@ class LinkMeter {
   Health health_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline analysis

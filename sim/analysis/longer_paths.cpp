@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "sim/analysis/link_meter.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 // The fewest links from one end of `link` to the other, through other switches and over links that `accepts`.
@@ -66,4 +66,4 @@ void warn_of_unused_detour(const RunRecord& record, Result& result) {
                   format_count(links, "link")));
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

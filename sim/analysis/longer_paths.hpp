@@ -5,7 +5,7 @@
 #include "sim/analysis/result.hpp"
 #include "sim/run/run.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // From the bisection: random pairs get much less than its cut could carry.
 void warn_of_shortest_paths(const Cluster& cluster, Result& result);
@@ -14,4 +14,4 @@ void warn_of_shortest_paths(const Cluster& cluster, Result& result);
 // around.
 void warn_of_unused_detour(const RunRecord& record, Result& result);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

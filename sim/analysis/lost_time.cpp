@@ -8,7 +8,7 @@
 #include "sim/run/rack_alignment.hpp"
 #include "workloads/collectives/by_site.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 // A smaller loss is not worth another run, and counts as capacity's.
@@ -170,4 +170,4 @@ Baselines BaselineFinder::finish(Passes& passes, const PassOutcome& healthy) {
   return found;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -4,7 +4,7 @@
 #include "sim/analysis/placement_trial.hpp"
 #include "sim/run/run_spec.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // By job.
 struct Baselines {
@@ -53,4 +53,4 @@ class BaselineFinder {
   Placements under_own_routing_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline analysis

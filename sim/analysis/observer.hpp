@@ -4,10 +4,9 @@
 #include <functional>
 
 #include "sim/analysis/result.hpp"
+#include "sim/run/run.hpp"
 
-namespace closim {
-
-struct RunRecord;
+namespace closim::inline analysis {
 
 // One edge of a transfer, between two ranks of a job.
 struct FlowRecord {
@@ -40,4 +39,4 @@ struct Observer {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -5,7 +5,7 @@
 #include "base/diagnostics.hpp"
 #include "sim/network/impossible_hardware.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // That a job does not fit in memory, that its framework refuses it, or that a part does not exist.
 inline bool is_obstacle(const Warning& warning) {
@@ -22,4 +22,4 @@ inline std::vector<std::string> obstacles_among(const Warnings& warnings) {
   return obstacles;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -2,7 +2,7 @@
 
 #include "base/stopwatch.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 struct PassDropped : std::exception {};
@@ -18,7 +18,7 @@ RunRecord PassRunner::run(std::string_view name, std::string_view stage, const C
   options.hooks.on_progress = std::bind_front(report, stage);
   options.on_weighing_progress = std::bind_front(report, "weighing planes");
   const Stopwatch watch;
-  RunRecord record = closim::run(cluster, jobs, engine, options);
+  RunRecord record = run_pass(cluster, jobs, engine, options);
   if (times_.empty() || times_.back().name != name) times_.push_back({std::string(name)});
   times_.back().wall_s += watch.seconds();
   return record;
@@ -56,4 +56,4 @@ void Passes::drop(PlannedId id) {
   if (id.valid()) planned_[id.value].runner.dropped_ = planned_[id.value].taken = true;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

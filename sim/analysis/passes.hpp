@@ -11,7 +11,7 @@
 #include "sim/analysis/observer.hpp"
 #include "sim/run/run.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // Makes passes one after another, and notes how long they take.
 class PassRunner {
@@ -68,4 +68,4 @@ class Passes : public PassRunner {
   BackgroundTasks background_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline analysis

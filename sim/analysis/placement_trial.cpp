@@ -2,12 +2,12 @@
 
 #include "sim/flow/flow_engine.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 std::optional<PassOutcome> try_pass(std::string_view name, const Cluster& cluster,
                                     std::span<const PlacedJob> jobs, PassRunner& runner) {
   try {
-    return PassOutcome(runner.run(name, "diagnosis", cluster, jobs, make_flow_engine));
+    return PassOutcome(runner.run(name, "diagnosis", cluster, jobs, flow::make_flow_engine));
   } catch (const StuckError&) {
     return std::nullopt;
   }
@@ -43,4 +43,4 @@ void PlacementTrial::drop() {
   passes_.drop(planned_uncontended_);
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

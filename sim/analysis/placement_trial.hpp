@@ -6,7 +6,7 @@
 #include "sim/analysis/uncontended.hpp"
 #include "sim/run/run_spec.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // Nothing if the jobs cannot finish: spreading follows valley-free paths, which do not join every pair of an
 // irregular fabric.
@@ -47,4 +47,4 @@ class PlacementTrial {
   PlannedId planned_uncontended_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline analysis

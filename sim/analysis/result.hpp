@@ -14,6 +14,7 @@
 #include "sim/analysis/goodput.hpp"
 #include "sim/executor/packet_report.hpp"
 #include "sim/network/network_spec.hpp"
+#include "sim/views/views.hpp"
 #include "topology/bisection/bounds.hpp"
 #include "topology/plan/bill.hpp"
 #include "topology/plan/explanation.hpp"
@@ -21,7 +22,7 @@
 #include "workloads/program/program.hpp"
 #include "workloads/traces/trace.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 struct TierSummary {
   std::string name;
@@ -292,8 +293,6 @@ struct Remedy {
   std::uint32_t added_gpus = 0;
 };
 
-struct Views;
-
 struct Result {
   std::string name;
   Value scenario;
@@ -322,4 +321,4 @@ struct Result {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::inline analysis

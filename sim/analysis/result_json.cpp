@@ -7,7 +7,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 constexpr int result_schema = 1;
@@ -395,4 +395,4 @@ Json json_of(const Result& result) {
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -6,7 +6,7 @@
 
 #include "sim/analysis/result.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 using Json = nlohmann::ordered_json;
 
@@ -25,4 +25,4 @@ Json json_of(const Value& document);
 Json json_head(const Value& scenario, const Warnings& warnings);
 Json json_of(const Result& result);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -6,7 +6,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 Bytes sent_in(Time time, BitRate speed) {
@@ -80,4 +80,4 @@ void warn_of_long_links(const Cluster& cluster, Result& result) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

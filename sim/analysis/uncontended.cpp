@@ -4,7 +4,7 @@
 
 #include "sim/flow/flow_engine.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 namespace {
 
 // Divides the jobs, by index, into batches in which no two share a host.
@@ -38,7 +38,7 @@ bool adaptive_is_uncontended(const Cluster& cluster, std::span<const PlacedJob> 
 std::vector<Time> uncontended_times(const Cluster& cluster, std::span<const PlacedJob> jobs,
                                     PassRunner& runner, std::string_view name) {
   const auto run_together = [&](std::span<const PlacedJob> batch) {
-    return runner.run(name, "uncontended", cluster, batch, make_uncontended_engine).times();
+    return runner.run(name, "uncontended", cluster, batch, flow::make_uncontended_engine).times();
   };
   const std::vector<std::vector<std::size_t>> batches = batch_by_hosts(cluster.fabric(), jobs);
   if (batches.size() == 1) return run_together(jobs);
@@ -54,7 +54,7 @@ std::vector<Time> uncontended_times(const Cluster& cluster, std::span<const Plac
 }
 
 Time uncontended_time(const Cluster& cluster, const PlacedJob& job) {
-  return run(cluster, {&job, 1}, make_uncontended_engine).times()[0];
+  return run_pass(cluster, {&job, 1}, flow::make_uncontended_engine).times()[0];
 }
 
-}  // namespace closim
+}  // namespace closim::inline analysis

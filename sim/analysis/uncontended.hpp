@@ -3,7 +3,7 @@
 
 #include "sim/analysis/passes.hpp"
 
-namespace closim {
+namespace closim::inline analysis {
 
 // The jobs' times in one pass of the flow engine.
 struct PassOutcome {
@@ -24,4 +24,4 @@ std::vector<Time> uncontended_times(const Cluster& cluster, std::span<const Plac
                                     PassRunner& runner, std::string_view name = "uncontended");
 Time uncontended_time(const Cluster& cluster, const PlacedJob& job);
 
-}  // namespace closim
+}  // namespace closim::inline analysis

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace closim {
+namespace closim::inline congestion {
 
 std::span<const CongestionScheme* const> congestion_schemes() {
   static constexpr std::array schemes = {
@@ -11,4 +11,4 @@ std::span<const CongestionScheme* const> congestion_schemes() {
   return schemes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline congestion

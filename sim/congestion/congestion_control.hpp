@@ -12,7 +12,7 @@
 
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline congestion {
 
 // What a sender knows of its way to the receiver before it sends. Round trips are those of an idle fabric.
 struct PathProfile {
@@ -78,4 +78,4 @@ inline constexpr CongestionScheme no_congestion_control{"none"};
 
 std::span<const CongestionScheme* const> congestion_schemes();
 
-}  // namespace closim
+}  // namespace closim::inline congestion

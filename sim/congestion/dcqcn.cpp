@@ -5,7 +5,7 @@
 
 #include "sim/congestion/congestion_control.hpp"
 
-namespace closim {
+namespace closim::inline congestion {
 namespace {
 
 constexpr double gain = 1.0 / 256;
@@ -143,4 +143,4 @@ constexpr CongestionScheme dcqcn_hpcc = scheme<hpcc>("dcqcn");
 constexpr CongestionScheme dcqcn_paper = scheme<paper>("dcqcn-paper");
 constexpr CongestionScheme dcqcn_simai = scheme<simai>("dcqcn-simai");
 
-}  // namespace closim
+}  // namespace closim::inline congestion

@@ -4,7 +4,7 @@
 
 #include "sim/congestion/congestion_control.hpp"
 
-namespace closim {
+namespace closim::inline congestion {
 namespace {
 
 // The gains are given for 100 Gb/s and a round trip of 12 us, and grow with the bandwidth-delay product.
@@ -161,4 +161,4 @@ constexpr CongestionScheme nscc{"nscc", true, make_nscc<false>, marking};
 constexpr CongestionScheme rccc{"rccc", true, nullptr, marking, true};
 constexpr CongestionScheme nscc_with_rccc{"nscc-rccc", true, make_nscc<true>, marking, true};
 
-}  // namespace closim
+}  // namespace closim::inline congestion

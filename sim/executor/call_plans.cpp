@@ -3,7 +3,7 @@
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/program/host_links.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 namespace {
 
 // A finished collective's buffer is kept for the next one unless it is larger than this.
@@ -102,4 +102,4 @@ Phase CallPlans::next_phase(PlanId& id) {
   return phase;
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

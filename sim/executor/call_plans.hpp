@@ -7,7 +7,7 @@
 #include "sim/executor/tp_group.hpp"
 #include "workloads/program/job_context.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 // A call's phases that are still to start.
 using PlanId = Id<struct PlanTag>;
@@ -50,4 +50,4 @@ class CallPlans {
   std::vector<GpuId> gpus_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -8,7 +8,7 @@
 #include "topology/fabric/fabric.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 struct CriticalPath {
   struct Wait {
@@ -50,4 +50,4 @@ struct CriticalPath {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -6,7 +6,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 namespace {
 
 constexpr std::size_t most_listed = 8;
@@ -92,4 +92,4 @@ std::string describe_deadlock(std::span<const TpGroup> tp_groups, const PendingC
   return fmt::format("the jobs are deadlocked:\n  {}", fmt::join(waits, "\n  "));
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -7,10 +7,10 @@
 #include "sim/executor/pending_collectives.hpp"
 #include "sim/network/edge_router.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 std::string describe_deadlock(std::span<const TpGroup> tp_groups, const PendingCollectives& collectives);
 // Names a pair of ranks, among the edges of a stalled transfer, that the network does not join.
 std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, const EdgeRouter& router);
 
-}  // namespace closim
+}  // namespace closim::inline executor

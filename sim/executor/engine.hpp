@@ -14,7 +14,7 @@
 #include "topology/routing/spray_peaks.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 class Executor;
 
@@ -103,10 +103,10 @@ class Engine {
   virtual EngineTotals finish() = 0;
 };
 
-// Such as make_flow_engine. The setup must outlive the engine.
+// Such as flow::make_flow_engine. The setup must outlive the engine.
 using EngineFactory = std::unique_ptr<Engine> (*)(const EngineSetup&);
 
 // Throws a StuckError.
 void refuse_time_past_horizon(Time now);
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -3,7 +3,7 @@
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 void refuse_time_past_horizon(Time now) {
   if (now <= Time::horizon()) return;
@@ -37,4 +37,4 @@ Execution execute(const EngineSetup& setup, EngineFactory make_engine, FaultTime
   return done;
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

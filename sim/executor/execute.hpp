@@ -4,7 +4,7 @@
 #include "sim/executor/executor.hpp"
 #include "sim/network/fault_timeline.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 struct Execution {
   std::vector<JobEnd> ends;  // in the order of the jobs
@@ -16,4 +16,4 @@ struct Execution {
 Execution execute(const EngineSetup& setup, EngineFactory make_engine, FaultTimeline* faults = nullptr,
                   std::uint32_t watched_tp_groups = 0);
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -7,7 +7,7 @@
 #include "base/format.hpp"
 #include "sim/executor/deadlock.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 namespace {
 
 // Over all partitions. An edge and its transfer take about 50 bytes.
@@ -343,4 +343,4 @@ std::vector<JobEnd> Executor::job_ends() const {
   return ends;
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

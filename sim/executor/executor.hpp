@@ -16,7 +16,7 @@
 #include "sim/executor/pending_collectives.hpp"
 #include "sim/executor/timer_queue.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 class Executor {
  public:
@@ -112,4 +112,4 @@ class Executor {
   std::uint64_t ops_in_all_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

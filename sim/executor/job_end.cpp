@@ -3,7 +3,7 @@
 #include <set>
 #include <tuple>
 
-namespace closim {
+namespace closim::inline executor {
 namespace {
 
 IdVector<OpId, Interval> timeline_of(const TpGroup& tp_group) {
@@ -49,4 +49,4 @@ JobEnd end_of(const PlacedJob& job, std::span<const TpGroup> tp_groups) {
   return end;
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

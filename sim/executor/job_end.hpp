@@ -5,7 +5,7 @@
 
 #include "sim/executor/tp_group.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 struct JobEnd {
   Time finish;
@@ -19,4 +19,4 @@ void watch(std::span<TpGroup> tp_groups, std::uint32_t most);
 
 JobEnd end_of(const PlacedJob& job, std::span<const TpGroup> tp_groups);
 
-}  // namespace closim
+}  // namespace closim::inline executor

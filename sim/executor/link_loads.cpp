@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline executor {
 namespace {
 
 constexpr std::size_t most_classes = 8;
@@ -43,4 +43,4 @@ std::vector<std::uint32_t> TrafficClasses::of(JobId job) const {
   return classes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -11,7 +11,7 @@
 #include "sim/executor/placed_job.hpp"
 #include "sim/executor/run_history.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 // Bytes are counted apart for each job and purpose. With many jobs, the later ones are counted together.
 class TrafficClasses {
@@ -73,4 +73,4 @@ struct LinkLoads {
   std::optional<RunHistory> history;  // an engine fills it if it is there, or else removes it
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -1,6 +1,6 @@
 #include "sim/executor/message_matcher.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 namespace {
 
 template <class Queue>
@@ -55,4 +55,4 @@ std::vector<UnmatchedMessage> MessageMatcher::waiting_receives() const {
   return entries;
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -10,7 +10,7 @@
 #include "sim/executor/critical_path.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 // A message that no one has asked for yet, or a receive that waits for its message.
 struct UnmatchedMessage {
@@ -46,4 +46,4 @@ class MessageMatcher {
   std::uint64_t held_so_far_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-namespace closim {
+namespace closim::inline executor {
 namespace {
 
 bool is_call(const Op& op) {
@@ -95,4 +95,4 @@ JobTraits::JobTraits(const Workload& workload, bool find_signatures, bool find_l
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -13,7 +13,7 @@
 
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 using SignatureId = Id<struct SignatureTag>;
 
@@ -38,4 +38,4 @@ struct JobTraits {
   std::uint64_t repeated_calls = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -8,7 +8,7 @@
 #include "base/units.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 // A link whose queue stopped others, directly or through further ones.
 struct CongestionTree {
@@ -69,4 +69,4 @@ struct PacketReport : PacketCounters {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

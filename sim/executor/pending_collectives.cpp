@@ -1,6 +1,6 @@
 #include "sim/executor/pending_collectives.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 CollectiveId PendingCollectives::arrive(const Step& step, Time now) {
   const PlacedJob& job = *step.tp_group->job;
@@ -37,4 +37,4 @@ std::vector<const PendingCollective*> PendingCollectives::incomplete() const {
   return found;
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -10,7 +10,7 @@
 #include "base/pool.hpp"
 #include "sim/executor/tp_group.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 using CollectiveId = Id<struct CollectiveTag>;
 
@@ -52,4 +52,4 @@ class PendingCollectives {
   std::map<Key, CollectiveId> waiting_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

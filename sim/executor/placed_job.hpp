@@ -7,7 +7,7 @@
 
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 using JobId = Id<struct JobTag>;
 
@@ -43,4 +43,4 @@ inline bool has_background(std::span<const PlacedJob> jobs) {
   return std::ranges::any_of(jobs, &PlacedJob::repeats) && !std::ranges::all_of(jobs, &PlacedJob::repeats);
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace closim {
+namespace closim::inline executor {
 
 void RunHistory::double_interval() {
   interval_ = interval_ * 2;
@@ -41,4 +41,4 @@ void RunHistory::add(RunHistory other) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline executor

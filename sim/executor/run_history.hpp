@@ -8,7 +8,7 @@
 #include "base/units.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 class RunHistory {
  public:
@@ -37,4 +37,4 @@ class RunHistory {
   std::map<Purpose, Durations> durations_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -8,7 +8,7 @@
 
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 template <class IdType>
 class TimerQueue {
@@ -26,4 +26,4 @@ class TimerQueue {
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

@@ -10,7 +10,7 @@
 #include "sim/executor/placed_job.hpp"
 #include "sim/network/partitions.hpp"
 
-namespace closim {
+namespace closim::inline executor {
 
 // When an operation began and ended.
 struct Interval {
@@ -71,4 +71,4 @@ struct Step {
   [[nodiscard]] TpGroupId peer() const { return tp_group->id + static_cast<std::uint32_t>(operation().peer); }
 };
 
-}  // namespace closim
+}  // namespace closim::inline executor

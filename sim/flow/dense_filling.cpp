@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 constexpr double rounding_margin = 1e-12;
@@ -160,4 +160,4 @@ double DenseFilling::fill() {
   return order_.empty() ? 0 : changed / size32(order_);
 }
 
-}  // namespace closim
+}  // namespace closim::flow

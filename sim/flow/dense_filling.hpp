@@ -10,7 +10,7 @@
 
 #include "sim/flow/sharing.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 class DenseFilling {
  public:
@@ -63,4 +63,4 @@ class DenseFilling {
   std::vector<Sum> new_sums_;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

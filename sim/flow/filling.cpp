@@ -4,7 +4,7 @@
 
 #include "base/parallel.hpp"
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 // Small components are solved in bundles of about this many links, to keep tasks worth a thread.
@@ -116,4 +116,4 @@ std::uint64_t fill_components(SharedLinks& links, std::span<const LinkId> seeds,
   return uses;
 }
 
-}  // namespace closim
+}  // namespace closim::flow

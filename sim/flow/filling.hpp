@@ -6,9 +6,9 @@
 
 #include "sim/flow/sharing.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 // Solves the connected components that hold the `seeds`, in parallel. Returns the number of their uses.
 std::uint64_t fill_components(SharedLinks& links, std::span<const LinkId> seeds, Changes& changes);
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 constexpr std::uint32_t fan_out = 4;
@@ -92,4 +92,4 @@ void FinishQueue::sink(Entry entry) {
   put(place, entry);
 }
 
-}  // namespace closim
+}  // namespace closim::flow

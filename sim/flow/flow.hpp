@@ -10,7 +10,7 @@
 #include "sim/flow/link_bookings.hpp"
 #include "workloads/program/latency.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 using FlowId = Id<struct FlowTag>;
 
@@ -80,4 +80,4 @@ class FinishQueue {
   std::vector<Entry> heap_;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

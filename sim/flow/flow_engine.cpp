@@ -6,7 +6,7 @@
 #include "sim/flow/flow_partition.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 // The state of this many GPUs and their links fits a core's cache.
@@ -299,4 +299,4 @@ std::unique_ptr<Engine> make_uncontended_engine(const EngineSetup& setup) {
   return std::make_unique<FlowEngine>(setup, Limits::host_links);
 }
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -5,7 +5,7 @@
 
 #include "sim/network/switch_trees.hpp"
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 bool within_one_leaf(std::span<const LinkId> path, const Fabric& fabric) {
@@ -236,4 +236,4 @@ void FlowMapper::merge(std::vector<Use>& uses) {
   uses.resize(kept);
 }
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -8,7 +8,7 @@
 #include "sim/flow/sharing.hpp"
 #include "workloads/program/latency.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 // Each thread needs its own.
 class FlowMapper {
@@ -62,4 +62,4 @@ class FlowMapper {
   std::vector<std::uint32_t> table_;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -6,7 +6,7 @@
 #include "base/stopwatch.hpp"
 #include "sim/network/switch_trees.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 FlowMeter::FlowMeter(const FlowNetwork& network, const IdVector<LinkId, PartitionId>& link_partitions,
                      std::uint32_t partitions, LinkLoads* loads, const EngineHooks& hooks)
@@ -215,4 +215,4 @@ void FlowMeter::spread_pools() {
   std::ranges::fill(pooled_, 0);
 }
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -12,7 +12,7 @@
 #include "sim/flow/flow_network.hpp"
 #include "sim/flow/request.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 class FlowMeter {
  public:
@@ -79,4 +79,4 @@ class FlowMeter {
   std::vector<double>* counters_ = nullptr;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

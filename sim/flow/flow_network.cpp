@@ -1,6 +1,6 @@
 #include "sim/flow/flow_network.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 FlowNetwork::FlowNetwork(Network now, Limits limits, const std::optional<SprayDetail>& detail)
     : network(std::move(now)),
@@ -41,4 +41,4 @@ std::vector<LinkId> FlowNetwork::change_to(const Network& changed) {
   return links;
 }
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -8,7 +8,7 @@
 #include "topology/routing/path_shares.hpp"
 #include "topology/routing/spray_peaks.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 enum class Limits : std::uint8_t { all_links, host_links };
 
@@ -38,4 +38,4 @@ struct FlowNetwork {
   IdVector<LinkId, double> capacities;    // in bytes a second; links that set no limit are left off the end
 };
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -4,7 +4,7 @@
 
 #include "sim/executor/deadlock.hpp"
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 // A finished flow's buffer is kept for the next one unless it is larger than this.
@@ -252,4 +252,4 @@ void FlowPartition::refuse_stalled() const {
                                 plans_[first].edges, context_.network.edges));
 }
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -11,7 +11,7 @@
 #include "sim/flow/request.hpp"
 #include "sim/flow/virtual_clocks.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 // What all partitions share.
 struct FlowContext {
@@ -123,4 +123,4 @@ class alignas(64) FlowPartition {
   HeldTiers held_tiers_;  // between switches
 };
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::flow {
 
 void Peaks::add_flow(std::span<const Use> uses, double line_rate,
                      const IdVector<LinkId, double>& capacities) {
@@ -72,4 +72,4 @@ void LinkBookings::stop_watching(Booking& booking) {
   booking.watched = false;
 }
 
-}  // namespace closim
+}  // namespace closim::flow

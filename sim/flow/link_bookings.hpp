@@ -10,7 +10,7 @@
 
 #include "sim/flow/sharing.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 using RequestId = Id<struct RequestTag>;
 
@@ -72,4 +72,4 @@ class LinkBookings {
   IdVector<UserId, User> users_;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -4,7 +4,7 @@
 
 #include "sim/flow/filling.hpp"
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 // A *visit* is to one member of a link or one use of a variable. Dense filling takes one step for each use at
@@ -272,4 +272,4 @@ bool MaxMin::try_relaxation(std::uint64_t uses) {
   return false;
 }
 
-}  // namespace closim
+}  // namespace closim::flow

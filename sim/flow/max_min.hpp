@@ -13,7 +13,7 @@
 #include "sim/flow/relaxation.hpp"
 #include "sim/flow/sharing.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 class MaxMin {
  public:
@@ -100,4 +100,4 @@ class MaxMin {
   double lead_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

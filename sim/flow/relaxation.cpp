@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 // Rates this close count as equal, so that two links which fill at the same level do not trade variables.
@@ -258,4 +258,4 @@ inline bool Relaxation::shift_load(Variable& variable, Use& use, double rise) {
   return true;
 }
 
-}  // namespace closim
+}  // namespace closim::flow

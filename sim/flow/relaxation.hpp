@@ -7,7 +7,7 @@
 
 #include "sim/flow/sharing.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 class Relaxation {
  public:
@@ -57,4 +57,4 @@ class Relaxation {
   std::uint64_t work_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -1,7 +1,7 @@
 // The part of FlowPartition that keeps, records and replays repeating phases. request.hpp explains it.
 #include "sim/flow/flow_partition.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 // One phase may take a quarter of the memory that is left, so that a few rings do not crowd out many
 // messages. Bookings know only links, so a phase that may share a connection's limit is not kept.
@@ -148,4 +148,4 @@ void FlowPartition::finish() {
   for (const RoutedPhase& phase : phases_) context_.meter.count(phase, id_);
 }
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -13,7 +13,7 @@
 #include "sim/flow/flow_mapper.hpp"
 #include "sim/flow/link_bookings.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 // Its times count from the request's start.
 struct PhaseRecording {
@@ -83,4 +83,4 @@ struct Request {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::flow

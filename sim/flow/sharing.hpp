@@ -21,7 +21,7 @@
 #include "sim/network/partitions.hpp"
 #include "workloads/program/rate_limit.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
@@ -179,4 +179,4 @@ class Changes {
   PartitionSet changed_;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -6,7 +6,7 @@
 
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 struct Tolerance {
   double share = 0;
@@ -22,4 +22,4 @@ struct Tolerance {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -1,6 +1,6 @@
 #include "sim/flow/virtual_clocks.hpp"
 
-namespace closim {
+namespace closim::flow {
 namespace {
 
 void set_mean_pace(Flow& flow, double bytes_left, Time now) {
@@ -58,4 +58,4 @@ void VirtualClocks::average_pace(Flow& flow) const {
   set_mean_pace(flow, flow.on_clock->first - clocks_[flow.held_by].bytes, now_);
 }
 
-}  // namespace closim
+}  // namespace closim::flow

@@ -10,7 +10,7 @@
 #include "sim/flow/max_min.hpp"
 #include "sim/flow/tolerance.hpp"
 
-namespace closim {
+namespace closim::flow {
 
 class VirtualClocks {
  public:
@@ -46,4 +46,4 @@ class VirtualClocks {
   std::vector<Flow*> ended_;
 };
 
-}  // namespace closim
+}  // namespace closim::flow

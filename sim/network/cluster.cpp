@@ -5,7 +5,7 @@
 
 #include "sim/network/impossible_hardware.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 namespace {
 
@@ -154,4 +154,4 @@ Network Cluster::network(const Routes& routes, Time time) const {
           lanes,          weighs_paths_,     sites_adjoin_};
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -9,7 +9,7 @@
 #include "topology/routing/routing.hpp"
 #include "workloads/mig/mig_plan.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 struct ClusterSpec {
   FabricSpec fabric;
@@ -86,4 +86,4 @@ class Cluster {
   std::shared_ptr<RouteCache> routes_;  // the same, unless a fault is there from the start
 };
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -6,7 +6,7 @@
 #include "base/hash.hpp"
 #include "topology/routing/routing.hpp"
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 bool has_windows(const NetworkSpec& network) {
@@ -175,4 +175,4 @@ std::string EdgeRouter::explain(const Edge& edge) const {
   return why;
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

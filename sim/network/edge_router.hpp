@@ -9,7 +9,7 @@
 #include "topology/routing/router.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 class EdgeRouter {
  public:
@@ -85,4 +85,4 @@ class EdgeRouter {
   std::uint64_t seed_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline network

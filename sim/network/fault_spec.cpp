@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 const Schema& link_schema() {
@@ -72,12 +72,12 @@ FaultSpec read_fault(Section section) {
   if (key == "link") read_link(section.section("link"), spec);
   if (key == "switch") spec.names.push_back({section.text(key), spec.where});
   if (key.starts_with("random")) {
-    spec.share = section.share(key);
+    spec.share = section.number(key);
     if (section.has("tier")) spec.tier = section.count("tier");
   } else if (section.has("tier")) {
     section.fail("tier", fmt::format("'tier' narrows a random draw, and '{}' is none; remove it", key));
   }
-  spec.speed = section.share("speed");
+  spec.speed = section.number("speed");
   spec.from = section.time("at");
   if (section.has("until")) spec.until = section.time("until");
   if (spec.until <= spec.from)
@@ -85,4 +85,4 @@ FaultSpec read_fault(Section section) {
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -8,7 +8,7 @@
 
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 struct FaultSpec {
   enum class Target : std::uint8_t { link, network_switch, random_links, random_switches };
@@ -33,4 +33,4 @@ struct FaultSpec {
 const Schema& fault_schema();
 FaultSpec read_fault(Section section);
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline network {
 
 FaultTimeline::FaultTimeline(const Cluster& cluster, Warnings& warnings)
     : cluster_(cluster),
@@ -48,4 +48,4 @@ void FaultTimeline::reroute() {
   warnings_.add(routes_.warnings);
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

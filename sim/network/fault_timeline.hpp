@@ -5,7 +5,7 @@
 
 #include "sim/network/cluster.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 class FaultTimeline {
  public:
@@ -29,4 +29,4 @@ class FaultTimeline {
   std::size_t routed_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline network

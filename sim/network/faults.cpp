@@ -9,7 +9,7 @@
 #include "base/hash.hpp"
 #include "sim/network/node_finder.hpp"
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 void add_cables_of(const Fabric& fabric, NodeId node, std::vector<CableId>& cables) {
@@ -167,4 +167,4 @@ Time Faults::worst_moment() const {
   return worst;
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -7,7 +7,7 @@
 #include "sim/network/fault_spec.hpp"
 #include "topology/fabric/health.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 class Faults {
  public:
@@ -49,4 +49,4 @@ class Faults {
   bool empty_ = true;
 };
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 std::string_view protocol_name(Protocol protocol) {
@@ -102,4 +102,4 @@ void warn_of_impossible_hardware(const FabricSpec& fabric, const NetworkSpec& ne
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -4,7 +4,7 @@
 #include "sim/network/network_spec.hpp"
 #include "topology/builders/models.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 // The code of each such warning, which keeps a scenario from being ranked.
 inline const std::string impossible_hardware = "impossible-hardware";
@@ -15,4 +15,4 @@ inline bool has_sharp(const FabricSpec& fabric) { return fabric.hardware.protoco
 void warn_of_impossible_hardware(const FabricSpec& fabric, const NetworkSpec& network, const Models& models,
                                  Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -8,7 +8,7 @@
 #include "topology/builders/models.hpp"
 #include "topology/routing/router.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 // On the flow engine, a NIC that sprays divides a message among its planes by what the two ends' ports can
 // carry, which suits a fabric with capacity to spare. The GPUs that are marked here also count what faults
@@ -27,4 +27,4 @@ struct Network {
   bool sites_adjoin = false;  // for the diagnosis: the links between sites have no delay and no limit
 };
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -8,7 +8,7 @@
 #include "base/parse_units.hpp"
 #include "topology/routing/routing.hpp"
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 constexpr std::uint32_t smallest_payload = 256;
@@ -228,4 +228,4 @@ NetworkSpec read_network(Section network, const FabricSpec& fabric) {
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -10,7 +10,7 @@
 #include "topology/routing/routing_spec.hpp"
 #include "workloads/program/message_costs.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 enum class TransportKind : std::uint8_t { infiniband, roce, tcp, ideal, ultra_ethernet };
 const Names& transport_names();
@@ -72,4 +72,4 @@ NetworkSpec read_network(Section network, const FabricSpec& fabric);
 // Whether any of the fabric's GPUs has NVLink SHARP.
 bool has_nvls(const FabricSpec& fabric);
 
-}  // namespace closim
+}  // namespace closim::inline network

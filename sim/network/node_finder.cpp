@@ -4,7 +4,7 @@
 
 #include "base/line_scanner.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 NodeId NodeFinder::find(const FaultSpec::Name& wanted, bool switch_only) {
   if (by_name_.empty()) list_nodes();
@@ -34,4 +34,4 @@ void NodeFinder::list_nodes() {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -6,7 +6,7 @@
 #include "sim/network/fault_spec.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 // Lists the names when the first is asked for.
 class NodeFinder {
@@ -27,4 +27,4 @@ class NodeFinder {
   std::unordered_map<Guid, NodeId> by_guid_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 Names congestion_control_names() {
@@ -39,7 +39,7 @@ void read_thresholds(Section& section, PacketSpec& spec) {
   const auto size_if_given = [&](std::string_view key) {
     return section.has(key) ? std::optional(section.size(key)) : std::nullopt;
   };
-  spec.buffer = section.size_or_auto("buffer");
+  if (!section.is_auto("buffer")) spec.buffer = section.size("buffer");
   spec.buffer_at = section.where("buffer");
   spec.alpha = section.number("alpha");
   spec.pause_above = size_if_given("pause_above");
@@ -54,7 +54,7 @@ void read_thresholds(Section& section, PacketSpec& spec) {
   spec.queue_limit = size_if_given("queue_limit");
   spec.ecn_min = size_if_given("ecn_min");
   spec.ecn_max = size_if_given("ecn_max");
-  if (section.has("ecn_probability")) spec.ecn_probability = section.share("ecn_probability");
+  if (section.has("ecn_probability")) spec.ecn_probability = section.number("ecn_probability");
 }
 
 }  // namespace
@@ -179,4 +179,4 @@ PacketSpec read_packet_spec(Section section, PacketDefaults defaults) {
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -7,7 +7,7 @@
 #include "base/section.hpp"
 #include "sim/congestion/congestion_control.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 enum class FlowControl : std::uint8_t { credits, pfc, none };
 enum class Recovery : std::uint8_t { go_back_n, selective };
@@ -58,4 +58,4 @@ const Schema& packet_schema();
 PacketSpec read_packet_spec(Section section, PacketDefaults defaults);
 const Names& flow_control_names();
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 IdVector<HostId, PartitionId> divide_hosts(const Fabric& fabric, std::uint32_t least_gpus) {
@@ -55,4 +55,4 @@ IdVector<LinkId, PartitionId> Partitions::of_links() const {
   return of_link;
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -8,7 +8,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 using PartitionId = Id<struct PartitionTag>;
 
@@ -71,4 +71,4 @@ class Partitions {
   std::uint32_t count_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline network

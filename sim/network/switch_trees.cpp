@@ -7,7 +7,7 @@
 #include "base/hash.hpp"
 #include "topology/routing/switch_tree.hpp"
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 // The edges that end in one plane, with both ports of each.
@@ -66,4 +66,4 @@ std::vector<Branch> find_branches(const EdgeRouter& router, Shape shape, std::sp
   return branches;
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -7,7 +7,7 @@
 #include "sim/network/edge_router.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 // One edge over one of its GPUs' ports.
 struct Branch {
@@ -22,4 +22,4 @@ struct Branch {
 // plane where a destination is. A source that is not in that plane sends through a GPU of its host that is.
 std::vector<Branch> find_branches(const EdgeRouter& router, Shape shape, std::span<const Edge> edges);
 
-}  // namespace closim
+}  // namespace closim::inline network

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace closim {
+namespace closim::inline network {
 namespace {
 
 // LRH 8, BTH 12, ICRC 4 and VCRC 2.
@@ -100,4 +100,4 @@ MessageCosts message_costs(const NetworkSpec& network, const Transport& transpor
           .limits = transport.queue_pair_limits(path * 2)};
 }
 
-}  // namespace closim
+}  // namespace closim::inline network

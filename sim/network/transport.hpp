@@ -7,7 +7,7 @@
 #include "topology/fabric/hardware.hpp"
 #include "workloads/program/job_context.hpp"
 
-namespace closim {
+namespace closim::inline network {
 
 struct Transport {
   Bytes payload;      // of a full packet
@@ -49,4 +49,4 @@ Transport make_transport(const NetworkSpec& network, const GpuSpec& gpu);
 // What jobs are told of the network.
 MessageCosts message_costs(const NetworkSpec& network, const Transport& transport, const Fabric& fabric);
 
-}  // namespace closim
+}  // namespace closim::inline network

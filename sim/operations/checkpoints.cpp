@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 // Weights in 16 bits, and in 32 bits a master copy and Adam's two moments, as in MLPerf Storage.
@@ -47,4 +47,4 @@ CheckpointCycle plan_checkpoints(const CheckpointSpec& spec, const CheckpointedJ
   return cycle;
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -5,7 +5,7 @@
 #include "sim/operations/operations_spec.hpp"
 #include "workloads/jobs/job.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 // A job trains for `interval`, stalls, and repeats. A checkpoint can be restarted from `lag` after its stall.
 struct CheckpointCycle {
@@ -37,4 +37,4 @@ struct CheckpointedJob {
 // The interval is at most `duration`.
 CheckpointCycle plan_checkpoints(const CheckpointSpec& spec, const CheckpointedJob& job, Duration duration);
 
-}  // namespace closim
+}  // namespace closim::inline operations

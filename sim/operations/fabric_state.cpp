@@ -4,7 +4,7 @@
 
 #include "base/hash.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 // Deeper fabrics are followed up to this tier only.
@@ -140,4 +140,4 @@ void FabricState::measure_ports(HostId host) {
   replace_loss(port_losses_, host_losses_[host], worst);
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -8,7 +8,7 @@
 #include "sim/operations/fabric_use.hpp"
 #include "sim/operations/parts.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 class FabricState {
  public:
@@ -67,4 +67,4 @@ class FabricState {
   std::uint64_t identity_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 // For each switch, the highest tier that loaded cables lead up to.
@@ -53,4 +53,4 @@ FabricUse::FabricUse(const RunRecord& pass) : FabricUse(pass.cluster.fabric(), p
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

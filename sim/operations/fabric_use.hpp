@@ -3,7 +3,7 @@
 
 #include "sim/run/run.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 // The ranks that one job has on one host, its *home*. A spare may stand in for that host.
 struct JobHost {
@@ -32,4 +32,4 @@ struct FabricUse {
   std::uint64_t flows = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline operations

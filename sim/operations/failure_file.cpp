@@ -13,7 +13,7 @@
 #include "base/parse_units.hpp"
 #include "topology/import/hostlist.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 enum Column : std::size_t {
@@ -227,4 +227,4 @@ FailureFile read_failure_file(const std::filesystem::path& path, const Location&
   return file;
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

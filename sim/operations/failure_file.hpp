@@ -8,7 +8,7 @@
 #include "base/units.hpp"
 #include "sim/analysis/goodput.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 struct RecordedFailure {
   Duration at;
@@ -28,4 +28,4 @@ struct FailureFile {
 FailureFile read_failure_file(const std::filesystem::path& path, const Location& named_at,
                               Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline operations

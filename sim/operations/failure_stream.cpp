@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace closim {
+namespace closim::inline operations {
 
 double failures_per_second(const Parts& parts, const FailureSpec& spec, PartKind kind) {
   return spec.mtbf[kind] == Duration::never() ? 0 : parts.count(kind) / spec.mtbf[kind].seconds();
@@ -46,4 +46,4 @@ void FailureStream::read_recorded() {
     failure.part.index = host_places_[failure.part.index];
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -5,7 +5,7 @@
 #include "base/hash.hpp"
 #include "sim/operations/replay.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 class FailureStream {
  public:
@@ -30,4 +30,4 @@ class FailureStream {
 // Of all parts of one kind together.
 double failures_per_second(const Parts& parts, const FailureSpec& spec, PartKind kind);
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -9,7 +9,7 @@
 #include "sim/operations/step_speeds.hpp"
 #include "sim/operations/time_account.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 // Failures in all seeds together.
@@ -226,4 +226,4 @@ void analyze_goodput(const Cluster& cluster, const RunSpec& jobs, const Operatio
       GoodputAnalysis(operations, scale, observer, result).analyze(observer.progress("remedies"));
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

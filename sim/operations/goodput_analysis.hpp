@@ -7,7 +7,7 @@
 #include "sim/operations/operations_spec.hpp"
 #include "sim/run/run_spec.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 // Throws the InputErrors that analyze_goodput() would.
 void check_operations(const Cluster& cluster, const RunSpec& jobs, const OperationsSpec& spec,
@@ -18,4 +18,4 @@ void check_operations(const Cluster& cluster, const RunSpec& jobs, const Operati
 void analyze_goodput(const Cluster& cluster, const RunSpec& jobs, const OperationsSpec& spec, FabricUse use,
                      const Observer& observer, Result& result);
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <queue>
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 // Where hosts have moved, they share the blame for a slowdown as one lost port of eight would.
@@ -269,4 +269,4 @@ IdVector<JobId, double> interruptions_per_second(const Operations& operations) {
   return rates;
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -5,7 +5,7 @@
 #include "sim/operations/failure_stream.hpp"
 #include "sim/operations/spares.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 // What all seeds share.
 struct Operations {
@@ -77,4 +77,4 @@ void find_states(const Operations& operations, std::uint32_t seed,
 // For each job, how often a failure would stop it if nothing else were down.
 IdVector<JobId, double> interruptions_per_second(const Operations& operations);
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 // Llama 3 had 384 stops that were not the network's, in 54 days on 16,384 GPUs.
@@ -105,12 +105,13 @@ FailureSpec read_failures(Section failures, const HostSpec& host, TransportKind 
 CheckpointSpec read_checkpoint(Section& operations) {
   Section checkpoint = operations.section("checkpoint");
   CheckpointSpec spec;
-  spec.interval = checkpoint.duration_or_auto("interval");
+  spec.interval =
+      checkpoint.is_auto("interval") ? std::nullopt : std::optional(checkpoint.duration("interval"));
   if (spec.interval) positive_duration(checkpoint, "interval", "a time such as 10min, or auto");
   if (checkpoint.has("stall")) spec.stall = checkpoint.duration("stall");
   if (checkpoint.has("size")) spec.size = checkpoint.size("size");
   spec.overlap = checkpoint.flag("overlap");
-  spec.restart = operations.duration_or_auto("restart");
+  spec.restart = operations.is_auto("restart") ? std::nullopt : std::optional(operations.duration("restart"));
   if (!spec.stall || spec.overlap) operations.fill("storage", "{}");
   if (!operations.has("storage")) return spec;
   Section storage = operations.section("storage");
@@ -203,4 +204,4 @@ OperationsSpec read_operations(Section operations, const FabricSpec& fabric, Tra
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -7,7 +7,7 @@
 #include "sim/operations/failure_file.hpp"
 #include "topology/builders/fabric_spec.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 struct FailureSpec {
   // The mean time between failures of one part.
@@ -67,4 +67,4 @@ const Schema& operations_schema();
 OperationsSpec read_operations(Section operations, const FabricSpec& fabric, TransportKind transport,
                                Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline operations

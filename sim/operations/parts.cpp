@@ -4,7 +4,7 @@
 
 #include "topology/plan/cabling.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 constexpr std::uint32_t no_transceiver = ~0U;
@@ -73,4 +73,4 @@ std::optional<Part> Parts::at(PartKind kind, LinkId link) const {
                         : cable - fabric_.switch_cables().first.value + fabric_.endpoints().size()};
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -4,7 +4,7 @@
 #include "sim/network/cluster.hpp"
 #include "sim/operations/operations_spec.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 struct Part {
   PartKind kind = PartKind::host;
@@ -35,4 +35,4 @@ class Parts {
   std::vector<CableId> lanes_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline operations

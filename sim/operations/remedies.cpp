@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 std::vector<OperationsChange> list_remedies(const OperationsSpec& spec, const CheckpointCycle& cycle,
                                             bool has_single_ports) {
@@ -54,4 +54,4 @@ std::vector<OperationsChange> list_remedies(const OperationsSpec& spec, const Ch
   return changes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -3,7 +3,7 @@
 
 #include "sim/operations/checkpoints.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 struct OperationsChange {
   GoodputRemedy remedy;  // with no ratio yet
@@ -15,4 +15,4 @@ struct OperationsChange {
 std::vector<OperationsChange> list_remedies(const OperationsSpec& spec, const CheckpointCycle& cycle,
                                             bool has_single_ports);
 
-}  // namespace closim
+}  // namespace closim::inline operations

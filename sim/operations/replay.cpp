@@ -11,7 +11,7 @@
 #include "topology/formats/export_input.hpp"
 #include "topology/import/host_selection.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 bool is_number(std::string_view text) {
@@ -138,4 +138,4 @@ Replay find_replayed_parts(const Fabric& fabric, const Parts& parts, const Failu
   return replay;
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

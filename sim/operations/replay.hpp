@@ -3,7 +3,7 @@
 
 #include "sim/operations/parts.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 struct Failure {
   Duration at;
@@ -23,4 +23,4 @@ struct Replay {
 Replay find_replayed_parts(const Fabric& fabric, const Parts& parts, const FailureSpec& spec,
                            Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -7,7 +7,7 @@
 #include "base/format.hpp"
 #include "base/hash.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 DomainId domain_of(const Fabric& fabric, HostId host) {
@@ -210,4 +210,4 @@ void Spares::move(JobHostId id, HostId host, std::uint32_t together) {
   job.unusable.erase(id);
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

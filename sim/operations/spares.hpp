@@ -8,7 +8,7 @@
 #include "sim/operations/fabric_state.hpp"
 #include "sim/run/run_spec.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 struct SparePool {
   std::map<DomainId, std::vector<HostId>> hosts;
@@ -72,4 +72,4 @@ class Spares {
   std::uint64_t identity_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <queue>
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 using Point = std::array<double, 5>;
@@ -124,4 +124,4 @@ GroupId StateGroups::group_of(const Period& period) const {
   return node->group;
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -7,7 +7,7 @@
 
 #include "sim/operations/history.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 using GroupId = Id<struct StateGroupTag>;
 
@@ -46,4 +46,4 @@ class StateGroups {
   std::uint64_t states_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -9,7 +9,7 @@
 #include "sim/flow/flow_engine.hpp"
 #include "topology/routing/link_pools.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 // The passes together simulate about this many flows, each counted once for each port of its NIC. The count
@@ -37,7 +37,7 @@ bool time_state(const Operations& operations, const DegradedState& state, IdVect
   }
   speeds.assign(state.gpus.size(), 1);
   try {
-    const std::vector<Time> times = run(cluster, jobs, make_flow_engine).times();
+    const std::vector<Time> times = run_pass(cluster, jobs, flow::make_flow_engine).times();
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const Time healthy = operations.use.times[jobs[i].id];
       if (times[i] > healthy) speeds[jobs[i].id] = healthy / times[i];
@@ -128,4 +128,4 @@ std::vector<double> StepSpeeds::of(const History& history, JobId job) const {
   return speeds;
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -6,7 +6,7 @@
 
 #include "sim/operations/state_groups.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 // Unless the spec sets their number, it times more and more states, until the error is small or the passes
 // would take too long.
@@ -33,4 +33,4 @@ class StepSpeeds {
   std::unordered_map<std::uint64_t, IdVector<JobId, double>> speeds_;  // by the state's identity
 };
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline operations {
 namespace {
 
 constexpr std::int64_t slices = 90;
@@ -119,4 +119,4 @@ TimeAccount account_time(const History& history, JobId job, std::span<const doub
   return accountant.finish();
 }
 
-}  // namespace closim
+}  // namespace closim::inline operations

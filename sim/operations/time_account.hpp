@@ -4,10 +4,10 @@
 #include "sim/operations/checkpoints.hpp"
 #include "sim/operations/history.hpp"
 
-namespace closim {
+namespace closim::inline operations {
 
 // `speeds` has one for each period. Work that is not yet saved at the end of the duration counts as useful.
 TimeAccount account_time(const History& history, JobId job, std::span<const double> speeds,
                          const CheckpointCycle& cycle, Duration duration);
 
-}  // namespace closim
+}  // namespace closim::inline operations

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace closim {
+namespace closim::packet {
 
 // A burst needs more blocks than the last window did. It takes those that earlier bursts have left over.
 void Calendar::refill(Writer& writer) {
@@ -67,4 +67,4 @@ Calendar::Bucket Calendar::take(Window window) {
   return node.empty() ? Bucket{} : node.mapped();
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -11,7 +11,7 @@
 
 #include "sim/packet/packet.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 using Window = std::int64_t;
 
@@ -80,4 +80,4 @@ class Calendar {
   std::mutex surplus_mutex_;  // for within a window
 };
 
-}  // namespace closim
+}  // namespace closim::packet

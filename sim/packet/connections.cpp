@@ -7,7 +7,7 @@
 #include "sim/packet/round_trips.hpp"
 #include "sim/packet/ultra_ethernet.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 constexpr Time rdma_timeout = Time::nanoseconds(1'000'000);
@@ -145,4 +145,4 @@ QueuePair& Connections::find(PartitionId partition, const Edge& edge, std::uint3
   return pair;
 }
 
-}  // namespace closim
+}  // namespace closim::packet

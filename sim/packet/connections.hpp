@@ -9,7 +9,7 @@
 
 #include "sim/packet/queue_pair.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class Connections {
  public:
@@ -68,4 +68,4 @@ class Connections {
   IdVector<PartitionId, PartitionState> states_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::packet {
 
 // Each round settles the flows that get all they want, and those on a link that no other limit will relieve.
 void FairRates::solve(std::span<Claim> claims, std::span<const double> capacities) {
@@ -41,4 +41,4 @@ void FairRates::solve(std::span<Claim> claims, std::span<const double> capacitie
   }
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace closim {
+namespace closim::packet {
 
 // A flow at rate x puts the load `weight` times x on the link.
 struct LinkUse {
@@ -40,4 +40,4 @@ class FairRates {
   std::vector<Open> open_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

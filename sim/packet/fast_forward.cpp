@@ -2,7 +2,7 @@
 
 #include <boost/pending/disjoint_sets.hpp>
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 // A kind of flow is familiar once it has started at this many different times.
@@ -272,4 +272,4 @@ void FastForward::change_network(const Network& network, Time now) {
   for (auto& [pair, flow] : flows_) flow.pools = flow.listed ? links_->pools_of(*pair) : PairLinks::Pools{};
 }
 
-}  // namespace closim
+}  // namespace closim::packet

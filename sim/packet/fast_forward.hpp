@@ -13,7 +13,7 @@
 #include "sim/packet/flow_group.hpp"
 #include "sim/packet/freezer.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class FastForward {
  public:
@@ -95,4 +95,4 @@ class FastForward {
   double skipped_hops_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

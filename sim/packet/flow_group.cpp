@@ -1,6 +1,6 @@
 #include "sim/packet/flow_group.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 // These figures were chosen by trial. docs/validation.md gives the errors that they lead to.
@@ -321,4 +321,4 @@ std::span<PairFlow* const> FlowGroup::step(Time from, Time to) {
   return moved_;
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -16,7 +16,7 @@
 #include "sim/packet/fair_rates.hpp"
 #include "sim/packet/pair_flow.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class FlowGroup {
  public:
@@ -108,4 +108,4 @@ class FlowGroup {
   std::vector<PairFlow*> moved_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

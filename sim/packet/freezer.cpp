@@ -2,7 +2,7 @@
 
 #include "sim/packet/queue_statistics.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 void Freezer::freeze(LinkId link, Freeze& freeze) {
   ports_[link].frozen = true;
@@ -75,4 +75,4 @@ void Freezer::thaw(const Freeze& freeze, std::span<PairFlow* const> flows, Time 
   }
 }
 
-}  // namespace closim
+}  // namespace closim::packet

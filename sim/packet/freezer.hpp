@@ -8,7 +8,7 @@
 #include "sim/packet/nics.hpp"
 #include "sim/packet/pair_flow.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class Freezer {
  public:
@@ -80,4 +80,4 @@ class Freezer {
   PartitionSet woken_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -4,7 +4,7 @@
 
 #include "base/hash.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 constexpr std::uint32_t most_doublings = 4;
@@ -297,4 +297,4 @@ void Nics::check_timeout(Shard& shard, QueuePair& pair) {
   schedule(shard, pair);
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -9,7 +9,7 @@
 #include "sim/packet/ports.hpp"
 #include "sim/packet/receiver_credits.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class Nics {
  public:
@@ -73,4 +73,4 @@ class Nics {
   IdVector<PartitionId, PartitionState> states_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

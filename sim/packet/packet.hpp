@@ -7,7 +7,7 @@
 #include "base/units.hpp"
 #include "sim/network/partitions.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 struct QueuePair;
 
@@ -81,4 +81,4 @@ struct Event {
   Packet packet;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

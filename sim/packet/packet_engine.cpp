@@ -8,7 +8,7 @@
 #include "sim/packet/switches.hpp"
 #include "sim/packet/transfers.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 // A packet is far more work than a flow, so far smaller partitions repay a thread.
@@ -260,4 +260,4 @@ std::unique_ptr<Engine> make_packet_engine(const EngineSetup& setup) {
   return std::make_unique<PacketEngine>(setup);
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -3,7 +3,7 @@
 
 #include "sim/executor/engine.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 // Faults and cancellations take effect at the start of the window that they fall in.
 std::unique_ptr<Engine> make_packet_engine(const EngineSetup& setup);
@@ -11,4 +11,4 @@ std::unique_ptr<Engine> make_packet_engine(const EngineSetup& setup);
 // What PFC needs on the link that needs the most, if the scenario gives it less.
 std::optional<Bytes> missing_headroom(const Network& network);
 
-}  // namespace closim
+}  // namespace closim::packet

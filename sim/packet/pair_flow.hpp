@@ -5,7 +5,7 @@
 
 #include "sim/packet/pair_links.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 // An edge's share of a queue pair, when its first message is posted.
 struct FlowStart {
@@ -59,4 +59,4 @@ struct PairFlow {
   double uncounted = 0;  // skipped packets that the link loads have yet to get
 };
 
-}  // namespace closim
+}  // namespace closim::packet

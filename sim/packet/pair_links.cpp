@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace closim {
+namespace closim::packet {
 
 PairLinks::PairLinks(std::shared_ptr<const Router> router, Health health)
     : router_(std::move(router)),
@@ -56,4 +56,4 @@ void PairLinks::count(LinkId pool, std::uint32_t traffic_class, double bytes, Li
     loads.wire_bytes[loads.index(link, traffic_class)] += bytes * pools_.share(link);
 }
 
-}  // namespace closim
+}  // namespace closim::packet

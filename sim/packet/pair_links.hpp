@@ -9,7 +9,7 @@
 #include "sim/packet/queue_pair.hpp"
 #include "topology/routing/link_pools.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class PairLinks {
  public:
@@ -43,4 +43,4 @@ class PairLinks {
   std::vector<LinkId> path_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

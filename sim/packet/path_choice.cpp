@@ -4,7 +4,7 @@
 
 #include "sim/packet/queue_pair.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 constexpr std::uint32_t explored_after_freeze = 16;
@@ -43,4 +43,4 @@ void PathChooser::on_timeout(Time now) {
   frozen_until_ = now + freeze;
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -9,7 +9,7 @@
 #include "base/hash.hpp"
 #include "sim/network/packet_spec.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class PathChooser {
  public:
@@ -40,4 +40,4 @@ class PathChooser {
   Time frozen_until_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 constexpr Bytes usual_lane_buffer{128 * 1024};  // an estimate
@@ -150,4 +150,4 @@ void Ports::count_bytes() {
   for (const LinkId link : fabric_.links()) count_bytes(link);
 }
 
-}  // namespace closim
+}  // namespace closim::packet

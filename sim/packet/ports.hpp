@@ -9,7 +9,7 @@
 #include "sim/network/network.hpp"
 #include "sim/packet/shard.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 struct alignas(64) Port {
   Time busy_until;
@@ -108,4 +108,4 @@ class Ports {
   IdVector<PartitionId, std::uint32_t> groups_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

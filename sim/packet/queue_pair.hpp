@@ -14,7 +14,7 @@
 #include "sim/packet/receive_queue.hpp"
 #include "sim/packet/send_queue.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 // Ultra Ethernet varies this many low bits of a route's hash from packet to packet. They are its *entropy*.
 constexpr unsigned entropy_bits = 8;
@@ -108,4 +108,4 @@ struct QueuePair {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::packet

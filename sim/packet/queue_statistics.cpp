@@ -9,7 +9,7 @@
 #include "sim/packet/pair_links.hpp"
 #include "topology/routing/dependencies.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 constexpr std::int64_t most_intervals = 100;
@@ -135,4 +135,4 @@ std::string describe_stopped_cycle(const Fabric& fabric, const Ports& ports,
          "\nRouting updn with one root, or dfsssp, has no such cycle";
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -8,7 +8,7 @@
 #include "sim/packet/connections.hpp"
 #include "sim/packet/ports.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 // Takes each tier's deepest queue of that time into the report, and resets it. Intervals double to keep their
 // number small.
@@ -22,4 +22,4 @@ void add_congestion_trees(std::span<const Shard> shards, const Connections& conn
 std::string describe_stopped_cycle(const Fabric& fabric, const Ports& ports,
                                    const IdVector<PartitionId, Shard>& shards);
 
-}  // namespace closim
+}  // namespace closim::packet

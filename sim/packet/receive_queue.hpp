@@ -7,7 +7,7 @@
 #include "base/fifo.hpp"
 #include "sim/packet/send_queue.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 using InputId = Id<struct InputTag>;
 
@@ -59,4 +59,4 @@ class ReceiveQueue {
   Fifo<Awaited> awaited_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

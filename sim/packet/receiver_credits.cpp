@@ -1,6 +1,6 @@
 #include "sim/packet/receiver_credits.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 constexpr double payloads_per_grant = 4;
@@ -59,4 +59,4 @@ std::optional<CreditPacer::Grant> CreditPacer::next_grant() {
                Time::from_seconds(paced / (share_of_port * path_.line_rate.bytes_per_second()))};
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -9,7 +9,7 @@
 
 #include "sim/packet/queue_pair.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 // What one port of a sender may send.
 class SenderCredit {
@@ -72,4 +72,4 @@ class CreditPacer {
   bool running_ = false;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

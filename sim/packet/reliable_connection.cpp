@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 // RFC 6928.
@@ -191,4 +191,4 @@ void open_reliable_connection(QueuePair& pair, const PacketSpec& spec, const Tra
       std::make_unique<ReliableReceiver>(pair.receive_queue, spec.recovery == Recovery::selective);
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -4,10 +4,10 @@
 
 #include "sim/packet/queue_pair.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 // Gives the pair its sender and its receiver. `reorders` is for a fabric that sprays.
 void open_reliable_connection(QueuePair& pair, const PacketSpec& spec, const Transport& transport,
                               bool reorders);
 
-}  // namespace closim
+}  // namespace closim::packet

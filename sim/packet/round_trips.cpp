@@ -2,7 +2,7 @@
 
 #include "sim/network/edge_router.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 Time idle_round_trip(const Fabric& fabric, const Transport& transport, std::span<const LinkId> path) {
   const double bytes = (transport.full_packet() + transport.ack).real();
@@ -37,4 +37,4 @@ Time fabric_round_trip(const Network& network) {
   return longest;
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -5,7 +5,7 @@
 
 #include "sim/network/network.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 Time idle_round_trip(const Fabric& fabric, const Transport& transport, std::span<const LinkId> path);
 
@@ -13,4 +13,4 @@ Time idle_round_trip(const Fabric& fabric, const Transport& transport, std::span
 // so it is at least the time of 16 packets.
 Time fabric_round_trip(const Network& network);
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -2,7 +2,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 std::uint32_t SendQueue::post(Bytes bytes, const Transport& transport, const Posting& posting) {
   const std::int64_t packets = transport.packets(bytes);
@@ -29,4 +29,4 @@ void SendQueue::finish(std::vector<EdgeRunId>& finished, std::uint32_t done) {
   while (!messages_.empty() && messages_[0].end <= acknowledged) messages_.pop();
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -11,7 +11,7 @@
 #include "base/units.hpp"
 #include "sim/network/transport.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 using EdgeRunId = Id<struct EdgeRunTag>;
 
@@ -75,4 +75,4 @@ class SendQueue {
   Fifo<Message> messages_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 constexpr auto later = [](const auto& a, const auto& b) { return a.key > b.key; };
@@ -93,4 +93,4 @@ void Shard::set_timer(Time at, LinkId link, EventKind kind, QueuePair* queue_pai
   std::ranges::push_heap(timers_, later);
 }
 
-}  // namespace closim
+}  // namespace closim::packet

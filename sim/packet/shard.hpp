@@ -14,7 +14,7 @@
 #include "sim/executor/packet_report.hpp"
 #include "sim/packet/calendar.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 using QueuedId = Id<struct QueuedTag>;
 
@@ -114,4 +114,4 @@ class alignas(64) Shard {
 // A window's offsets must fit the key.
 constexpr Time longest_window = Time::nanoseconds(1'000'000);
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -7,7 +7,7 @@
 #include "sim/packet/ultra_ethernet.hpp"
 #include "topology/routing/routing.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 // A port that was stopped this recently still passes on the blame that it was given.
@@ -232,4 +232,4 @@ void Switches::serve(Shard& shard, LinkId link) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -7,7 +7,7 @@
 
 #include "sim/packet/ports.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class Switches {
  public:
@@ -56,4 +56,4 @@ class Switches {
   IdVector<PartitionId, Scratch> scratch_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

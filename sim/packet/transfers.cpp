@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 // NVLink serves messages in turn, so an edge may queue only as many as NCCL's buffer has slots.
@@ -276,4 +276,4 @@ std::vector<float> Transfers::completion_times() const {
   return times;
 }
 
-}  // namespace closim
+}  // namespace closim::packet

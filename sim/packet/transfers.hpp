@@ -16,7 +16,7 @@
 #include "sim/executor/link_loads.hpp"
 #include "sim/packet/fast_forward.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 class Transfers {
  public:
@@ -126,4 +126,4 @@ class Transfers {
   IdVector<LinkId, Time> nvlink_busy_until_;
 };
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -8,7 +8,7 @@
 #include "sim/packet/path_choice.hpp"
 #include "sim/packet/receiver_credits.hpp"
 
-namespace closim {
+namespace closim::packet {
 namespace {
 
 // An acknowledgment's `tag` names up to four more packets, each by its distance from the one answered.
@@ -278,4 +278,4 @@ void open_ultra_ethernet(QueuePair& pair, const NetworkSpec& network, const Path
   pair.receiver = std::make_unique<UltraEthernetReceiver>(pair, std::min(network.packet.ack_every, quarter));
 }
 
-}  // namespace closim
+}  // namespace closim::packet

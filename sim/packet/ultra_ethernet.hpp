@@ -4,7 +4,7 @@
 
 #include "sim/packet/queue_pair.hpp"
 
-namespace closim {
+namespace closim::packet {
 
 // Gives the pair its sender and its receiver.
 void open_ultra_ethernet(QueuePair& pair, const NetworkSpec& network, const PathProfile& path);
@@ -22,4 +22,4 @@ inline Time ultra_ethernet_timeout(const PacketSpec& spec, const PathProfile& pa
   return Time::nanoseconds(15'000) + queue * 6 + (path.round_trip - path.fabric_round_trip) * 2;
 }
 
-}  // namespace closim
+}  // namespace closim::packet

@@ -7,7 +7,7 @@
 #include "base/format.hpp"
 #include "workloads/jobs/straddling.hpp"
 
-namespace closim {
+namespace closim::inline run {
 namespace {
 
 // Packs the jobs' segments into as many racks as they take, as Placer does.
@@ -101,4 +101,4 @@ void warn_of_straddling(const Cluster& cluster, const RunSpec& spec,
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline run

@@ -6,7 +6,7 @@
 
 #include "sim/run/run_spec.hpp"
 
-namespace closim {
+namespace closim::inline run {
 
 struct RackAlignment {
   // The GPUs that it leaves idle may call for a larger fabric, of this many racks.
@@ -25,4 +25,4 @@ std::optional<RackAlignment> align_with_racks(const Cluster& cluster, const RunS
 void warn_of_straddling(const Cluster& cluster, const RunSpec& spec,
                         const IdVector<JobId, std::vector<GpuId>>& gpus, Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline run

@@ -5,7 +5,7 @@
 #include "sim/flow/flow_engine.hpp"
 #include "sim/network/edge_router.hpp"
 
-namespace closim {
+namespace closim::inline run {
 namespace {
 
 // Routes need not be transitive, so a small job has every pair tried. A large one has as many as this, at
@@ -43,7 +43,7 @@ void require_routes(const Cluster& cluster, std::span<const PlacedJob> jobs) {
                                                 cluster.faults().health_at(changes.back()));
   const EdgeRouter router(*routes.router, network, cluster.spec().seed);
   if (std::ranges::any_of(jobs, [&](const PlacedJob& job) { return lacks_a_route(router, job.gpus); }))
-    run(cluster, jobs, make_flow_engine);
+    run_pass(cluster, jobs, flow::make_flow_engine);
 }
 
-}  // namespace closim
+}  // namespace closim::inline run

@@ -6,7 +6,7 @@
 #include "base/stopwatch.hpp"
 #include "sim/flow/flow_engine.hpp"
 
-namespace closim {
+namespace closim::inline run {
 namespace {
 
 RunRecord run_once(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
@@ -89,9 +89,9 @@ std::vector<const RecordedFlow*> RunRecord::flows_on(LinkId link) const {
 // A NIC that sprays moves traffic off a weak plane only as far as that plane is congested. So where links
 // between switches hold flows back, the pass is made again with the paths weighed: for all jobs, and then for
 // those that gained. The fastest counts.
-RunRecord run(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
-              const RunOptions& options) {
-  if (engine != make_flow_engine || !cluster.planes_may_differ())
+RunRecord run_pass(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
+                   const RunOptions& options) {
+  if (engine != flow::make_flow_engine || !cluster.planes_may_differ())
     return run_in_detail(cluster, jobs, engine, options);
   const Stopwatch watch;
   RunOptions trial = options;
@@ -121,4 +121,4 @@ double total_time(const std::vector<Time>& times) {
   return std::transform_reduce(times.begin(), times.end(), 0.0, std::plus(), std::mem_fn(&Time::real));
 }
 
-}  // namespace closim
+}  // namespace closim::inline run

@@ -4,7 +4,7 @@
 #include "sim/executor/execute.hpp"
 #include "sim/network/cluster.hpp"
 
-namespace closim {
+namespace closim::inline run {
 
 // What a pass should keep. Each costs time or memory, and a pass that keeps none still gives the jobs' times.
 struct RunOptions {
@@ -48,10 +48,10 @@ struct RunRecord : Execution {
 };
 
 // Throws a StuckError if the jobs cannot finish.
-RunRecord run(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
-              const RunOptions& options = {});
+RunRecord run_pass(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
+                   const RunOptions& options = {});
 
 // For comparing passes, in picoseconds.
 double total_time(const std::vector<Time>& times);
 
-}  // namespace closim
+}  // namespace closim::inline run

@@ -11,7 +11,7 @@
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/jobs/straddling.hpp"
 
-namespace closim {
+namespace closim::inline run {
 namespace {
 
 void refuse_work_in_switches(const Workload& workload, const Location& where) {
@@ -89,7 +89,7 @@ RankPlaces place_in_order(const Cluster& cluster, const RunSpec& spec, Order ord
 }  // namespace
 
 EngineFactory RunSpec::main_engine() const {
-  return engine == EngineKind::packet ? make_packet_engine : make_flow_engine;
+  return engine == EngineKind::packet ? packet::make_packet_engine : flow::make_flow_engine;
 }
 
 PlacedJob place_job(const Cluster& cluster, const RunSpec& spec, JobId id, std::vector<GpuId> gpus,
@@ -130,7 +130,7 @@ std::vector<PlacedJob> place_jobs(const Cluster& cluster, const RunSpec& spec, W
 
 std::vector<Time> time_jobs(const Cluster& cluster, const RunSpec& spec) {
   Warnings ignored;
-  return run(cluster, place_jobs(cluster, spec, ignored), spec.main_engine()).times();
+  return run_pass(cluster, place_jobs(cluster, spec, ignored), spec.main_engine()).times();
 }
 
-}  // namespace closim
+}  // namespace closim::inline run

@@ -5,7 +5,7 @@
 #include "sim/network/cluster.hpp"
 #include "workloads/jobs/job.hpp"
 
-namespace closim {
+namespace closim::inline run {
 
 enum class EngineKind : std::uint8_t { flow, packet, both };
 
@@ -33,4 +33,4 @@ PlacedJob place_job(const Cluster& cluster, const RunSpec& spec, JobId id, std::
 // Places the jobs, and gives their times on the main engine.
 std::vector<Time> time_jobs(const Cluster& cluster, const RunSpec& spec);
 
-}  // namespace closim
+}  // namespace closim::inline run

@@ -7,7 +7,7 @@
 #include "sim/network/network_spec.hpp"
 #include "topology/routing/routing.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 void DesignSpec::apply(std::uint32_t point, FabricSpec& fabric) const {
   // The last axis changes fastest.
@@ -93,11 +93,11 @@ DesignSpec read_design(Section design) {
   spec.minimizes_token_cost = design.has("objective") && design.choice("objective") == 1;
   if (design.has("judge")) spec.judge = design.choice<Judge>("judge");
   spec.searches_layout = design.has("layout") && design.flag("layout");
-  if (design.has("max_cost")) spec.most_usd = design.dollars("max_cost");
-  if (design.has("max_power")) spec.most_watts = design.watts("max_power");
+  if (design.has("max_cost")) spec.most_usd = design.number("max_cost");
+  if (design.has("max_power")) spec.most_watts = design.number("max_power");
   if (design.has("max_slowdown")) spec.most_slowdown = design.number("max_slowdown");
-  if (design.has("resolution")) spec.resolution = design.share("resolution");
+  if (design.has("resolution")) spec.resolution = design.number("resolution");
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline scenario

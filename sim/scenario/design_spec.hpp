@@ -6,7 +6,7 @@
 #include "sim/scenario/sweep_plan.hpp"
 #include "topology/builders/fabric_spec.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 // Whose time counts: the first job's, the geometric mean of all, or that of the job that suffers most.
 enum class Judge : std::uint8_t { first, all, worst };
@@ -35,4 +35,4 @@ struct DesignSpec {
 const Schema& design_schema();
 DesignSpec read_design(Section design);
 
-}  // namespace closim
+}  // namespace closim::inline scenario

@@ -4,7 +4,7 @@
 
 #include "sim/scenario/sweep_plan.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 const Schema& layout_schema() {
   static const Schema schema{
@@ -86,4 +86,4 @@ LayoutSpec read_layout_spec(Section layout) {
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline scenario

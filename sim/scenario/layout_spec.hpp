@@ -6,7 +6,7 @@
 
 #include "workloads/training/layout.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 struct LayoutSpec {
   std::map<LayoutKey, std::vector<std::uint32_t>> values;  // in place of the usual ones
@@ -17,4 +17,4 @@ struct LayoutSpec {
 const Schema& layout_schema();
 LayoutSpec read_layout_spec(Section layout);
 
-}  // namespace closim
+}  // namespace closim::inline scenario

@@ -13,7 +13,7 @@
 #include "workloads/collectives/pair_limit.hpp"
 #include "workloads/training/stage_program.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 namespace {
 
@@ -132,4 +132,4 @@ void require_memory(const Scenario& scenario, Depth depth) {
                   format_bytes(limit.real())));
 }
 
-}  // namespace closim
+}  // namespace closim::inline scenario

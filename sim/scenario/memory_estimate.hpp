@@ -3,7 +3,7 @@
 
 #include "sim/scenario/scenario.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 // How far a command takes a scenario.
 enum class Depth : std::uint8_t { fabric, routes, jobs };
@@ -22,4 +22,4 @@ void require_memory(const Scenario& scenario, Depth depth);
 // Reads a scenario, and requires its memory.
 Scenario load_scenario(ScenarioSource source, Depth depth, bool forced);
 
-}  // namespace closim
+}  // namespace closim::inline scenario

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <utility>
 
-#include "base/audit.hpp"
 #include "base/catalog.hpp"
 #include "base/input_file.hpp"
 #include "base/json_file.hpp"
@@ -11,7 +10,7 @@
 #include "sim/scenario/spare_room.hpp"
 #include "sim/scenario/sweep_plan.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 namespace {
 
 constexpr std::uint32_t format_version = 1;
@@ -83,7 +82,7 @@ void read_parts(const ScenarioSource& source, Scenario& scenario, Problems& prob
   scenario.engine = top.choice<EngineKind>("engine");
   scenario.engine_at = top.where("engine");
   scenario.diagnose = top.flag("diagnose");
-  scenario.tolerance = top.share("tolerance");
+  scenario.tolerance = top.number("tolerance");
   Value own_catalog;
   if (top.has("catalog")) {
     own_catalog = catalog_with(scenario.inputs.emplace_back(top.path("catalog")), top.where("catalog"));
@@ -124,7 +123,7 @@ void audit_scenario(ScenarioSource source, Problems& problems) {
   problems.attempt([&] {
     Section top(source.document, scenario_schema(), source.folder(), kinds, &problems);
     if (top.has("catalog")) kinds = catalog_with(top.path("catalog"), top.where("catalog"));
-    audit(top, problems);
+    top.audit(problems);
   });
 }
 
@@ -291,4 +290,4 @@ Scenario read_scenario(ScenarioSource source) {
   return scenario;
 }
 
-}  // namespace closim
+}  // namespace closim::inline scenario

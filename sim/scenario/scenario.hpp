@@ -14,7 +14,7 @@
 #include "sim/scenario/design_spec.hpp"
 #include "sim/scenario/layout_spec.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 // A scenario as it was written, which --set may still change.
 struct ScenarioSource {
@@ -72,4 +72,4 @@ const Schema& scenario_schema();
 // Throws an InputError with all the problems that it can find.
 Scenario read_scenario(ScenarioSource source);
 
-}  // namespace closim
+}  // namespace closim::inline scenario

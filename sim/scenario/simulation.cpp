@@ -11,7 +11,7 @@
 #include "sim/run/reachability.hpp"
 #include "sim/views/views.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 namespace {
 
 Warnings warnings_of(const Scenario& scenario, const Cluster& cluster) {
@@ -141,4 +141,4 @@ Warnings check_scenario(const Scenario& scenario) {
   return warnings;
 }
 
-}  // namespace closim
+}  // namespace closim::inline scenario

@@ -5,7 +5,7 @@
 #include "sim/analysis/observer.hpp"
 #include "sim/scenario/scenario.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 // Whether a change of this key, such as jobs.0.start, leaves the cluster as it is.
 bool keeps_cluster(std::string_view key);
@@ -57,4 +57,4 @@ Result grade_fabric(const Scenario& scenario, const TextSink& lfts = {}, const O
 // Finds the input errors that show only once the fabric is built and the jobs are placed.
 Warnings check_scenario(const Scenario& scenario);
 
-}  // namespace closim
+}  // namespace closim::inline scenario

@@ -7,7 +7,7 @@
 #include "topology/builders/campus_shape.hpp"
 #include "topology/builders/levels.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 namespace {
 
 std::uint32_t hosts_of(const std::vector<JobSpec>& jobs) {
@@ -70,4 +70,4 @@ void read_jobs_beside_spares(Scenario& scenario, const JobReader& read) {
   scenario.derive();
 }
 
-}  // namespace closim
+}  // namespace closim::inline scenario

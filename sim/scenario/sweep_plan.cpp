@@ -10,7 +10,7 @@
 #include "base/parse_units.hpp"
 #include "base/yaml_writer.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 namespace {
 
 constexpr std::uint64_t most_points = 100'000;
@@ -156,4 +156,4 @@ SweepPlan read_sweep(Section sweep, std::uint64_t seed) {
   return plan;
 }
 
-}  // namespace closim
+}  // namespace closim::inline scenario

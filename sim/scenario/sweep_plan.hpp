@@ -7,7 +7,7 @@
 
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::inline scenario {
 
 struct SweepAxis {
   std::string key;
@@ -43,4 +43,4 @@ const Schema& sweep_schema();
 
 SweepPlan read_sweep(Section sweep, std::uint64_t seed);
 
-}  // namespace closim
+}  // namespace closim::inline scenario

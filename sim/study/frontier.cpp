@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace closim {
+namespace closim::inline study {
 
 std::vector<std::size_t> find_frontier(std::span<const Trade> trades, double least_gain) {
   std::vector<std::size_t> order(trades.size());
@@ -19,4 +19,4 @@ std::vector<std::size_t> find_frontier(std::span<const Trade> trades, double lea
   return frontier;
 }
 
-}  // namespace closim
+}  // namespace closim::inline study

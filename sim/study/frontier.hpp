@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace closim {
+namespace closim::inline study {
 
 // A dearer point must be faster by more than a few meters of cable would make it.
 constexpr double least_gain_in_time = 1e-4;
@@ -21,4 +21,4 @@ struct Trade {
 // Equal trades are all on it.
 std::vector<std::size_t> find_frontier(std::span<const Trade> trades, double least_gain);
 
-}  // namespace closim
+}  // namespace closim::inline study

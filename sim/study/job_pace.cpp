@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-namespace closim {
+namespace closim::inline study {
 
 std::vector<JobPace> paces_in(const Json& result) {
   std::vector<JobPace> paces;
@@ -52,4 +52,4 @@ void keep_fastest(std::span<const JobPace> jobs, std::vector<JobPace>& fastest) 
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline study

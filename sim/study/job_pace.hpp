@@ -7,7 +7,7 @@
 
 #include "sim/analysis/result_json.hpp"
 
-namespace closim {
+namespace closim::inline study {
 
 struct JobPace {
   std::string name;
@@ -36,4 +36,4 @@ Lag worst_lag(std::span<const JobPace> jobs, std::span<const JobPace> others);
 // Lowers each job's time in `fastest` to its time in `jobs`.
 void keep_fastest(std::span<const JobPace> jobs, std::vector<JobPace>& fastest);
 
-}  // namespace closim
+}  // namespace closim::inline study

@@ -1,6 +1,6 @@
 #include "sim/study/portable.hpp"
 
-namespace closim {
+namespace closim::inline study {
 
 void resolve_as_read(Value& written, const Value& filled) {
   if (written.is_scalar()) {
@@ -22,4 +22,4 @@ void resolve_as_read(Value& written, const Value& filled) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline study

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-namespace closim {
+namespace closim::inline study {
 namespace {
 
 // The part of a token's cost that follows one price.
@@ -62,4 +62,4 @@ TokenRanking rank_by_token_cost(std::span<const TokenCandidate> candidates) {
   return ranking;
 }
 
-}  // namespace closim
+}  // namespace closim::inline study

@@ -7,7 +7,7 @@
 #include <vector>
 #include "sim/analysis/economics.hpp"
 
-namespace closim {
+namespace closim::inline study {
 
 // The prices that may move. `own_fabric` is the winner's network alone, as when its quote comes in high.
 enum class Price : std::uint8_t { own_fabric, fabric, gpus, energy };
@@ -38,4 +38,4 @@ struct TokenCandidate {
 
 TokenRanking rank_by_token_cost(std::span<const TokenCandidate> candidates);
 
-}  // namespace closim
+}  // namespace closim::inline study

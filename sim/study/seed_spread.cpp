@@ -2,7 +2,7 @@
 
 #include "base/parallel.hpp"
 
-namespace closim {
+namespace closim::inline study {
 
 bool hashes_flows(const Cluster& cluster) {
   return hashes_flows(cluster.spec().network.routing.name, cluster.fabric().cable_tiers());
@@ -16,4 +16,4 @@ Spread over_seeds(const Cluster& cluster, double own, const std::function<double
   return Spread(values);
 }
 
-}  // namespace closim
+}  // namespace closim::inline study

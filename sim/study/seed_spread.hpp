@@ -4,7 +4,7 @@
 #include "base/spread.hpp"
 #include "sim/run/run_spec.hpp"
 
-namespace closim {
+namespace closim::inline study {
 
 // Whether the seed decides which paths flows take.
 inline bool hashes_flows(std::string_view routing, std::uint32_t cable_tiers) {
@@ -18,4 +18,4 @@ Spread over_seeds(const Cluster& cluster, double own, const std::function<double
 // Whether two times are close enough that other seeds are worth trying.
 inline bool are_close(double a, double b) { return std::max(a, b) < 1.05 * std::min(a, b); }
 
-}  // namespace closim
+}  // namespace closim::inline study

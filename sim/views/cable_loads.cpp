@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace closim {
+namespace closim::inline views {
 
 CableLoads::CableLoads(const Views& views)
     : CableLoads(views, views.loads ? &*views.loads : nullptr, views.start,
@@ -41,4 +41,4 @@ ViewLoad CableLoads::of(CableId cable) const {
           fabric_.type(up_link(cable)).speed.gbps(), fullness(busier_link(cable))};
 }
 
-}  // namespace closim
+}  // namespace closim::inline views

@@ -5,7 +5,7 @@
 
 #include "sim/views/views.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 // Of some cables together.
 struct ViewLoad {
@@ -53,4 +53,4 @@ class CableLoads {
   Health lasting_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline views

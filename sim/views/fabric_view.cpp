@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-namespace closim {
+namespace closim::inline views {
 namespace {
 
 constexpr std::size_t most_boxes_in_row = 64;
@@ -203,4 +203,4 @@ FabricView view_switch(const Fabric& fabric, NodeId center) {
   return maker.finish(center);
 }
 
-}  // namespace closim
+}  // namespace closim::inline views

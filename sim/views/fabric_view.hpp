@@ -5,7 +5,7 @@
 
 #include "sim/views/scopes.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 // Hosts, NICs or switches. A row's boxes are listed from left to right.
 struct ViewBox {
@@ -35,4 +35,4 @@ FabricView view_scope(const Fabric& fabric, const Scopes& scopes, const Scope& s
 // One switch, with what each of its ports leads to.
 FabricView view_switch(const Fabric& fabric, NodeId center);
 
-}  // namespace closim
+}  // namespace closim::inline views

@@ -1,6 +1,6 @@
 #include "sim/views/floor_view.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 std::vector<RackView> view_floor(const Cluster& cluster, const CableLoads& loads) {
   constexpr std::uint32_t most_racks_drawn = 6000;
@@ -31,4 +31,4 @@ std::vector<RackView> view_floor(const Cluster& cluster, const CableLoads& loads
   return racks;
 }
 
-}  // namespace closim
+}  // namespace closim::inline views

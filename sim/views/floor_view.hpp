@@ -4,7 +4,7 @@
 #include "sim/views/cable_loads.hpp"
 #include "sim/views/scopes.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 // A rack, or on a large floor a row of them.
 struct RackView {
@@ -19,4 +19,4 @@ struct RackView {
 
 std::vector<RackView> view_floor(const Cluster& cluster, const CableLoads& loads);
 
-}  // namespace closim
+}  // namespace closim::inline views

@@ -8,7 +8,7 @@
 #include "base/format.hpp"
 #include "sim/run/run.hpp"
 
-namespace closim {
+namespace closim::inline views {
 namespace {
 
 // Whether any route from this leaf to the destination takes the link, which leaves a switch.
@@ -79,7 +79,7 @@ FlowIndex::FlowIndex(const Cluster& cluster, const RunSpec& spec,
                                       {record.links.begin(), record.links.end()}}));
   };
   Warnings known;
-  run(cluster, place_jobs(cluster, spec, known), spec.main_engine(), options);
+  run_pass(cluster, place_jobs(cluster, spec, known), spec.main_engine(), options);
 }
 
 std::vector<PairFlowId> FlowIndex::on(LinkId link, const CancelFlag& cancel) const {
@@ -124,4 +124,4 @@ std::vector<LinkId> FlowIndex::path(PairFlowId id) const {
   return links;
 }
 
-}  // namespace closim
+}  // namespace closim::inline views

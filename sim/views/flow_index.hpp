@@ -5,7 +5,7 @@
 
 #include "sim/run/run_spec.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 // All that one job sent from one GPU to another along one path.
 struct IndexedFlow {
@@ -42,4 +42,4 @@ class FlowIndex {
   IdVector<PairFlowId, IndexedFlow> flows_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline views

@@ -3,7 +3,7 @@
 #include "sim/flow/flow_engine.hpp"
 #include "sim/run/run.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 Intervals intervals_of(const Views& views) {
   constexpr std::uint32_t count = 32;
@@ -15,9 +15,9 @@ LinkLoads count_by_interval(const Views& views, const RunSpec& spec, const Cance
                             const std::function<void(double done)>& on_progress) {
   const Cluster cluster = views.cluster.with_cancel(cancel);
   Warnings known;
-  return run(cluster, place_jobs(cluster, spec, known), make_flow_engine,
-             {.link_loads = true, .intervals = intervals_of(views), .hooks = {on_progress, {}}})
+  return run_pass(cluster, place_jobs(cluster, spec, known), flow::make_flow_engine,
+                  {.link_loads = true, .intervals = intervals_of(views), .hooks = {on_progress, {}}})
       .loads.value();
 }
 
-}  // namespace closim
+}  // namespace closim::inline views

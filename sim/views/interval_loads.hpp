@@ -4,7 +4,7 @@
 #include "sim/run/run_spec.hpp"
 #include "sim/views/views.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 // The run's time in 32 equal parts.
 Intervals intervals_of(const Views& views);
@@ -13,4 +13,4 @@ Intervals intervals_of(const Views& views);
 LinkLoads count_by_interval(const Views& views, const RunSpec& spec, const CancelFlag& cancel,
                             const std::function<void(double done)>& on_progress);
 
-}  // namespace closim
+}  // namespace closim::inline views

@@ -7,7 +7,7 @@
 
 #include "topology/formats/export_input.hpp"
 
-namespace closim {
+namespace closim::inline views {
 namespace {
 
 bool has_pods(const Fabric& fabric) { return fabric.tiers() - (fabric.sites() > 1 ? 1 : 0) > 2; }
@@ -143,4 +143,4 @@ std::vector<Scope> Scopes::all() const {
   return scopes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline views

@@ -9,7 +9,7 @@
 
 #include "topology/builders/topology.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 struct Scope {
   enum class Level : std::uint8_t { fabric, site, pod, rack, host };
@@ -76,4 +76,4 @@ std::vector<Part> join_neighbors(std::vector<Part> parts, std::size_t most, cons
   return joined;
 }
 
-}  // namespace closim
+}  // namespace closim::inline views

@@ -6,7 +6,7 @@
 #include "sim/executor/link_loads.hpp"
 #include "sim/network/cluster.hpp"
 
-namespace closim {
+namespace closim::inline views {
 
 struct Views {
   Cluster cluster;
@@ -15,4 +15,4 @@ struct Views {
   Time span = {};                       // from then to the last job's end
 };
 
-}  // namespace closim
+}  // namespace closim::inline views

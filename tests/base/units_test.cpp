@@ -2,7 +2,7 @@
 #include "base/parse_units.hpp"
 #include "support/catch.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("a rate is the same in bits or in bytes") {
@@ -45,4 +45,4 @@ TEST_CASE("quantities print as people read them") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -10,7 +10,7 @@
 #include "support/scenarios.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("a straggler is a cause of its own, with its GPU's name") {
@@ -117,4 +117,4 @@ TEST_CASE("run, sweep, compare and design count the job that suffers most") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -12,7 +12,7 @@
 #include "support/scenarios.hpp"
 #include "topology/builders/clos_shape.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("the core has no more switches than an even wiring needs") {
@@ -140,4 +140,4 @@ TEST_CASE("the memory limit is the least of the control groups above the process
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -6,7 +6,7 @@
 #include "support/imports.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string on_h100s(int gpus, const std::string& job) {
@@ -100,4 +100,4 @@ TEST_CASE("a NIC's own cost of a message slows small collectives") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -7,7 +7,7 @@
 #include "support/scenarios.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("the checkpoint interval for a log of foreign hosts is the same on every seed") {
@@ -84,4 +84,4 @@ TEST_CASE("goodput comes with a range for other failure rates") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

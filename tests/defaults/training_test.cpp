@@ -7,7 +7,7 @@
 #include "support/scenarios.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 const Settings published_dispatcher = {"jobs.0.training.dispatcher=deepep"};
@@ -127,4 +127,4 @@ TEST_CASE("the B300 has 13,125 TFLOP/s in FP4") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -7,7 +7,7 @@
 #include "support/imports.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 Settings file_in(const std::string& folder, const std::string& name) {
@@ -170,4 +170,4 @@ TEST_CASE("ibdiagnet's tables route every pair") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -2,7 +2,7 @@
 #include "support/cli.hpp"
 #include "support/imports.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 const std::string sample_script = TEST_DATA "/../../tools/fuzz/samples/pretrain.sh";
@@ -58,4 +58,4 @@ TEST_CASE("a layout search keeps a script's sizes until they are freed") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

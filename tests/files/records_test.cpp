@@ -6,7 +6,7 @@
 #include "support/goodput.hpp"
 #include "support/imports.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("an unequal all-to-all takes as long as its largest senders, whichever rank is the small one") {
@@ -107,4 +107,4 @@ TEST_CASE("a blank name is the default, and hints point the right way") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

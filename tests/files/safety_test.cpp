@@ -2,7 +2,7 @@
 #include "support/cli.hpp"
 #include "support/imports.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 void copy_case(const std::string& name, const ScratchFolder& folder) {
@@ -132,4 +132,4 @@ TEST_CASE("a fault can name one of several parallel cables, or a GPU's NVLink") 
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -9,8 +9,10 @@
 #include "tools/validate/dispatches.hpp"
 #include "workloads/program/token_routing.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
+
+using namespace validate;
 
 constexpr double token_bytes = 4096.0 * 4096 * 2;
 
@@ -137,4 +139,4 @@ TEST_CASE("keys about experts are refused where they cannot apply") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

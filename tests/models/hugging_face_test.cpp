@@ -4,7 +4,7 @@
 #include "support/cli.hpp"
 #include "support/reference.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // A config.json in a folder of its own.
@@ -247,4 +247,4 @@ TEST_CASE("what closim cannot read in a config is named") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -3,7 +3,7 @@
 #include "models/models.hpp"
 #include "support/cli.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("the catalog's expert models have the sizes that their publishers give") {
@@ -79,4 +79,4 @@ TEST_CASE("every report gives a model's total and active parameters") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

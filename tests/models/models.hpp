@@ -3,7 +3,7 @@
 
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 // `model` is the YAML of the key of that name.
 inline std::string training_of(const std::string& model, const std::string& more = "") {
@@ -19,4 +19,4 @@ inline double grouped_attention(double hidden, double heads, double kv_heads, do
   return 2 * hidden * width * (heads + kv_heads);
 }
 
-}  // namespace closim
+}  // namespace closim::tests

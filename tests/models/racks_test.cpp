@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string in_racks(int racks, const std::string& jobs) {
@@ -114,4 +114,4 @@ TEST_CASE("groups that divide a rack are left as they are") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

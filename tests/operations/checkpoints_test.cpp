@@ -10,7 +10,7 @@
 #include "support/property.hpp"
 #include "support/random_scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Its 16 hosts fail once an hour in all.
@@ -166,4 +166,4 @@ TEST_CASE("useful and lost time add up to the duration, and are the same on any 
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

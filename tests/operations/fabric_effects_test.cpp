@@ -2,7 +2,7 @@
 #include "support/catch.hpp"
 #include "support/goodput.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Each NIC sends 1 GB at 800 Gb/s to the next host, which takes 10 ms.
@@ -179,4 +179,4 @@ TEST_CASE("a failure stops only the job on its host, and jobs count by their GPU
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

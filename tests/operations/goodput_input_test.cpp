@@ -6,8 +6,10 @@
 #include "support/reference.hpp"
 #include "tools/validate/goodputs.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
+
+using namespace validate;
 
 const std::string sixteen_hosts = simple("hosts: 16", collective("allreduce", "1GB"));
 
@@ -116,4 +118,4 @@ TEST_CASE("goodput's stored result runs again, and a sweep reports the same good
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

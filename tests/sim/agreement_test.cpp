@@ -6,7 +6,7 @@
 #include "tools/process/process.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("four messages on one socket or windowed queue pair take as long as one of their total size") {
@@ -70,4 +70,4 @@ TEST_CASE("where nothing contends the engines agree within 10%, on any algorithm
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

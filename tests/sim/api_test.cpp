@@ -2,7 +2,7 @@
 
 #include "support/catch.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 namespace {
 
@@ -41,4 +41,4 @@ TEST_CASE("the API reports progress, and stops either engine when canceled") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

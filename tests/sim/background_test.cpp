@@ -4,7 +4,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Three leaves of two hosts, with one uplink each. Both jobs send into the middle leaf.
@@ -50,4 +50,4 @@ TEST_CASE("with no other job, background traffic is sent once") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

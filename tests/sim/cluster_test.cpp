@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Three leaves of two hosts, each leaf with one uplink. In both jobs, three hosts each send 100 MB to the
@@ -43,11 +43,11 @@ TEST_CASE("canceling a job gives its share of a link to the other job, on both e
   const Cluster cluster(scenario);
   std::vector<PlacedJob> jobs = placed(cluster, scenario);
   const double alone = wire_bytes / line_rate;
-  CHECK_THAT(run(cluster, jobs, scenario.main_engine()).times()[1].seconds(), near(2 * alone, 0.02));
+  CHECK_THAT(run_pass(cluster, jobs, scenario.main_engine()).times()[1].seconds(), near(2 * alone, 0.02));
 
   // A quarter of the bytes go at half rate, and the rest at full rate.
   jobs[0].stop = Time::from_seconds(alone / 2);
-  const RunRecord record = run(cluster, jobs, scenario.main_engine());
+  const RunRecord record = run_pass(cluster, jobs, scenario.main_engine());
   CHECK(record.ends[0].canceled);
   CHECK(record.ends[0].finish == jobs[0].stop);
   CHECK(!record.ends[1].canceled);
@@ -58,7 +58,8 @@ TEST_CASE("a run's record gives a flow's path, and a link's flows and bytes") {
   const Scenario scenario = two_jobs_on_one_link("flow");
   const Cluster cluster(scenario);
   const std::vector<PlacedJob> jobs = placed(cluster, scenario);
-  const RunRecord record = run(cluster, jobs, scenario.main_engine(), {.link_loads = true, .flows = true});
+  const RunRecord record =
+      run_pass(cluster, jobs, scenario.main_engine(), {.link_loads = true, .flows = true});
   REQUIRE(record.flows.size() == 6);
   const auto flow =
       std::ranges::find(record.flows, GpuId{1}, [](const auto& one) { return one.edge.source; });
@@ -83,4 +84,4 @@ TEST_CASE("a simulator keeps its routes while the jobs change, and its fabric wh
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -1,14 +1,14 @@
 #include <fmt/core.h>
 #include <numeric>
 
-#include "sim/study/what_if.hpp"
+#include "sim/remedies/what_if.hpp"
 #include "sim/views/views.hpp"
 #include "support/catch.hpp"
 #include "support/imports.hpp"
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 namespace {
 
@@ -127,4 +127,4 @@ TEST_CASE("the load over time adds up to each tier's bytes, through a fault") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

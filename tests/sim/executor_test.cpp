@@ -4,7 +4,7 @@
 #include "support/scenarios.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 constexpr Bytes one_millisecond{50'000'000};  // at line rate
@@ -20,7 +20,7 @@ JobEnd replay(std::vector<Program> programs, std::vector<Grouping> groupings = {
     job.gpus.push_back(gpu);
     job.workload.program_of.add(gpu.value);
   }
-  return run(cluster, {&job, 1}, make_flow_engine).ends[0];
+  return run_pass(cluster, {&job, 1}, flow::make_flow_engine).ends[0];
 }
 
 TEST_CASE("a slow transfer delays what waits for it, and the critical path says by how much") {
@@ -76,4 +76,4 @@ TEST_CASE("a receive with no send is a deadlock") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -5,7 +5,7 @@
 #include "support/random_scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 constexpr double roce_goodput = line_rate * 4096 / 4178;
@@ -103,4 +103,4 @@ TEST_CASE("with a tolerance random jobs end near the same time, carry the same b
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -6,7 +6,7 @@
 #include "support/imports.hpp"
 #include "support/property.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Two leaves of four hosts and four spines. Each host sends 5 GB to the other leaf, which takes 100 ms.
@@ -147,4 +147,4 @@ TEST_CASE("under random faults, any routing conserves bytes and leaves dead link
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

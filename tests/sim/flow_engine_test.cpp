@@ -11,7 +11,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("finish times equal a plain solver's on random fabrics and traffic") {
@@ -123,4 +123,4 @@ TEST_CASE("a run that would overflow the clock stops and says so") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -8,7 +8,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 Settings on(const std::string& file, int hosts, int seed = 1) {
@@ -124,4 +124,4 @@ TEST_CASE("a bad .cm file is an error that names the line") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

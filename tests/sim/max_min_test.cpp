@@ -8,8 +8,10 @@
 #include "support/property.hpp"
 #include "support/reference_solver.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
+
+using namespace flow;
 
 // A solver under random changes. Capacities and weights come from a few values, so that links often tie.
 class Trial {
@@ -115,4 +117,4 @@ TEST_CASE("after any changes the rates are those of progressive filling") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

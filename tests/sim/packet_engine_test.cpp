@@ -9,7 +9,7 @@
 #include "tools/process/process.hpp"
 #include "topology/routing/routing.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("packets reach the goodput that their headers leave") {
@@ -267,4 +267,4 @@ TEST_CASE("a forwarding loop on the way back stops a packet run") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Each NIC sends 100 GB/s in all.
@@ -132,4 +132,4 @@ TEST_CASE("the two engines agree on a mesh") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

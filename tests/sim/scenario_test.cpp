@@ -6,7 +6,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("an error gives the line, the column and the fix") {
@@ -90,4 +90,4 @@ TEST_CASE("every catalog entry has a source and can be used") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -8,7 +8,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 const std::vector<std::string> all_routings = {"ecmp", "ecmp", "spray", "adaptive", "minhop"};
@@ -21,7 +21,7 @@ struct PlacedScenario {
   // Faults may leave no route.
   [[nodiscard]] RunRecord pass(const RunOptions& options) const {
     try {
-      return run(cluster, jobs, make_flow_engine, options);
+      return run_pass(cluster, jobs, flow::make_flow_engine, options);
     } catch (const StuckError&) {
       if (options.plain) discard();
       throw;
@@ -134,7 +134,7 @@ TEST_CASE("a pass that is skipped would give the times that stand in for it") {
     // The diagnosis looks for no loss that is smaller than this.
     const Cluster adaptive = placed.cluster.with_routing({"adaptive"});
     EXPECT(!adaptive_is_uncontended(placed.cluster, placed.jobs) ||
-           times_agree(alone, run(adaptive, placed.jobs, make_flow_engine).times(), 1e-4));
+           times_agree(alone, run_pass(adaptive, placed.jobs, flow::make_flow_engine).times(), 1e-4));
   });
 }
 
@@ -161,4 +161,4 @@ TEST_CASE("a result names its passes and its tolerance") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -7,7 +7,7 @@
 #include "sim/flow/flow_engine.hpp"
 #include "support/catch.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 using Hops = std::map<std::pair<NodeId, EndpointId>, LinkId>;
@@ -97,7 +97,7 @@ TEST_CASE("finish times equal SimGrid's") {
   execute({.jobs = {&loaded.job, 1},
            .network = {NetworkSpec{}, Models{}, {}, 1, std::make_shared<ListedRouter>(fabric, loaded.hops)},
            .hooks = hooks},
-          make_flow_engine);
+          flow::make_flow_engine);
 
   std::ifstream expected(stem + ".expected");
   std::uint32_t flow = 0;
@@ -107,4 +107,4 @@ TEST_CASE("finish times equal SimGrid's") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -8,7 +8,7 @@
 #include "support/scenarios.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 const std::string far_apart = "hosts: 64, sites: {count: 2, distance_km: 100, oversubscription: 4}";
@@ -117,7 +117,7 @@ bool crosses_sites(const std::string& yaml, Purpose purpose) {
   const Cluster cluster(scenario);
   Warnings ignored;
   const std::vector<PlacedJob> jobs = place_jobs(cluster, scenario, ignored);
-  const RunRecord record = closim::run(cluster, jobs, scenario.main_engine(), {.link_loads = true});
+  const RunRecord record = run_pass(cluster, jobs, scenario.main_engine(), {.link_loads = true});
   const std::uint32_t wanted = record.loads->classes.of(Label{JobId{0}, purpose});
   return std::ranges::any_of(cluster.fabric().links().list(), [&](LinkId link) {
     return cluster.fabric().leaves_site(link) && record.loads->by_class(link)[wanted] > 0;
@@ -181,4 +181,4 @@ TEST_CASE("sites that cannot be built are refused with the fix") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

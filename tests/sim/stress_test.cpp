@@ -7,7 +7,7 @@
 #include "support/random_scenarios.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string draw_collective() {
@@ -228,4 +228,4 @@ TEST_CASE("no output shares standard output with --json, by any name") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

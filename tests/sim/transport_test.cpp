@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string message(const std::string& size) {
@@ -84,4 +84,4 @@ TEST_CASE("headers that outgrow 64 bits do not make a message short") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

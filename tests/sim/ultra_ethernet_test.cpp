@@ -4,7 +4,7 @@
 #include "support/property.hpp"
 #include "support/random_scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 constexpr double ultra_ethernet_goodput = line_rate * 4096 / 4222;
@@ -94,4 +94,4 @@ TEST_CASE(
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

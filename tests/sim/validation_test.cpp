@@ -13,8 +13,10 @@
 #include "tools/validate/tables.hpp"
 #include "workloads/training/memory.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
+
+using namespace validate;
 
 std::string validation_page() { return read_text_file(TEST_DATA "/../../docs/validation.md", {}); }
 
@@ -103,4 +105,4 @@ TEST_CASE("every published run fits its GPUs' memory, and at least half of each 
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

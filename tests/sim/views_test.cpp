@@ -9,7 +9,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Opens every part down to its hosts, and counts how often each host is reached.
@@ -125,4 +125,4 @@ TEST_CASE("a link lists flows exactly if it carried bytes") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

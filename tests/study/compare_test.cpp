@@ -5,7 +5,7 @@
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // One NIC in each host, and switches of 8 ports.
@@ -144,4 +144,4 @@ TEST_CASE("compare never chooses what cannot run, and counts failures in all or 
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -5,7 +5,7 @@
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 namespace {
 
@@ -155,4 +155,4 @@ TEST_CASE("design tries other seeds where ECMP could change the ranking") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -2,7 +2,7 @@
 #include "support/cli.hpp"
 #include "support/goodput.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 const std::string priced_site = R"(
@@ -55,4 +55,4 @@ TEST_CASE("no common price unseats a cluster that is cheaper and faster") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

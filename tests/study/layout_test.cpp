@@ -4,7 +4,7 @@
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 struct SmallSpace {
@@ -125,4 +125,4 @@ TEST_CASE("layout keeps what the job states, and writes a scenario that runs") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

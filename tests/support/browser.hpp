@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 // The page as the browser has built it, without its scripts. A message on the console fails the test.
 inline std::string open_page(const std::string& path) {
@@ -18,4 +18,4 @@ inline std::string open_page(const std::string& path) {
   return page.out.substr(0, page.out.find("<noscript>"));
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -6,7 +6,7 @@
 #include "support/catch.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 inline Outcome cli(std::vector<std::string> arguments, std::string_view input = {}) {
   arguments.insert(arguments.begin(), CLOSIM_PROGRAM);
@@ -26,4 +26,4 @@ inline Outcome shell_in(const ScratchFolder& folder, const std::string& script) 
   return run_program({"env", "--chdir=" + folder.path(), "bash", "-c", script, CLOSIM_PROGRAM});
 }
 
-}  // namespace closim
+}  // namespace closim::tests

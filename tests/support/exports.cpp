@@ -3,7 +3,7 @@
 #include "support/scenarios.hpp"
 #include "topology/formats/exports.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 Exported export_as(std::string_view name, const std::string& yaml) {
   Scenario scenario = read(yaml);
@@ -17,4 +17,4 @@ Exported export_as(std::string_view name, const std::string& yaml) {
   return exported;
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-namespace closim {
+namespace closim::tests {
 
 struct Exported {
   std::string text;
@@ -13,4 +13,4 @@ struct Exported {
 
 Exported export_as(std::string_view name, const std::string& yaml);
 
-}  // namespace closim
+}  // namespace closim::tests

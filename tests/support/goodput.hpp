@@ -4,7 +4,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 constexpr double minute = 60;
 constexpr double hour = 3600;
@@ -28,4 +28,4 @@ inline Result replay(const std::string& yaml, const std::string& rows, Settings 
   return operate(yaml, settings);
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -5,7 +5,7 @@
 #include "base/hash.hpp"
 #include "topology/formats/exports.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 std::string imported(const std::string& file, const std::string& routing) {
   return fmt::format("fabric: {{topology: import, file: '{}'}}\nnetwork: {{routing: {}}}\n", file, routing);
@@ -118,4 +118,4 @@ FabricText torus_of(std::size_t side) {
   return fabric;
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -6,7 +6,7 @@
 
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 std::string imported(const std::string& file, const std::string& routing = "minhop");
 // The path of one of the small inputs that once went wrong, such as "import-nvl72/s.yaml".
@@ -48,4 +48,4 @@ class FabricText {
 FabricText ring_of(std::size_t count, std::size_t hosts_each);
 FabricText torus_of(std::size_t side);
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -6,7 +6,7 @@
 
 #include "support/cli.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 using Flags = std::vector<std::string>;
 
@@ -63,4 +63,4 @@ struct LogComparison {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::tests

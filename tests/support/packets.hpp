@@ -12,7 +12,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 inline std::string packets(const std::string& fabric, const std::string& job,
                            const std::string& network = "") {
@@ -48,4 +48,4 @@ inline std::string result_on(std::uint32_t threads, const std::string& yaml) {
   return json.dump();
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 Counts per_tier(const FabricSummary& fabric, std::uint64_t TierSummary::*part) {
   Counts counts;
@@ -25,4 +25,4 @@ const BillLine& line_of(const Bill& bill, const std::string& network, const std:
   return *line;
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -3,7 +3,7 @@
 
 #include "sim/analysis/result.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 using Counts = std::vector<std::uint64_t>;
 
@@ -13,4 +13,4 @@ Counts per_tier(const FabricSummary& fabric, std::uint64_t TierSummary::*part);
 // The first of its kind.
 const BillLine& line_of(const Bill& bill, const std::string& network, const std::string& kind);
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -7,7 +7,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 std::uint32_t draw(std::uint32_t least, std::uint32_t most) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
@@ -31,4 +31,4 @@ void check_property(int cases, const std::function<void()>& property) {
   CHECK(result.is<rc::detail::SuccessResult>());
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace closim {
+namespace closim::tests {
 
 // Inside a property: a number from `least` to `most`.
 std::uint32_t draw(std::uint32_t least, std::uint32_t most);
@@ -14,6 +14,6 @@ void expect(bool condition, const char* what);
 
 void check_property(int cases, const std::function<void()>& property);
 
-}  // namespace closim
+}  // namespace closim::tests
 
-#define EXPECT(...) ::closim::expect((__VA_ARGS__), #__VA_ARGS__)
+#define EXPECT(...) ::closim::tests::expect((__VA_ARGS__), #__VA_ARGS__)

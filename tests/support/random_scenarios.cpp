@@ -6,7 +6,7 @@
 
 #include "support/property.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string placed_job(const std::string& work) {
@@ -89,4 +89,4 @@ std::string draw_dense_traffic(std::uint32_t gpus) {
                   std::min(gpus, 16U), draw_one({"3", "100"})));
 }
 
-}  // namespace closim
+}  // namespace closim::tests

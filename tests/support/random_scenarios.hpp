@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace closim {
+namespace closim::tests {
 
 std::string draw_one(const std::vector<std::string>& choices);
 
@@ -27,4 +27,4 @@ std::string draw_traffic(std::uint32_t gpus);
 // Enough unequal flows at once that most share a link with most others.
 std::string draw_dense_traffic(std::uint32_t gpus);
 
-}  // namespace closim
+}  // namespace closim::tests

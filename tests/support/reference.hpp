@@ -7,7 +7,7 @@
 
 #include "support/catch.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 inline std::string reference(const std::string& path) { return REFERENCE_DATA "/" + path; }
 
@@ -19,4 +19,4 @@ inline void require_reference(const std::string& folder) {
   FAIL((is_needed ? "There is no folder " : "Skipped, for lack of ") + reference(folder));
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -68,4 +68,4 @@ std::vector<double> reference_finish_times(const std::vector<double>& capacities
   return finish;
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace closim {
+namespace closim::tests {
 
 using WeightedPath = std::vector<std::pair<std::size_t, double>>;  // link and weight
 
@@ -20,4 +20,4 @@ struct ReferenceFlow {
 std::vector<double> reference_finish_times(const std::vector<double>& capacities,
                                            const std::vector<ReferenceFlow>& flows);
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/overrides.hpp"
-#include "sim/study/what_if.hpp"
+#include "sim/remedies/what_if.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 std::string simple(const std::string& fabric, const std::string& jobs) {
   return "fabric: {host: {gpus: 1, nics: 1, nic_speed: 400G}, " + fabric +
@@ -67,4 +67,4 @@ Recording record(const std::string& yaml, const Settings& settings) {
   return recording;
 }
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -7,7 +7,7 @@
 
 #include "sim/scenario/simulation.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 constexpr double line_rate = 50e9;  // bytes a second
 constexpr double gibibyte = 1U << 30U;
@@ -44,4 +44,4 @@ struct Recording {
 };
 Recording record(const std::string& yaml, const Settings& settings = {});
 
-}  // namespace closim
+}  // namespace closim::tests

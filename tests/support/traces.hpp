@@ -6,7 +6,7 @@
 
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 inline std::string trace(const std::string& format, const std::string& path, const std::string& more = "",
                          int hosts = 32) {
@@ -40,4 +40,4 @@ inline std::string work_node(std::uint64_t id, std::uint64_t operations, std::ui
                attribute("tensor_size", bytes) + more);
 }
 
-}  // namespace closim
+}  // namespace closim::tests

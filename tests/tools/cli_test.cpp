@@ -6,7 +6,7 @@
 #include "base/input_file.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("the tiny example gives the answers in its comments") {
@@ -190,4 +190,4 @@ TEST_CASE("the reference page of keys is current") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -4,7 +4,7 @@
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 const std::string cluster = "fabric: {hosts: 4, switch: qm9700}";
@@ -76,4 +76,4 @@ TEST_CASE("a timeline's slices never overlap on a thread, and end with the job")
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -3,7 +3,9 @@
 #include "support/catch.hpp"
 #include "tools/fuzz/targets.hpp"
 
-namespace closim {
+namespace closim::tests {
+
+using namespace fuzz;
 
 namespace {
 
@@ -46,4 +48,4 @@ TEST_CASE("every parser accepts its sample, and gives a result or an input error
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -1,7 +1,7 @@
 #include "support/catch.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Runs the build's check on a source tree of one file.
@@ -21,4 +21,4 @@ TEST_CASE("the build refuses an include against the order of the folders, and a 
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

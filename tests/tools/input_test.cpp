@@ -4,7 +4,7 @@
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 namespace {
 
@@ -135,4 +135,4 @@ TEST_CASE("a run that cannot fit the memory is refused unless it is forced") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -2,7 +2,7 @@
 #include "support/nccl_logs.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 const std::string sixteen_ranks = device_lines(0, 16) + result_row(1.875);
@@ -104,4 +104,4 @@ TEST_CASE("a range of sizes that cannot be run says which flag to change") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -2,12 +2,12 @@
 
 #include "base/csv.hpp"
 #include "base/input_file.hpp"
-#include "sim/study/nccl_log.hpp"
+#include "sim/calibration/nccl_log.hpp"
 #include "support/imports.hpp"
 #include "support/reference.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 LogComparison fault_log(const std::string& name) {
@@ -184,4 +184,4 @@ TEST_CASE("a collective's groups may take every so many ranks") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

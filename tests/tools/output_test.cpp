@@ -3,7 +3,7 @@
 #include "support/imports.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 namespace {
 
@@ -65,4 +65,4 @@ TEST_CASE("names from a user's files stay text in every output") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "support/cli.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 namespace {
 
@@ -52,4 +52,4 @@ TEST_CASE("a JSON Schema validator takes every example, and refuses an unknown k
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -8,7 +8,7 @@
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -160,4 +160,4 @@ TEST_CASE("a sweep's headline weighs savings against the fastest point, and comp
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -4,7 +4,7 @@
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 
 namespace {
 
@@ -55,4 +55,4 @@ TEST_CASE("a version 1 sweep folder resumes, and keeps its old results and its c
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -8,7 +8,7 @@
 #include "topology/plan/cages.hpp"
 #include "topology/routing/routing.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::vector<std::uint64_t> switches(const std::string& yaml) {
@@ -198,4 +198,4 @@ TEST_CASE("every routing joins any two ports of a plane by a shortest path") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

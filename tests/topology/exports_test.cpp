@@ -11,7 +11,7 @@
 #include "support/property.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::uint64_t occurrences(std::string_view text, std::string_view part) {
@@ -198,4 +198,4 @@ TEST_CASE("Slurm reads the topology export") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

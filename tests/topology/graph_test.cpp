@@ -9,7 +9,7 @@
 #include "support/random_scenarios.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string graph_in(const std::string& file, const std::string& more = "") {
@@ -176,4 +176,4 @@ TEST_CASE("a graph's names stay apart, and stay text, in its exports") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -6,7 +6,7 @@
 #include "support/cli.hpp"
 #include "support/imports.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string rails_dump() { return read_text_file(TEST_DATA "/opensm/rail-optimised/ibnetdiscover.txt", {}); }
@@ -119,4 +119,4 @@ TEST_CASE("an export imports as the same fabric, and trains in the same time") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -5,7 +5,7 @@
 #include "support/exports.hpp"
 #include "support/imports.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string listing(const std::string& name) { return TEST_DATA "/listings/" + name; }
@@ -101,4 +101,4 @@ TEST_CASE("a file from a tool that closim does not read is named, and the advice
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

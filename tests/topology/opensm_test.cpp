@@ -12,7 +12,7 @@
 #include "support/imports.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 constexpr const char* golden = TEST_DATA "/opensm/";
@@ -201,4 +201,4 @@ TEST_CASE("real fabrics import with their counts, and are routed as OpenSM route
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -7,7 +7,7 @@
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::uint64_t count_of(const Bill& bill, const std::string& kind, const std::string& item = "") {
@@ -159,4 +159,4 @@ TEST_CASE("a NIC is a part, which gives way when the ports no longer add up to i
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

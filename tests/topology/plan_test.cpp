@@ -8,7 +8,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("a SuperPOD of one to four units is NVIDIA's") {
@@ -143,4 +143,4 @@ TEST_CASE("the explanation gives the hosts that each number of tiers holds") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

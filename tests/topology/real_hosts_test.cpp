@@ -10,7 +10,7 @@
 #include "support/reference.hpp"
 #include "topology/import/hostlist.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Trays with four NDR adapters, on a leaf for each rail. A name may end in the rail that it has lost, as
@@ -287,4 +287,4 @@ TEST_CASE("distinct names stay distinct in every export, and stay as they are wh
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

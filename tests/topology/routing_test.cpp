@@ -6,7 +6,7 @@
 #include "support/imports.hpp"
 #include "topology/routing/routing.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string fat_tree(std::uint32_t hosts, std::uint32_t ports) {
@@ -135,4 +135,4 @@ TEST_CASE("switches that hash alike leave most core links idle") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

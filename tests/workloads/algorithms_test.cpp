@@ -11,7 +11,7 @@
 #include "support/scenarios.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 constexpr double buffer_seconds = gibibyte / line_rate;
@@ -214,4 +214,4 @@ TEST_CASE("the packet engine refuses what its switches cannot do") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -7,7 +7,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Every port has a leaf of its own with so many uplinks that each queue pair's hash shows as one of them.
@@ -153,4 +153,4 @@ TEST_CASE("auto takes PAT for small pieces, and only with one rank in each NVLin
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -7,7 +7,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string on_one_switch(std::uint32_t ranks, const std::string& job) {
@@ -80,4 +80,4 @@ TEST_CASE("an all-to-all too large to hold is refused with an estimate") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

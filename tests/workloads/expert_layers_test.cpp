@@ -7,7 +7,7 @@
 #include "workloads/training/rank_groups.hpp"
 #include "workloads/training/sizes.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string mixture_job(const std::string& fabric, const std::string& keys) {
@@ -116,4 +116,4 @@ TEST_CASE("keys for experts are refused on a dense model") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

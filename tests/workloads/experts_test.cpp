@@ -9,7 +9,7 @@
 #include "workloads/training/cost_model.hpp"
 #include "workloads/training/memory.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TrainingSpec spec_of(const std::string& training) {
@@ -145,4 +145,4 @@ TEST_CASE("fragmented placement keeps runs of hosts together") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

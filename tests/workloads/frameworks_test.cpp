@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 constexpr double llama_layer = 218'103'808;  // parameters of Llama 3 8B, without its norms
@@ -142,4 +142,4 @@ TEST_CASE("runs that were really made fit in memory, and Llama 3 70B without a p
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -6,7 +6,7 @@
 #include "support/scenarios.hpp"
 #include "workloads/mig/mig_parted.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 using SliceCounts = std::map<std::string, std::uint32_t>;
@@ -175,4 +175,4 @@ TEST_CASE("closim mig shows what fits although the scenario's own slices do not,
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -4,7 +4,7 @@
 #include "support/scenarios.hpp"
 #include "workloads/mig/mig_parted.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 std::string sliced(const std::string& entries, const std::string& jobs = "") {
@@ -112,4 +112,4 @@ TEST_CASE("every MIG family that a scenario may name has profiles") {
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

@@ -2,7 +2,7 @@
 #include "support/imports.hpp"
 #include "support/traces.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 nlohmann::json run_fault(const std::string& folder, const std::string& setting = "seed=1") {
@@ -139,4 +139,4 @@ TEST_CASE("hosts that cannot run a GOAL trace's NICs say what to change") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

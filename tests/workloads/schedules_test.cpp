@@ -8,7 +8,7 @@
 #include "workloads/training/memory.hpp"
 #include "workloads/training/stage_program.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // Layers of two bytes a token cost nothing to send or to update, so only the measured times count.
@@ -136,4 +136,4 @@ TEST_CASE("the estimate of a job's operations is within a factor of 4") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -3,7 +3,7 @@
 #include "support/traces.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // A mistake replaces `right` with `wrong` in a good file, so the good file is what its advice leads to.
@@ -139,4 +139,4 @@ TEST_CASE("the advice for Chakra's process groups leads to the right time") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

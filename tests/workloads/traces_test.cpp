@@ -8,7 +8,7 @@
 #include "support/traces.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 double replay_text(const std::string& format, const std::string& text) {
@@ -246,4 +246,4 @@ TEST_CASE("xz files of every preset open, and a larger dictionary is named as th
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::tests

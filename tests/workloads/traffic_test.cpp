@@ -4,7 +4,7 @@
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 TEST_CASE("an incast takes the time of all its bytes on one link") {
@@ -74,4 +74,4 @@ TEST_CASE("random placement moves whole hosts, and follows the seed") {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

@@ -9,7 +9,7 @@
 #include "support/property.hpp"
 #include "support/scenarios.hpp"
 
-namespace closim {
+namespace closim::tests {
 namespace {
 
 // A vocabulary of one makes the head free, and fast memory the embedding and the optimizer, so stages are
@@ -96,4 +96,4 @@ TEST_CASE("Meta's fabric trains Llama 3 405B within 15% of the published 400 TFL
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::tests

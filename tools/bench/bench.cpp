@@ -8,7 +8,7 @@
 
 #include "base/schema.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 struct Suite {
@@ -94,11 +94,11 @@ void Bench::check(std::string_view what, double value, std::string_view relation
   misses_ += met ? 0 : 1;
 }
 
-}  // namespace closim
+}  // namespace closim::bench
 
 int main(int argc, char** argv) {
   try {
-    return closim::run_suites({argv + 1, argv + argc});
+    return closim::bench::run_suites({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

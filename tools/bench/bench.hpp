@@ -8,7 +8,7 @@
 
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::bench {
 
 // The factor by which a time may pass a target such as "about a minute".
 constexpr double about = 1.25;
@@ -66,4 +66,4 @@ void python_suite(Bench& bench);
 void explorer_suite(Bench& bench);
 void build_suite(Bench& bench);
 
-}  // namespace closim
+}  // namespace closim::bench

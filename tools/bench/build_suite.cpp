@@ -4,7 +4,7 @@
 
 #include "tools/bench/bench.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 double cpu_seconds_of_children() {
@@ -31,4 +31,4 @@ void build_suite(Bench& bench) {
   bench.at_most(fmt::format("share of the baseline's {:.0f} s", theirs), ours / theirs, 0.6);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -8,7 +8,7 @@
 #include "tools/bench/bench.hpp"
 #include "topology/routing/routing.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 5> jobs = {{
@@ -58,4 +58,4 @@ void engines_suite(Bench& bench) {
   bench.at_most("largest difference with no warning, percent", 100 * worst_unwarned, 10);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -4,7 +4,7 @@
 
 #include "tools/bench/bench.hpp"
 
-namespace closim {
+namespace closim::bench {
 
 void explorer_suite(Bench& bench) {
   const nlohmann::json figures =
@@ -23,4 +23,4 @@ void explorer_suite(Bench& bench) {
   check("page_bytes", "megabytes of a saved page", 1e6, 5);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "tools/bench/bench.hpp"
 
-namespace closim {
+namespace closim::bench {
 
 void goodput_suite(Bench& bench) {
   const auto measure = [](const std::string& command) {
@@ -22,4 +22,4 @@ void goodput_suite(Bench& bench) {
   bench.at_most("its peak memory, GB", months["run"]["peak_rss_bytes"].get<double>() / 1e9, 4);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

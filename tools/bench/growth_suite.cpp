@@ -6,7 +6,7 @@
 #include "tools/bench/bench.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 std::string many_jobs(std::uint32_t jobs) {
@@ -130,4 +130,4 @@ void growth_suite(Bench& bench) {
   fmt::print("{}", table.text());
 }
 
-}  // namespace closim
+}  // namespace closim::bench

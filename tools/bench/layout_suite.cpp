@@ -4,7 +4,7 @@
 
 #include "tools/bench/bench.hpp"
 
-namespace closim {
+namespace closim::bench {
 
 void layout_suite(Bench& bench) {
   const auto minutes = [](const std::string& scenario, std::string_view input = {}) {
@@ -32,4 +32,4 @@ void walkthrough_suite(Bench& bench) {
   bench.at_most("the walkthrough's study, minutes", study.seconds / 60, 15 * about);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -6,7 +6,7 @@
 #include "tools/bench/bench.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 std::vector<std::string> permutation(const std::string& example, int hosts, int ports,
@@ -83,4 +83,4 @@ void packet_suite(Bench& bench) {
   bench.at_most("131,072 hosts, GiB", memory / (1U << 30U), 4);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "tools/bench/bench.hpp"
 
-namespace closim {
+namespace closim::bench {
 
 void python_suite(Bench& bench) {
   const std::string python = "/usr/bin/python3";
@@ -28,4 +28,4 @@ void python_suite(Bench& bench) {
   bench.at_most("seconds for a million links", links_s / links * 1e6, 1 * about);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

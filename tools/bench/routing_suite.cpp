@@ -8,7 +8,7 @@
 #include "tools/process/opensm.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 constexpr const char* verbose = "0x07";
@@ -68,4 +68,4 @@ void opensm_suite(Bench& bench) {
   bench.at_most("a full subnet, GiB", most_memory / (1U << 30U), 2);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -5,7 +5,7 @@
 #include "tools/bench/bench.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 constexpr double gibibyte = 1U << 30U;
@@ -77,4 +77,4 @@ void faults_suite(Bench& bench) {
   bench.at_most("run time with faults over healthy", damaged / healthy, 2);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -14,7 +14,7 @@
 #include "base/input_file.hpp"
 #include "base/stopwatch.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 namespace s4u = simgrid::s4u;
@@ -83,7 +83,7 @@ void compare(const s4u::Engine& engine, const std::string& links_file, const std
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::bench
 
 int main(int argc, char** argv) {
   try {
@@ -94,7 +94,7 @@ int main(int argc, char** argv) {
          {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:0", "maxmin/precision:1e-10"}) {
       simgrid::s4u::Engine::set_config(setting);
     }
-    closim::compare(engine, argv[1], argv[2]);
+    closim::bench::compare(engine, argv[1], argv[2]);
     return 0;
   } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

@@ -8,7 +8,7 @@
 #include "tools/bench/bench.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 constexpr int closim_runs = 5;
@@ -92,4 +92,4 @@ void simgrid_suite(Bench& bench) {
                 1e-6);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -7,7 +7,7 @@
 #include "tools/bench/bench.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 constexpr double baseline_limit_s = 600;
@@ -68,4 +68,4 @@ void speed_suite(Bench& bench) {
   fmt::print("{}", table.text());
 }
 
-}  // namespace closim
+}  // namespace closim::bench

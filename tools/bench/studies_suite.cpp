@@ -6,7 +6,7 @@
 #include "tools/bench/bench.hpp"
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::bench {
 
 namespace {
 
@@ -54,4 +54,4 @@ void studies_suite(Bench& bench) {
   bench.at_most("designing for 102,400 GPUs, minutes", design.seconds / 60, 10);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

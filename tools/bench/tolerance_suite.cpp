@@ -7,7 +7,7 @@
 
 #include "tools/bench/bench.hpp"
 
-namespace closim {
+namespace closim::bench {
 namespace {
 
 struct Case {
@@ -78,4 +78,4 @@ void steps_suite(Bench& bench) {
   bench.at_most("longest simulation, minutes", longest / 60, 5);
 }
 
-}  // namespace closim
+}  // namespace closim::bench

@@ -8,7 +8,7 @@
 #include "tools/cli/console.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 constexpr std::size_t fields_listed = 4;
@@ -96,4 +96,4 @@ Command catalog_command() {
           run_catalog};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -8,7 +8,7 @@
 #include "sim/scenario/simulation.hpp"
 #include "tools/cli/console.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 void run_check(const Arguments& arguments) {
@@ -40,4 +40,4 @@ Command check_command() {
           run_check};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

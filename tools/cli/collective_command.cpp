@@ -7,14 +7,14 @@
 
 #include "base/format.hpp"
 #include "base/overrides.hpp"
-#include "sim/study/fit.hpp"
+#include "sim/calibration/fit.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/progress_bar.hpp"
 #include "tools/report/size_table.hpp"
 #include "topology/fabric/gpu_names.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 constexpr std::size_t most_sizes = 1000;
@@ -289,4 +289,4 @@ Command collective_command() {
           run_collective};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

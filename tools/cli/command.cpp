@@ -1,6 +1,6 @@
 #include "tools/cli/command.hpp"
 
-namespace closim {
+namespace closim::cli {
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands = {
@@ -11,4 +11,4 @@ const std::vector<Command>& all_commands() {
   return commands;
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -9,7 +9,7 @@
 #include "base/parse_units.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::cli {
 
 struct Parameter {
   std::string_view name;         // a flag such as "--flows", or a positional such as "SCENARIO"
@@ -79,4 +79,4 @@ Command catalog_command();
 Command schema_command();
 Command completion_command();
 
-}  // namespace closim
+}  // namespace closim::cli

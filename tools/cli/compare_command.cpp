@@ -1,14 +1,14 @@
 // closim compare
 #include <nlohmann/json.hpp>
 
-#include "tools/answers/answers.hpp"
 #include "tools/cli/console.hpp"
+#include "tools/commands/answers.hpp"
 #include "tools/pages/compare_page.hpp"
 #include "tools/pages/saved_page.hpp"
 #include "tools/report/compare_text.hpp"
 #include "tools/report/progress_bar.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 void run_compare(const Arguments& arguments) {
@@ -21,7 +21,8 @@ void run_compare(const Arguments& arguments) {
                       std::back_inserter(taken));
   const auto html = open_output(arguments, "--html", taken);
 
-  const Comparison comparison = compare(sources, arguments.force, ProgressBar(!arguments.quiet).updater());
+  const Comparison comparison =
+      compare_scenarios(sources, arguments.force, ProgressBar(!arguments.quiet).updater());
   print_warnings(comparison.warnings, arguments);
   if (html) html->save(saved_page(compare_page(comparison)));
   arguments.json ? print_json(compare_json(comparison)) : print(compare_report(comparison).text());
@@ -43,4 +44,4 @@ Command compare_command() {
           run_compare};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -7,7 +7,7 @@
 #include "topology/routing/routing.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
-namespace closim {
+namespace closim::cli {
 
 namespace {
 
@@ -92,4 +92,4 @@ Command completion_command() {
           run_completion};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -12,7 +12,7 @@
 #include "tools/report/progress_bar.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 // The part of the pattern between %^ and %$ is colored on a terminal, unless NO_COLOR is set.
@@ -96,4 +96,4 @@ void print_result(const Result& result, const Arguments& arguments) {
 
 void print_error(std::string_view message) { standard_error("%^%v%$").error(printable(message)); }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -11,7 +11,7 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/keep_scenarios.hpp"
 
-namespace closim {
+namespace closim::cli {
 
 // Both apply --set.
 void apply_overrides(Value& document, const Arguments& arguments);
@@ -42,4 +42,4 @@ void print_warnings(const Warnings& warnings, const Arguments& arguments);
 void print_result(const Result& result, const Arguments& arguments);
 void print_error(std::string_view message);
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -3,14 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include "base/overrides.hpp"
-#include "tools/answers/answers.hpp"
 #include "tools/cli/console.hpp"
+#include "tools/commands/answers.hpp"
 #include "tools/pages/design_page.hpp"
 #include "tools/pages/result_page.hpp"
 #include "tools/pages/saved_page.hpp"
 #include "tools/report/progress_bar.hpp"
 
-namespace closim {
+namespace closim::cli {
 
 namespace {
 
@@ -103,4 +103,4 @@ Command design_command() {
       run_design};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -7,7 +7,7 @@
 #include "tools/cli/console.hpp"
 #include "topology/formats/exports.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 // Removes the files of switches that an earlier export had and this one lacks.
@@ -78,4 +78,4 @@ Command export_command() {
       run_export};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -3,7 +3,7 @@
 #include "tools/pages/result_page.hpp"
 #include "tools/pages/saved_page.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 void run_goodput(const Arguments& arguments) {
@@ -29,4 +29,4 @@ Command goodput_command() {
           run_goodput};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

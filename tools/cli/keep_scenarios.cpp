@@ -4,9 +4,9 @@
 
 #include "base/input_file.hpp"
 #include "base/problems.hpp"
-#include "tools/answers/answers.hpp"
+#include "tools/commands/answers.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 // A larger file is known by its name alone, since parsing an old table of flows would take seconds.
@@ -32,4 +32,4 @@ void keep_scenarios(const std::filesystem::path& path, OutputKind kind, const Lo
                                  is_scenario ? "scenario" : "YAML file", path.string()));
 }
 
-}  // namespace closim
+}  // namespace closim::cli

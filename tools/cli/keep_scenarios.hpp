@@ -6,7 +6,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::cli {
 
 enum class OutputKind : std::uint8_t { not_yaml, other_yaml, chosen_scenario };
 
@@ -14,4 +14,4 @@ enum class OutputKind : std::uint8_t { not_yaml, other_yaml, chosen_scenario };
 // earlier one.
 void keep_scenarios(const std::filesystem::path& path, OutputKind kind, const Location& named_at);
 
-}  // namespace closim
+}  // namespace closim::cli

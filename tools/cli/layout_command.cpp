@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "base/overrides.hpp"
-#include "tools/answers/answers.hpp"
 #include "tools/cli/console.hpp"
+#include "tools/commands/answers.hpp"
 #include "tools/report/progress_bar.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 ScenarioSource layout_source(const Arguments& arguments) {
@@ -60,4 +60,4 @@ Command layout_command() {
           run_layout};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

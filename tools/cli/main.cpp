@@ -12,7 +12,7 @@
 #include <mimalloc.h>
 #endif
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 enum ExitStatus : int { done = 0, failed = 1, bad_input = 2, stuck = 3 };
@@ -94,7 +94,7 @@ int parse_and_run(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace closim
+}  // namespace closim::cli
 
 int main(int argc, char** argv) {
 #ifdef CLOSIM_MIMALLOC
@@ -104,17 +104,17 @@ int main(int argc, char** argv) {
   // A file that outgrows its limit is then an error like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
-    return closim::parse_and_run(argc, argv);
+    return closim::cli::parse_and_run(argc, argv);
   } catch (const closim::InputError& error) {
-    closim::print_error(error.what());
-    return closim::bad_input;
+    closim::cli::print_error(error.what());
+    return closim::cli::bad_input;
   } catch (const closim::StuckError& error) {
-    closim::print_error(fmt::format("closim: the simulation cannot finish: {}", error.what()));
-    return closim::stuck;
+    closim::cli::print_error(fmt::format("closim: the simulation cannot finish: {}", error.what()));
+    return closim::cli::stuck;
   } catch (const std::bad_alloc&) {
-    closim::print_error("closim: out of memory; try a smaller fabric or job");
+    closim::cli::print_error("closim: out of memory; try a smaller fabric or job");
   } catch (const std::exception& error) {
-    closim::print_error(fmt::format("closim: {}", error.what()));
+    closim::cli::print_error(fmt::format("closim: {}", error.what()));
   }
-  return closim::failed;
+  return closim::cli::failed;
 }

@@ -6,7 +6,7 @@
 #include "tools/report/mig_report.hpp"
 #include "workloads/mig/mig_parted.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 // The scenario's own slices are left out, as they may be the ones that do not fit.
@@ -50,4 +50,4 @@ Command mig_command() {
           run_mig};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

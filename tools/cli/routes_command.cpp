@@ -1,7 +1,7 @@
 // closim routes
 #include "tools/cli/console.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 void run_routes(const Arguments& arguments) {
@@ -27,4 +27,4 @@ Command routes_command() {
           run_routes};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -1,14 +1,14 @@
 // closim run
 #include "base/overrides.hpp"
+#include "sim/remedies/what_if.hpp"
 #include "sim/scenario/simulation.hpp"
-#include "sim/study/what_if.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/pages/result_page.hpp"
 #include "tools/pages/saved_page.hpp"
 #include "tools/report/csv_rows.hpp"
 #include "tools/report/timeline.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 void run_scenario(const Arguments& arguments) {
@@ -71,4 +71,4 @@ Command run_command() {
           run_scenario};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -4,7 +4,7 @@
 #include "tools/cli/console.hpp"
 #include "tools/report/schema_documents.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 void run_schema(const Arguments& arguments) {
@@ -22,4 +22,4 @@ Command schema_command() {
           run_schema};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -5,7 +5,7 @@
 #include "tools/cli/console.hpp"
 #include "tools/serve/server.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 void run_serve(const Arguments& arguments) {
@@ -19,9 +19,9 @@ void run_serve(const Arguments& arguments) {
   // The estimate of a run's memory can fall short, and the server must outlive that run. The browser needs
   // memory too.
   if (!arguments.force) limit_memory(machine_memory() / 5 * 4);
-  Explorer explorer(
+  serve::Explorer explorer(
       {arguments.has("SCENARIO") ? arguments["SCENARIO"] : "tiny", arguments.overrides, arguments.force});
-  serve(explorer, port, [&](const std::string& address) {
+  serve::run_server(explorer, port, [&](const std::string& address) {
     print(arguments.json ? json_text({{"address", address}}, -1) + '\n' : address + '\n');
     if (!arguments.json && !arguments.quiet)
       print("Open that address in a browser. Ctrl-C stops the server.\n");
@@ -39,4 +39,4 @@ Command serve_command() {
           run_serve};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

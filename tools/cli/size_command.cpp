@@ -7,7 +7,7 @@
 #include "tools/pages/result_page.hpp"
 #include "tools/pages/saved_page.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 // Each sets the fabric key of its name.
@@ -66,4 +66,4 @@ Command size_command() {
           run_size};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -9,7 +9,7 @@
 #include "base/diagnostics.hpp"
 #include "tools/report/shell.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 std::vector<std::string> split_options(const std::string& options) {
@@ -61,4 +61,4 @@ bool run_slurm_array(const std::vector<std::string>& command, std::uint32_t task
   return waitpid(child, &status, 0) == child && status == 0;
 }
 
-}  // namespace closim
+}  // namespace closim::cli

@@ -4,16 +4,16 @@
 #include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
-#include "tools/answers/answers.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/slurm_array.hpp"
+#include "tools/commands/answers.hpp"
 #include "tools/pages/saved_page.hpp"
 #include "tools/pages/sweep_page.hpp"
 #include "tools/report/progress_bar.hpp"
 #include "tools/report/sweep_text.hpp"
 
-namespace closim {
+namespace closim::cli {
 namespace {
 
 constexpr std::uint32_t usual_shards = 16;
@@ -161,4 +161,4 @@ Command sweep_command() {
           run_sweep};
 }
 
-}  // namespace closim
+}  // namespace closim::cli

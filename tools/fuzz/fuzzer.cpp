@@ -5,7 +5,7 @@
 #include "base/parallel.hpp"
 #include "tools/fuzz/targets.hpp"
 
-namespace closim {
+namespace closim::fuzz {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -18,4 +18,4 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::abort();
 }
 
-}  // namespace closim
+}  // namespace closim::fuzz

@@ -6,10 +6,10 @@
 
 #include "base/input_file.hpp"
 #include "base/line_scanner.hpp"
+#include "sim/calibration/nccl_log.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/scenario/simulation.hpp"
-#include "sim/study/nccl_log.hpp"
-#include "sim/study/sweep_table.hpp"
+#include "sim/sweep/sweep_table.hpp"
 #include "tools/pages/fabric_map.hpp"
 #include "tools/pages/result_page.hpp"
 #include "tools/pages/sweep_page.hpp"
@@ -17,7 +17,7 @@
 #include "tools/report/sweep_text.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::fuzz {
 
 namespace {
 
@@ -166,4 +166,4 @@ bool feed(const FuzzTarget& target, std::string_view input) {
   return true;
 }
 
-}  // namespace closim
+}  // namespace closim::fuzz

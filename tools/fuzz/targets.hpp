@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace closim {
+namespace closim::fuzz {
 
 struct FuzzTarget {
   std::string_view sample;                         // a file in samples/
@@ -19,4 +19,4 @@ std::string sample_of(const FuzzTarget& target);
 // Returns whether the input was accepted. Any exception but InputError and StuckError is a bug.
 bool feed(const FuzzTarget& target, std::string_view input);
 
-}  // namespace closim
+}  // namespace closim::fuzz

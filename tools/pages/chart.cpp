@@ -2,7 +2,7 @@
 
 #include "tools/report/shell.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 namespace {
 
 Json points_json(const std::vector<ChartPoint>& points) {
@@ -56,4 +56,4 @@ Json json_of(const BarChart& chart) {
           {"bars", bars}};
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

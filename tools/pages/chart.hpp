@@ -3,7 +3,7 @@
 
 #include "tools/pages/page.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 struct ChartPoint {
   double x = 0;
@@ -70,4 +70,4 @@ struct AxisUnit {
   double factor;  // from seconds, dollars or watts
 };
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -7,7 +7,7 @@
 #include "tools/report/compare_text.hpp"
 #include "tools/report/economics_text.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 namespace {
 
 // A bar for each result that makes tokens, the cheapest first.
@@ -48,4 +48,4 @@ Page compare_page(const Comparison& comparison) {
   return page;
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -1,11 +1,11 @@
 // The page of a comparison.
 #pragma once
 
-#include "sim/study/comparison.hpp"
+#include "sim/compare/comparison.hpp"
 #include "tools/pages/page.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 Page compare_page(const Comparison& comparison);
 
-}  // namespace closim
+}  // namespace closim::inline pages

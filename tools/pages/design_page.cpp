@@ -7,7 +7,7 @@
 #include "tools/pages/result_page.hpp"
 #include "tools/report/design_text.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 namespace {
 
@@ -47,4 +47,4 @@ Page design_page(const DesignResult& result, const std::optional<Result>& chosen
   return page;
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

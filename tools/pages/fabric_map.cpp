@@ -11,7 +11,7 @@
 #include "tools/report/links_text.hpp"
 #include "tools/report/packet_text.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 namespace {
 
 constexpr std::string_view switch_prefix = "switch/";
@@ -291,4 +291,4 @@ Json FabricMap::flow(std::string_view number, const FlowIndex& index) const {
                  (hosts_drawn ? Scope() : scopes_.around(hosts).back()).id(), path);
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

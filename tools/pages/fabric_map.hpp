@@ -11,7 +11,7 @@
 #include "tools/pages/page.hpp"
 #include "tools/pages/part_details.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 class FabricMap {
  public:
@@ -47,4 +47,4 @@ class FabricMap {
   FabricView whole_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -6,7 +6,7 @@
 
 #include "tools/report/links_text.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 Json search_fabric(const Fabric& fabric, const Scopes& scopes, std::string_view text) {
   constexpr std::size_t most_found = 10;
@@ -48,4 +48,4 @@ Json search_fabric(const Fabric& fabric, const Scopes& scopes, std::string_view 
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

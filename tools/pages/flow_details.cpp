@@ -6,7 +6,7 @@
 #include "sim/views/views.hpp"
 #include "topology/formats/export_input.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 std::string flow_name(const Fabric& fabric, const IndexedFlow& flow) {
   return gpu_name(fabric, flow.edge.source) + " > " + gpu_name(fabric, flow.edge.destination);
@@ -40,4 +40,4 @@ Report flow_report(const Result& result, const IndexedFlow& flow) {
       .line(flow.links.empty() ? "It is sprayed over all its shortest paths. This is one of them." : "");
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -5,7 +5,7 @@
 #include "sim/views/flow_index.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 // "host0/gpu1 > host9/gpu1"
 std::string flow_name(const Fabric& fabric, const IndexedFlow& flow);
@@ -14,4 +14,4 @@ std::string flow_name(const Fabric& fabric, const IndexedFlow& flow);
 Report flows_report(const Result& result, const FlowIndex& index, std::span<const PairFlowId> flows);
 Report flow_report(const Result& result, const IndexedFlow& flow);
 
-}  // namespace closim
+}  // namespace closim::inline pages

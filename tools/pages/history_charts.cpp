@@ -9,7 +9,7 @@
 #include "sim/views/views.hpp"
 #include "tools/report/packet_text.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 namespace {
 
@@ -139,4 +139,4 @@ BarChart months_chart(const Goodput& goodput) {
   return chart;
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -3,11 +3,11 @@
 
 #include "tools/pages/chart.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 // The result must have its views and its congestion.
 std::vector<Chart> history_charts(const Result& result);
 
 BarChart months_chart(const Goodput& goodput);
 
-}  // namespace closim
+}  // namespace closim::inline pages

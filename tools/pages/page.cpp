@@ -5,7 +5,7 @@
 #include "tools/pages/fabric_map.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 namespace {
 
 constexpr std::array<std::string_view, 8> topic_titles = {
@@ -72,4 +72,4 @@ Json Page::json() const {
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

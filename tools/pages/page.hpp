@@ -9,7 +9,7 @@
 #include "sim/analysis/result_json.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 class FabricMap;
 
@@ -44,4 +44,4 @@ class Page {
   std::map<Report::Topic, std::vector<Json>> sections_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -8,7 +8,7 @@
 #include "tools/report/links_text.hpp"
 #include "tools/report/packet_text.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 namespace {
 
 constexpr std::size_t most_nodes_listed = 20;
@@ -204,4 +204,4 @@ Report PartDetails::of_cables(std::span<const CableId> cables, std::size_t most)
                 : "");
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

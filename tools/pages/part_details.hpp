@@ -5,7 +5,7 @@
 #include "sim/views/cable_loads.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 // The result must have its views.
 class PartDetails {
@@ -37,4 +37,4 @@ class PartDetails {
 
 ViewLoad load_of_nodes(const Fabric& fabric, const CableLoads& loads, std::span<const NodeId> nodes);
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -10,7 +10,7 @@
 #include "tools/report/headline.hpp"
 #include "tools/report/terminal.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 namespace {
 
@@ -73,4 +73,4 @@ Page result_page(const Result& result) {
   return page;
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -4,7 +4,7 @@
 #include "sim/analysis/observer.hpp"
 #include "tools/pages/timeline_chart.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 // Asks for what a page draws, if one is wanted.
 inline Observer page_observer(bool wanted = true) {
@@ -15,4 +15,4 @@ inline Observer page_observer(bool wanted = true) {
 void add_result(const Result& result, Page& page);
 Page result_page(const Result& result);
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -6,7 +6,7 @@
 
 #include "tools/pages/fabric_map.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 namespace {
 
 // The whole file stays under 5 MB.
@@ -102,4 +102,4 @@ std::string saved_page(const Page& page) {
   return html + '\n';
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -4,7 +4,7 @@
 #include "base/embedded.hpp"
 #include "tools/pages/page.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 // What tools/web/build.js makes.
 std::span<const EmbeddedFile> web_files();
@@ -15,4 +15,4 @@ std::string_view explorer_html();
 // One file that needs no network. It holds as many of the map's answers as fit in it.
 std::string saved_page(const Page& page);
 
-}  // namespace closim
+}  // namespace closim::inline pages

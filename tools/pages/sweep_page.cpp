@@ -10,7 +10,7 @@
 #include "tools/pages/chart.hpp"
 #include "tools/report/sweep_text.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 namespace {
 
 std::optional<double> plain_number(const std::string& text) {
@@ -156,4 +156,4 @@ Page sweep_page(const std::string& name, const SweepSummary& summary) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

@@ -1,11 +1,11 @@
 // The page of a sweep.
 #pragma once
 
-#include "sim/study/sweep_table.hpp"
+#include "sim/sweep/sweep_table.hpp"
 #include "tools/pages/page.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 Page sweep_page(const std::string& name, const SweepSummary& summary);
 
-}  // namespace closim
+}  // namespace closim::inline pages

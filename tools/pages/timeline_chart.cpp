@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "tools/pages/chart.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 namespace {
 
 constexpr std::size_t most_bars = 2000;
@@ -72,4 +72,4 @@ Json timeline_json(const JobResult& job, Time start) {
           {"bars", bars}};
 }
 
-}  // namespace closim
+}  // namespace closim::inline pages

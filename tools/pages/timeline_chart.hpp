@@ -3,7 +3,7 @@
 
 #include "tools/pages/page.hpp"
 
-namespace closim {
+namespace closim::inline pages {
 
 // Ranks of each job that its timeline shows.
 constexpr std::uint32_t ranks_on_page = 16;
@@ -11,4 +11,4 @@ constexpr std::uint32_t ranks_on_page = 16;
 // Null if the job has no timeline. Times count from `start`.
 Json timeline_json(const JobResult& job, Time start);
 
-}  // namespace closim
+}  // namespace closim::inline pages

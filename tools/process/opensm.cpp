@@ -4,7 +4,7 @@
 
 #include "tools/process/process.hpp"
 
-namespace closim {
+namespace closim::inline process {
 
 OpenSmRun run_opensm(const std::string& fabric, const std::string& engine,
                      const std::vector<std::string>& flags, const std::string& log_level) {
@@ -22,4 +22,4 @@ OpenSmRun run_opensm(const std::string& fabric, const std::string& engine,
   return run;
 }
 
-}  // namespace closim
+}  // namespace closim::inline process

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace closim {
+namespace closim::inline process {
 
 struct OpenSmRun {
   std::string engine;  // that ran
@@ -16,4 +16,4 @@ struct OpenSmRun {
 OpenSmRun run_opensm(const std::string& fabric, const std::string& engine,
                      const std::vector<std::string>& flags = {}, const std::string& log_level = "0x43");
 
-}  // namespace closim
+}  // namespace closim::inline process

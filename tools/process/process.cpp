@@ -13,7 +13,7 @@
 
 #include "base/stopwatch.hpp"
 
-namespace closim {
+namespace closim::inline process {
 
 ScratchFolder::ScratchFolder() {
   std::string pattern = (std::filesystem::temp_directory_path() / "closim-XXXXXX").string();
@@ -68,4 +68,4 @@ Outcome run_checked(const std::vector<std::string>& command, std::string_view in
   return outcome;
 }
 
-}  // namespace closim
+}  // namespace closim::inline process

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace closim {
+namespace closim::inline process {
 
 // A folder that is removed with all that is in it.
 class ScratchFolder {
@@ -38,4 +38,4 @@ Outcome run_program(std::vector<std::string> command, std::string_view input = {
 // The same, but throws unless it succeeds.
 Outcome run_checked(const std::vector<std::string>& command, std::string_view input = {});
 
-}  // namespace closim
+}  // namespace closim::inline process

@@ -110,7 +110,8 @@ Reply compare_sources(std::vector<ScenarioSource> sources, const std::vector<std
   for (ScenarioSource& source : sources) source.cancel = call.cancel;
   Reply reply;
   call.perform([&](const OnProgress& on_progress) {
-    const Comparison comparison = compare(sources_to_compare(sources, settings), call.forced, on_progress);
+    const Comparison comparison =
+        compare_scenarios(sources_to_compare(sources, settings), call.forced, on_progress);
     reply = reply_with(compare_json(comparison), compare_report(comparison).text(), comparison.warnings);
   });
   return reply;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/scenario/simulation.hpp"
-#include "tools/answers/answers.hpp"
+#include "tools/commands/answers.hpp"
 #include "tools/report/progress.hpp"
 
 namespace closim::python {

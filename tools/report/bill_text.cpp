@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 Table bill_table(const Bill& bill) {
   Table table("lllrrr", {{"Network", "Part", "", "Count", "Cost", "Power"}});
@@ -34,4 +34,4 @@ void report_bill(const FabricSummary& fabric, bool itemized, Report& report) {
       .blank_line();
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,11 +6,11 @@
 #include "sim/analysis/result.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 Table bill_table(const Bill& bill);
 
 // Without `itemized`, the terminal gets only the totals.
 void report_bill(const FabricSummary& fabric, bool itemized, Report& report);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,7 +6,7 @@
 #include "sim/study/seed_spread.hpp"
 #include "tools/report/economics_text.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 struct MeasureStyle {
@@ -265,4 +265,4 @@ Json compare_json(const Comparison& comparison) {
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -1,10 +1,10 @@
 // A comparison, as a report and as JSON.
 #pragma once
 
-#include "sim/study/comparison.hpp"
+#include "sim/compare/comparison.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 // The recommendation, its margin, and what could overturn it.
 std::string compare_answer(const Comparison& comparison);
@@ -12,4 +12,4 @@ std::string compare_answer(const Comparison& comparison);
 Report compare_report(const Comparison& comparison);
 Json compare_json(const Comparison& comparison);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -5,7 +5,7 @@
 #include "base/csv.hpp"
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 std::string csv_row(const FlowRecord& flow) {
   std::string row =
@@ -23,4 +23,4 @@ std::string csv_row(const LinkLoad& link) {
                      link.speed.gbps(), link.bytes, link.utilization);
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,7 +6,7 @@
 
 #include "sim/scenario/simulation.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 constexpr std::string_view flows_header = "job,src,dst,bytes,start_s,finish_s,links\n";
 constexpr std::string_view links_header = "link,from,to,gbps,bytes,utilization\n";
@@ -14,4 +14,4 @@ constexpr std::string_view links_header = "link,from,to,gbps,bytes,utilization\n
 std::string csv_row(const FlowRecord& flow);
 std::string csv_row(const LinkLoad& link);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -8,7 +8,7 @@
 #include "tools/report/economics_text.hpp"
 #include "tools/report/layout_text.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 namespace {
 
@@ -215,4 +215,4 @@ Json design_json(const DesignResult& result) {
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "sim/analysis/result_json.hpp"
-#include "sim/study/design_search.hpp"
+#include "sim/design/design_search.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 // "sn5600, 3 tiers, 3:1 and 1:1, 1 plane, 8 rails, spray".
 std::string design_label(const Design& design);
@@ -14,4 +14,4 @@ std::string design_answer(const DesignResult& result);
 Report design_report(const DesignResult& result);
 Json design_json(const DesignResult& result);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "base/format.hpp"
-#include "sim/study/what_if.hpp"
+#include "sim/remedies/what_if.hpp"
 #include "tools/report/links_text.hpp"
 #include "tools/report/shell.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 namespace {
 
@@ -135,4 +135,4 @@ void report_what_if(const Result& result, Report& report) {
   report.heading("What if: each row is the scenario run again").table(table).blank_line();
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

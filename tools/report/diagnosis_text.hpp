@@ -7,7 +7,7 @@
 #include "sim/analysis/result.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 // One sentence, or nothing if the job was not diagnosed.
 std::string loss_summary(const JobResult& job);
@@ -15,4 +15,4 @@ std::string loss_summary(const JobResult& job);
 void report_diagnosis(const JobResult& job, Report& report);
 void report_what_if(const Result& result, Report& report);
 
-}  // namespace closim
+}  // namespace closim::inline report

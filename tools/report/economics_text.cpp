@@ -4,7 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 // No estimate of a price is off by more.
@@ -78,4 +78,4 @@ Json price_margins_json(const TokenRanking& ranking) {
   return margins;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

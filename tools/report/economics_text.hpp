@@ -6,7 +6,7 @@
 #include "sim/study/job_pace.hpp"
 #include "sim/study/price_margin.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 // The slowdown and the name of the job that suffers most; empty unless there are several.
 std::string worst_job_cell(std::span<const JobPace> jobs);
@@ -22,4 +22,4 @@ std::string price_margins_text(const TokenRanking& ranking,
                                const std::function<std::string(std::size_t candidate)>& label);
 Json price_margins_json(const TokenRanking& ranking);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -8,7 +8,7 @@
 #include "tools/report/bill_text.hpp"
 #include "tools/report/links_text.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 std::string tiers_text(const FabricSummary& fabric) {
@@ -152,4 +152,4 @@ void report_fabric(const Result& result, Report& report) {
     report.heading(fmt::format("{}. {}", ++number, step.title)).paragraph(step.text, "   ").blank_line();
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,8 +6,8 @@
 #include "sim/analysis/result.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 void report_fabric(const Result& result, Report& report);
 
-}  // namespace closim
+}  // namespace closim::inline report

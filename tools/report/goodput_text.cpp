@@ -8,7 +8,7 @@
 #include "tools/report/economics_text.hpp"
 #include "tools/report/shell.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 constexpr std::size_t most_job_rows = 12;
@@ -175,4 +175,4 @@ void report_goodput(const Result& result, Report& report) {
       .paragraph(goodput_method(goodput), "");
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -4,10 +4,10 @@
 #include "sim/analysis/result.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 // These need a result with goodput.
 std::string goodput_answer(const Result& result);
 void report_goodput(const Result& result, Report& report);
 
-}  // namespace closim
+}  // namespace closim::inline report

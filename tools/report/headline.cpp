@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "sim/analysis/obstacles.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 std::string first_sentence(std::string_view text) {
   if (text.ends_with('.')) text.remove_suffix(1);
@@ -41,4 +41,4 @@ std::vector<const JobResult*> jobs_worst_first(const Result& result, std::size_t
   return jobs;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -5,7 +5,7 @@
 
 #include "sim/analysis/result.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 // Without its full stop.
 std::string first_sentence(std::string_view text);
@@ -17,4 +17,4 @@ std::string headline(const Result& result);
 // At most `most` of the jobs: the one that suffers most, and then the others in their order.
 std::vector<const JobResult*> jobs_worst_first(const Result& result, std::size_t most);
 
-}  // namespace closim
+}  // namespace closim::inline report

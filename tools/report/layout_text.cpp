@@ -7,7 +7,7 @@
 #include "tools/report/shell.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 std::string value_of(const Layout& layout, LayoutKey key) { return layout_value_text(key, layout[key]); }
@@ -175,4 +175,4 @@ Json layout_json(const LayoutSpace& space, const LayoutResult& result) {
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 RowTarget link_target(LinkId link) { return {fmt::format("link:{}", link.value)}; }
 
@@ -32,4 +32,4 @@ Table hottest_links_table(const std::vector<HotLink>& links) {
   return table;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -4,11 +4,11 @@
 #include "sim/analysis/result.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 RowTarget link_target(LinkId link);
 // "leaf0 port 9 > spine0"
 std::string link_text(const NamedLink& link);
 Table hottest_links_table(const std::vector<HotLink>& links);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 // Each GPU instance is as wide as its memory. One that is divided lists its compute instances: "3g.40gb
@@ -127,4 +127,4 @@ Json full_layouts_json(const MigFamily& family) {
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

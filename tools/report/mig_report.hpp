@@ -7,7 +7,7 @@
 #include "sim/analysis/result_json.hpp"
 #include "workloads/mig/mig_groups.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 Json layout_json(const MigFamily& family, const MigLayout& layout);
 
@@ -18,4 +18,4 @@ Json mig_json(const MigPlan& plan, const std::vector<MigGroup>& groups, bool cha
 std::string full_layouts_text(const MigFamily& family);
 Json full_layouts_json(const MigFamily& family);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,7 +6,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 constexpr std::size_t trees_shown = 3;
@@ -84,4 +84,4 @@ void report_both_engines(const Result& flow, const Result& packet, Report& repor
   report.heading("The two engines").table(table).blank_line();
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

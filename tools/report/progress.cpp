@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline report {
 
 void Progress::update(std::string_view stage, double done) {
   const std::lock_guard lock(mutex_);
@@ -35,4 +35,4 @@ std::string Progress::line(bool with_bar) const {
   return text;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

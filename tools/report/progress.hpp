@@ -7,7 +7,7 @@
 
 #include "base/stopwatch.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 class Progress {
  public:
@@ -26,4 +26,4 @@ class Progress {
   double stage_began_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <cstdio>
 
-namespace closim {
+namespace closim::inline report {
 
 ProgressBar::ProgressBar(bool shown) {
   if (shown) thread_ = std::thread([this] { keep_drawing(); });
@@ -41,4 +41,4 @@ void ProgressBar::keep_drawing() {
   if (drawn && terminal) std::fputs(clear_line.c_str(), stderr);
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -8,7 +8,7 @@
 
 #include "tools/report/progress.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 class ProgressBar {
  public:
@@ -33,4 +33,4 @@ class ProgressBar {
   std::thread thread_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace closim {
+namespace closim::inline report {
 
 Report& Report::about(Topic topic) {
   topic_ = topic;
@@ -54,4 +54,4 @@ std::string Report::text() const {
   return text;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,7 +6,7 @@
 
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 class Report {
  public:
@@ -57,4 +57,4 @@ class Report {
   std::vector<Block> blocks_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -7,7 +7,7 @@
 
 #include "base/catalog.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 Json names_for(const Schema& schema, const Key& key) {
@@ -161,4 +161,4 @@ std::string key_reference(const Schema& schema) {
   return text;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

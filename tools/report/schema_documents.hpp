@@ -6,10 +6,10 @@
 #include "base/schema.hpp"
 #include "sim/analysis/result_json.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 Json json_schema(const Schema& schema);
 // The text of docs/scenario-keys.md.
 std::string key_reference(const Schema& schema);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace closim {
+namespace closim::inline report {
 
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](char c) {
@@ -23,4 +23,4 @@ std::string set_flags(const std::vector<std::string>& settings) {
   return flags;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

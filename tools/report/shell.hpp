@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-namespace closim {
+namespace closim::inline report {
 
 std::string shell_word(std::string_view word);
 
 // --set and each KEY=VALUE.
 std::string set_flags(const std::vector<std::string>& settings);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 std::string microseconds(Time time) { return fmt::format("{:.2f}", time.seconds() * 1e6); }
@@ -130,4 +130,4 @@ Json json_of(const SizeTable& table) {
   return json;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "sim/analysis/result_json.hpp"
-#include "sim/study/size_sweep.hpp"
+#include "sim/calibration/size_sweep.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 struct SizeTable {
   CollectiveOp op;
@@ -27,4 +27,4 @@ std::string size_table_text(const SizeTable& table);
 
 Json json_of(const SizeTable& table);
 
-}  // namespace closim
+}  // namespace closim::inline report

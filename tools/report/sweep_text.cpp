@@ -11,7 +11,7 @@
 #include "tools/report/headline.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 constexpr std::size_t most_rows_shown = 60;
@@ -280,4 +280,4 @@ std::string sweep_text(const SweepSummary& summary) {
       wrap(sweep_answer(summary), ""));
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "sim/study/sweep_table.hpp"
+#include "sim/sweep/sweep_table.hpp"
 #include "tools/report/table.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 std::string sweep_csv(const SweepTable& table);
 Json sweep_json(const SweepTable& table, const SweepSummary& summary);
@@ -27,4 +27,4 @@ Table outcome_table(const SweepSummary& summary, std::size_t most);
 
 std::string sweep_text(const SweepSummary& summary);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 constexpr std::size_t line_width = 100;
@@ -63,4 +63,4 @@ std::string wrap(std::string_view paragraph, std::string_view indent) {
   return text + line + '\n';
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

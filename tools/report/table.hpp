@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace closim {
+namespace closim::inline report {
 
 using Cells = std::vector<std::vector<std::string>>;
 
@@ -44,4 +44,4 @@ class Table {
 // Breaks a paragraph into lines that fit a terminal.
 std::string wrap(std::string_view paragraph, std::string_view indent = "  ");
 
-}  // namespace closim
+}  // namespace closim::inline report

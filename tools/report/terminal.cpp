@@ -15,7 +15,7 @@
 #include "tools/report/packet_text.hpp"
 #include "workloads/models/model.hpp"
 
-namespace closim {
+namespace closim::inline report {
 namespace {
 
 constexpr std::size_t most_jobs_shown = 12;
@@ -252,4 +252,4 @@ std::string terminal_report(const Result& result) {
   return text;
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

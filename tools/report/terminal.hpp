@@ -6,7 +6,7 @@
 #include "sim/analysis/result.hpp"
 #include "tools/report/report.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 // With a goodput, the terminal gets that alone.
 Report result_report(const Result& result);
@@ -15,4 +15,4 @@ std::string terminal_report(const Result& result);
 // After its place, if that is a line of a file.
 std::string warning_text(const Warning& warning);
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -8,7 +8,7 @@
 
 #include "sim/analysis/result_json.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 // Each job is a process in the trace. Events on a thread may not overlap, so a rank's track gets one thread
 // for each operation that runs at once.
@@ -59,4 +59,4 @@ void write_timeline(const Result& result, const TextSink& write) {
   write("\n]}\n");
 }
 
-}  // namespace closim
+}  // namespace closim::inline report

@@ -4,8 +4,8 @@
 #include "base/text_sink.hpp"
 #include "sim/analysis/result.hpp"
 
-namespace closim {
+namespace closim::inline report {
 
 void write_timeline(const Result& result, const TextSink& write);
 
-}  // namespace closim
+}  // namespace closim::inline report

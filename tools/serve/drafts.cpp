@@ -8,7 +8,7 @@
 #include "sim/study/portable.hpp"
 #include "tools/report/shell.hpp"
 
-namespace closim {
+namespace closim::serve {
 namespace {
 
 // Whether --set can name each of its keys. A MIG profile such as 1g.10gb has a dot of its own.
@@ -107,4 +107,4 @@ Json DraftReader::command_for(std::string_view verb, const Draft& draft,
   return {{"command", fmt::format("closim {} {}{}", verb, scenario, flags)}, {"after_saving", after_saving}};
 }
 
-}  // namespace closim
+}  // namespace closim::serve

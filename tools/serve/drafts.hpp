@@ -4,7 +4,7 @@
 #include "sim/analysis/result_json.hpp"
 #include "sim/scenario/scenario.hpp"
 
-namespace closim {
+namespace closim::serve {
 
 struct Draft {
   std::string text;
@@ -39,4 +39,4 @@ class DraftReader {
   std::filesystem::path file_;
 };
 
-}  // namespace closim
+}  // namespace closim::serve

@@ -5,14 +5,14 @@
 
 #include "base/format.hpp"
 #include "base/yaml_writer.hpp"
+#include "sim/remedies/what_if.hpp"
 #include "sim/scenario/memory_estimate.hpp"
-#include "sim/study/what_if.hpp"
 #include "tools/pages/result_page.hpp"
 #include "tools/report/schema_documents.hpp"
 #include "tools/serve/mig_answers.hpp"
 #include "tools/serve/studies.hpp"
 
-namespace closim {
+namespace closim::serve {
 namespace {
 
 constexpr std::size_t largest_draft = 1'000'000;
@@ -196,4 +196,4 @@ Json Explorer::answer(const std::string& request, const Json& body) {
   });
 }
 
-}  // namespace closim
+}  // namespace closim::serve

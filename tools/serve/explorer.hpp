@@ -9,7 +9,7 @@
 #include "tools/serve/kept_run.hpp"
 #include "tools/serve/work_queue.hpp"
 
-namespace closim {
+namespace closim::serve {
 
 struct ExplorerSpec {
   std::string scenario;               // a file, - or a built-in example
@@ -43,4 +43,4 @@ class Explorer {
   WorkQueue queue_;
 };
 
-}  // namespace closim
+}  // namespace closim::serve

@@ -3,7 +3,7 @@
 #include "sim/views/interval_loads.hpp"
 #include "tools/pages/result_page.hpp"
 
-namespace closim {
+namespace closim::serve {
 
 KeptRun::KeptRun(Scenario scenario, Result result)
     : scenario_(std::move(scenario)), result_(std::move(result)), page_(result_page(result_)) {}
@@ -41,4 +41,4 @@ void KeptRun::count_intervals(const CancelFlag& cancel, const OnProgress& on_pro
   by_interval_ = std::move(loads);
 }
 
-}  // namespace closim
+}  // namespace closim::serve

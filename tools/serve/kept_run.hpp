@@ -4,10 +4,10 @@
 #include <mutex>
 
 #include "sim/scenario/scenario.hpp"
-#include "tools/answers/answers.hpp"
+#include "tools/commands/answers.hpp"
 #include "tools/pages/fabric_map.hpp"
 
-namespace closim {
+namespace closim::serve {
 
 // Any thread may use it.
 class KeptRun {
@@ -43,4 +43,4 @@ class KeptRun {
   std::shared_ptr<const LinkLoads> by_interval_;
 };
 
-}  // namespace closim
+}  // namespace closim::serve

@@ -6,7 +6,7 @@
 #include "tools/report/mig_report.hpp"
 #include "workloads/mig/mig_parted.hpp"
 
-namespace closim {
+namespace closim::serve {
 namespace {
 
 Scenario read_without_jobs(ScenarioSource source) {
@@ -51,4 +51,4 @@ Json fit_slices(ScenarioSource source, const std::map<std::string, std::uint32_t
   return {{"layout", layout_json(family, read_slices(family, parse_yaml(Json(counts).dump(), "MIG")))}};
 }
 
-}  // namespace closim
+}  // namespace closim::serve

@@ -5,7 +5,7 @@
 #include "sim/analysis/result_json.hpp"
 #include "sim/scenario/scenario.hpp"
 
-namespace closim {
+namespace closim::serve {
 
 // The GPU's profiles, the layout of each GPU of one host, and the mig-parted file of all hosts.
 Json mig_of_host(ScenarioSource source, std::uint32_t host);
@@ -14,4 +14,4 @@ Json mig_of_host(ScenarioSource source, std::uint32_t host);
 // exceed.
 Json fit_slices(ScenarioSource source, const std::map<std::string, std::uint32_t>& counts);
 
-}  // namespace closim
+}  // namespace closim::serve

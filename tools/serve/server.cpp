@@ -9,7 +9,7 @@
 #include "base/format.hpp"
 #include "tools/pages/saved_page.hpp"
 
-namespace closim {
+namespace closim::serve {
 namespace {
 
 constexpr const char* loopback = "127.0.0.1";
@@ -148,8 +148,8 @@ void set_up(httplib::Server& server, Explorer& explorer, const std::string& root
 
 }  // namespace
 
-void serve(Explorer& explorer, std::optional<std::uint16_t> port,
-           const std::function<void(const std::string& address)>& on_listening) {
+void run_server(Explorer& explorer, std::optional<std::uint16_t> port,
+                const std::function<void(const std::string& address)>& on_listening) {
   httplib::Server server;
   const std::string root = '/' + random_token();
   set_up(server, explorer, root);
@@ -166,4 +166,4 @@ void serve(Explorer& explorer, std::optional<std::uint16_t> port,
   if (!server.listen_after_bind()) throw std::runtime_error("the server stopped listening");
 }
 
-}  // namespace closim
+}  // namespace closim::serve

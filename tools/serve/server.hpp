@@ -6,10 +6,10 @@
 
 #include "tools/serve/explorer.hpp"
 
-namespace closim {
+namespace closim::serve {
 
 // Runs until the process ends. With no port it takes the usual one if that is free, and 0 takes any.
-void serve(Explorer& explorer, std::optional<std::uint16_t> port,
-           const std::function<void(const std::string& address)>& on_listening);
+void run_server(Explorer& explorer, std::optional<std::uint16_t> port,
+                const std::function<void(const std::string& address)>& on_listening);
 
-}  // namespace closim
+}  // namespace closim::serve

@@ -7,7 +7,7 @@
 #include "tools/pages/sweep_page.hpp"
 #include "tools/report/shell.hpp"
 
-namespace closim {
+namespace closim::serve {
 namespace {
 
 constexpr std::uint32_t most_sweep_points = 256;
@@ -59,11 +59,11 @@ Json compare_drafts(const StudyContext& context, const Json& body) {
     sources.push_back(context.drafts.open(draft, context.cancel));
     command += ' ' + shell_word(draft.label());
   }
-  return {
-      {"page",
-       compare_page(compare(sources_to_compare(sources, {}), context.forced, context.on_progress)).json()},
-      {"command", command},
-      {"after_saving", true}};
+  return {{"page", compare_page(compare_scenarios(sources_to_compare(sources, {}), context.forced,
+                                                  context.on_progress))
+                       .json()},
+          {"command", command},
+          {"after_saving", true}};
 }
 
-}  // namespace closim
+}  // namespace closim::serve

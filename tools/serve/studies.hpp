@@ -1,10 +1,10 @@
 // The explorer's sweeps and comparisons. Each replies with a page, and the command that gives it.
 #pragma once
 
-#include "tools/answers/answers.hpp"
+#include "tools/commands/answers.hpp"
 #include "tools/serve/drafts.hpp"
 
-namespace closim {
+namespace closim::serve {
 
 struct StudyContext {
   const DraftReader& drafts;
@@ -18,4 +18,4 @@ Json sweep_draft(const StudyContext& context, const Json& body);
 // The body has `drafts`.
 Json compare_drafts(const StudyContext& context, const Json& body);
 
-}  // namespace closim
+}  // namespace closim::serve

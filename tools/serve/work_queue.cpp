@@ -8,7 +8,7 @@
 #include <mimalloc.h>
 #endif
 
-namespace closim {
+namespace closim::serve {
 namespace {
 
 constexpr std::size_t most_waiting = 16;
@@ -135,4 +135,4 @@ void WorkQueue::work_on(std::uint32_t threads) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::serve

@@ -5,10 +5,10 @@
 #include <condition_variable>
 #include <thread>
 
-#include "tools/answers/answers.hpp"
+#include "tools/commands/answers.hpp"
 #include "tools/report/progress.hpp"
 
-namespace closim {
+namespace closim::serve {
 
 // The page asks about a result that the server has dropped, or that an earlier server made.
 struct ResultExpired : std::runtime_error {
@@ -59,4 +59,4 @@ class WorkQueue {
   std::array<std::thread, 2> workers_;
 };
 
-}  // namespace closim
+}  // namespace closim::serve

@@ -7,12 +7,12 @@
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "base/overrides.hpp"
+#include "sim/calibration/size_sweep.hpp"
 #include "sim/run/run.hpp"
 #include "sim/scenario/scenario.hpp"
-#include "sim/study/size_sweep.hpp"
 #include "tools/validate/tables.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 // A seed draws both the hashes and the order of hosts. An odd number has a median.
@@ -40,7 +40,7 @@ double total_rate(const Value& entry, std::string_view side, std::uint32_t seed)
   const Cluster cluster(scenario);
   Warnings ignored;
   const std::vector<PlacedJob> jobs = place_jobs(cluster, scenario, ignored);
-  const std::vector<Time> times = run(cluster, jobs, scenario.main_engine()).times();
+  const std::vector<Time> times = run_pass(cluster, jobs, scenario.main_engine()).times();
   double rate = 0;
   for (const Time time : std::span(times).first(copies_in(entry))) rate += 1 / time.seconds();
   return rate;
@@ -84,4 +84,4 @@ std::string contention_table(const std::vector<MeasuredRatio>& ratios) {
       format_percent(median_error(errors)), signed_percent(worst_error(errors)), rows);
 }
 
-}  // namespace closim
+}  // namespace closim::validate

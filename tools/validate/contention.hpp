@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace closim {
+namespace closim::validate {
 
 struct MeasuredRatio {
   std::string source;
@@ -24,4 +24,4 @@ std::vector<MeasuredRatio> run_contention(std::uint32_t most_gpus = ~0U);
 
 std::string contention_table(const std::vector<MeasuredRatio>& ratios);
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -4,11 +4,11 @@
 
 #include "base/format.hpp"
 #include "sim/analysis/fabric_summary.hpp"
+#include "sim/calibration/fit.hpp"
 #include "sim/scenario/simulation.hpp"
-#include "sim/study/fit.hpp"
 #include "tools/validate/tables.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 Scenario scenario_of(const std::string& yaml) {
@@ -116,4 +116,4 @@ std::string designs_table() {
                      format_percent(median_error(errors)), signed_percent(worst_error(errors)), rows);
 }
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace closim {
+namespace closim::validate {
 
 struct PublishedFigure {
   std::string source;
@@ -23,4 +23,4 @@ std::vector<PublishedFigure> power_figures();
 
 std::string designs_table();
 
-}  // namespace closim
+}  // namespace closim::validate

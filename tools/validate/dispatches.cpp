@@ -7,7 +7,7 @@
 #include "sim/scenario/scenario.hpp"
 #include "tools/validate/tables.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 constexpr std::uint32_t deepep_host_gpus = 8;
@@ -82,4 +82,4 @@ std::string dispatches_table(const std::vector<PublishedDispatch>& runs) {
   return std::string(summary_head) + summary_row("Time", errors, errors) + rows;
 }
 
-}  // namespace closim
+}  // namespace closim::validate

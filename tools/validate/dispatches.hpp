@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace closim {
+namespace closim::validate {
 
 struct PublishedDispatch {
   struct Times {
@@ -25,4 +25,4 @@ std::vector<PublishedDispatch> run_dispatches();
 
 std::string dispatches_table(const std::vector<PublishedDispatch>& runs);
 
-}  // namespace closim
+}  // namespace closim::validate

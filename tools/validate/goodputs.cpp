@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "sim/scenario/simulation.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 Goodput goodput_of(std::string_view yaml, const std::vector<std::string>& settings) {
@@ -138,4 +138,4 @@ std::string reuse_table() {
   return table;
 }
 
-}  // namespace closim
+}  // namespace closim::validate

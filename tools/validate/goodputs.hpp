@@ -7,7 +7,7 @@
 
 #include "sim/analysis/goodput.hpp"
 
-namespace closim {
+namespace closim::validate {
 
 struct PublishedGoodput {
   std::string source;
@@ -38,4 +38,4 @@ struct ReuseTrial {
 ReuseTrial try_reuse(const ReuseCase& trial, const std::string& duration);
 std::string reuse_table();
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -1,12 +1,12 @@
 #include "tools/validate/layouts.hpp"
 #include <fmt/core.h>
 #include "base/format.hpp"
-#include "sim/study/layout_search.hpp"
+#include "sim/layout/layout_search.hpp"
 #include "tools/report/layout_text.hpp"
 #include "tools/validate/steps.hpp"
 #include "tools/validate/tables.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 std::string layout_row(const PublishedStep& step) {
@@ -56,4 +56,4 @@ std::string layouts_table() {
   return table;
 }
 
-}  // namespace closim
+}  // namespace closim::validate

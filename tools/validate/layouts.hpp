@@ -3,8 +3,8 @@
 
 #include <string>
 
-namespace closim {
+namespace closim::validate {
 
 std::string layouts_table();
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -17,7 +17,7 @@
 #include "tools/validate/sweeps.hpp"
 #include "tools/validate/tables.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 std::string steps_table(const std::vector<PublishedStep>& steps) {
@@ -116,14 +116,14 @@ void validate(const std::string& page_path, const std::string& logs, std::vector
 
 }  // namespace
 
-}  // namespace closim
+}  // namespace closim::validate
 
 // The arguments are the page, the folder of logs, and perhaps --fit and the names of tables.
 int main(int argc, char** argv) {
   try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     if (arguments.size() < 2) throw std::runtime_error("usage: closim_validate PAGE LOGS [--fit] [TABLE...]");
-    closim::validate(arguments[0], arguments[1], {arguments.begin() + 2, arguments.end()});
+    closim::validate::validate(arguments[0], arguments[1], {arguments.begin() + 2, arguments.end()});
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "%s\n", error.what()));
     return 1;

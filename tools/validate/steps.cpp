@@ -1,11 +1,11 @@
 #include "tools/validate/steps.hpp"
 
 #include "base/input_file.hpp"
-#include "sim/study/job_timer.hpp"
+#include "sim/calibration/job_timer.hpp"
 #include "workloads/training/cost_model.hpp"
 #include "workloads/training/stage_program.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 double measured_seconds(const Value& run, const TrainingSpec& spec) {
@@ -68,4 +68,4 @@ std::vector<PublishedStep> run_steps(double most_operations) {
   return steps;
 }
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -7,7 +7,7 @@
 
 #include "sim/scenario/scenario.hpp"
 
-namespace closim {
+namespace closim::validate {
 
 constexpr std::array<std::string_view, 3> step_kinds = {"dense", "sharded", "expert"};
 
@@ -36,4 +36,4 @@ std::vector<PublishedStep> published_steps();
 // Leaves out the runs whose ranks together run more than `most_operations`.
 std::vector<PublishedStep> run_steps(double most_operations = 1e18);
 
-}  // namespace closim
+}  // namespace closim::validate

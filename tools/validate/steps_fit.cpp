@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "base/overrides.hpp"
-#include "sim/study/fit.hpp"
-#include "sim/study/job_timer.hpp"
+#include "sim/calibration/fit.hpp"
+#include "sim/calibration/job_timer.hpp"
 #include "tools/validate/steps.hpp"
 #include "workloads/training/memory.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 // A smaller run that spends its time in nearly the same proportions: it has fewer microbatches, and unless
@@ -103,4 +103,4 @@ std::vector<FittedFigures> fit_steps() {
   return fits;
 }
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -6,7 +6,7 @@
 
 #include "topology/fabric/hardware.hpp"
 
-namespace closim {
+namespace closim::validate {
 
 struct FittedFigures {
   std::string gpu;
@@ -16,4 +16,4 @@ struct FittedFigures {
 
 std::vector<FittedFigures> fit_steps();
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -7,10 +7,10 @@
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "base/overrides.hpp"
-#include "sim/study/fit.hpp"
+#include "sim/calibration/fit.hpp"
 #include "tools/validate/tables.hpp"
 
-namespace closim {
+namespace closim::validate {
 namespace {
 
 enum Column : std::size_t { file_column, test_column, nodes_column, gpus_column };
@@ -103,4 +103,4 @@ GpuSpec fit_sweeps(std::vector<Sweep>& sweeps, const std::string& gpu) {
                  });
 }
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/study/size_sweep.hpp"
+#include "sim/calibration/size_sweep.hpp"
 
-namespace closim {
+namespace closim::validate {
 
 struct Sweep {
   std::string file;
@@ -41,4 +41,4 @@ inline std::span<const GpuParameter> fitted_collective_parameters() {
   return collective_parameters().subspan(2);
 }
 
-}  // namespace closim
+}  // namespace closim::validate

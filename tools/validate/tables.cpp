@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "base/format.hpp"
-#include "sim/study/size_sweep.hpp"
+#include "sim/calibration/size_sweep.hpp"
 
-namespace closim {
+namespace closim::validate {
 
 std::string signed_percent(double error) { return fmt::format("{:+.1f}%", 100 * error); }
 
@@ -25,4 +25,4 @@ std::string summary_row(std::string_view what, const std::vector<double>& all,
   return fmt::format("| {} | {} | {} |\n", what, error_cells(all), error_cells(unfitted));
 }
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace closim {
+namespace closim::validate {
 
 // Such as +3.8% for 0.038.
 std::string signed_percent(double error);
@@ -23,4 +23,4 @@ constexpr std::string_view summary_head =
 std::string summary_row(std::string_view what, const std::vector<double>& all,
                         const std::vector<double>& unfitted);
 
-}  // namespace closim
+}  // namespace closim::validate

@@ -6,7 +6,7 @@
 
 #include "topology/routing/ranks.hpp"
 
-namespace closim {
+namespace closim::inline bisection {
 namespace {
 
 // Each host sends one unit to each other. It spreads its traffic over its ports, and each switch spreads it
@@ -94,4 +94,4 @@ double all_to_all_gbps(const Fabric& fabric, const Health& health) {
   return sum;
 }
 
-}  // namespace closim
+}  // namespace closim::inline bisection

@@ -4,8 +4,8 @@
 
 #include "topology/fabric/health.hpp"
 
-namespace closim {
+namespace closim::inline bisection {
 
 double all_to_all_gbps(const Fabric& fabric, const Health& health);
 
-}  // namespace closim
+}  // namespace closim::inline bisection

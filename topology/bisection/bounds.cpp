@@ -9,7 +9,7 @@
 #include "topology/bisection/cut.hpp"
 #include "topology/bisection/spectral.hpp"
 
-namespace closim {
+namespace closim::inline bisection {
 namespace {
 
 // A full block of this tier, or at the leaves one set of rails.
@@ -128,4 +128,4 @@ BisectionBounds bisection_bounds(const Topology& topology, const Health& health)
   return bounds;
 }
 
-}  // namespace closim
+}  // namespace closim::inline bisection

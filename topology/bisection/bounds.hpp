@@ -6,7 +6,7 @@
 
 #include <vector>
 
-namespace closim {
+namespace closim::inline bisection {
 
 struct BisectionBounds {
   double lower_gbps = 0;         // what some routing is known to carry across every split
@@ -20,4 +20,4 @@ struct BisectionBounds {
 
 BisectionBounds bisection_bounds(const Topology& topology, const Health& health = {});
 
-}  // namespace closim
+}  // namespace closim::inline bisection

@@ -7,7 +7,7 @@
 
 #include "topology/fabric/equivalent_switches.hpp"
 
-namespace closim {
+namespace closim::inline bisection {
 namespace {
 
 using Traits = boost::adjacency_list_traits<boost::vecS, boost::vecS, boost::directedS>;
@@ -68,4 +68,4 @@ double cut_gbps(const Fabric& fabric, const Health& health, std::span<const Host
   return static_cast<double>(max_flow(vertices, bundles)) * bits_per_unit / 1e9;
 }
 
-}  // namespace closim
+}  // namespace closim::inline bisection

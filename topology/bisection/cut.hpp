@@ -5,9 +5,9 @@
 
 #include "topology/fabric/health.hpp"
 
-namespace closim {
+namespace closim::inline bisection {
 
 // One way, from the hosts in `side` to the rest, with NVLink left out.
 double cut_gbps(const Fabric& fabric, const Health& health, std::span<const HostId> side);
 
-}  // namespace closim
+}  // namespace closim::inline bisection

@@ -6,7 +6,7 @@
 
 #include "base/hash.hpp"
 
-namespace closim {
+namespace closim::inline bisection {
 namespace {
 
 constexpr int iterations = 100;
@@ -73,4 +73,4 @@ SpectralSplit spectral_split(const Fabric& fabric, const Health& health) {
   return {std::move(order), std::max(links, 0.0) * fabric.type(LinkId{0}).speed.gbps()};
 }
 
-}  // namespace closim
+}  // namespace closim::inline bisection

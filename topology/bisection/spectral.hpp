@@ -5,7 +5,7 @@
 
 #include "topology/fabric/health.hpp"
 
-namespace closim {
+namespace closim::inline bisection {
 
 // From the second smallest eigenvalue of the capacity-weighted graph Laplacian, and its eigenvector.
 struct SpectralSplit {
@@ -15,4 +15,4 @@ struct SpectralSplit {
 
 SpectralSplit spectral_split(const Fabric& fabric, const Health& health);
 
-}  // namespace closim
+}  // namespace closim::inline bisection

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 bool joins_sites(const FabricParts& parts, const Cable& cable) {
@@ -41,4 +41,4 @@ void limit_long_links(const Models& models, const IdVector<SiteId, Bytes>& neede
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

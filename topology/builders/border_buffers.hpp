@@ -6,7 +6,7 @@
 #include "topology/builders/models.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 // By site: what each of its border switches needs for all of its long links to run at full speed.
 IdVector<SiteId, Bytes> border_buffers_needed(const FabricParts& parts);
@@ -14,4 +14,4 @@ IdVector<SiteId, Bytes> border_buffers_needed(const FabricParts& parts);
 // A switch with less divides it among its long links, and each carries its part in a round trip.
 void limit_long_links(const Models& models, const IdVector<SiteId, Bytes>& needed, FabricParts& parts);
 
-}  // namespace closim
+}  // namespace closim::inline builders

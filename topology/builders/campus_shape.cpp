@@ -9,7 +9,7 @@
 #include "base/format.hpp"
 #include "topology/builders/site_spec.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 // Border switches that divide the links evenly are worth this many times the fewest.
@@ -238,4 +238,4 @@ std::optional<CampusShape> try_campus(const FabricSpec& spec) {
   return shape;
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -8,7 +8,7 @@
 
 #include "topology/builders/clos_shape.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 // Its counts are for one plane.
 struct SiteShape {
@@ -46,4 +46,4 @@ struct CampusShape {
 CampusShape shape_campus(const FabricSpec& spec, Warnings& warnings);
 std::optional<CampusShape> try_campus(const FabricSpec& spec);
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -2,7 +2,7 @@
 
 #include "topology/fabric/host_parts.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 std::uint32_t add_cable_type(FabricParts& parts, const CableType& type) {
@@ -222,4 +222,4 @@ FabricParts build_campus(const FabricSpec& spec, const CampusShape& shape) {
   return parts;
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

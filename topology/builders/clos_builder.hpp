@@ -4,11 +4,11 @@
 #include "topology/builders/campus_shape.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 // A switch's downlinks take its lowest ports, in the order of what they lead to; its uplinks follow.
 // The delays are only the switches'.
 FabricParts build_clos(const FabricSpec& spec, const ClosShape& shape);
 FabricParts build_campus(const FabricSpec& spec, const CampusShape& shape);
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -10,7 +10,7 @@
 #include "topology/builders/levels.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 // A tier above the leaves is built in whole pods, however few the hosts. A full non-blocking fabric has at
@@ -419,4 +419,4 @@ ClosShape shape_clos(const FabricSpec& spec, Warnings& warnings) {
   return std::get<ClosShape>(attempt);
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

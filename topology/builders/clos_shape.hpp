@@ -10,7 +10,7 @@
 
 #include "topology/builders/fabric_spec.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 struct ClosTier {
   Level level;
@@ -67,4 +67,4 @@ std::optional<ClosShape> try_clos(const FabricSpec& spec);
 // Throws an InputError that offers the nearest shapes that can be built.
 ClosShape shape_clos(const FabricSpec& spec, Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline builders

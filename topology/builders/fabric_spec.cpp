@@ -15,7 +15,7 @@
 #include "topology/import/host_selection.hpp"
 #include "topology/import/nvlink_domains.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 // The host, and what the floor plan needs.
@@ -304,4 +304,4 @@ FabricSpec read_fabric(Section fabric, TransportNeeds needs) {
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -9,8 +9,9 @@
 #include "topology/builders/floor_spec.hpp"
 #include "topology/builders/media.hpp"
 #include "topology/fabric/site_hosts.hpp"
+#include "topology/import/inventory.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 constexpr std::uint32_t most_tiers = 4;
 constexpr std::uint32_t most_level_links = 32'000;  // of one switch, down or up
@@ -18,8 +19,6 @@ constexpr std::uint64_t most_gpus = 1U << 23U;
 
 // The cables from a SuperPOD's two UFM (fabric manager) appliances to its first four rails.
 constexpr std::uint32_t manager_cables = 4;
-
-struct Inventory;
 
 // One tier of switches. Ports are counted after breakout.
 struct Level {
@@ -109,4 +108,4 @@ const Schema& fabric_schema();
 
 FabricSpec read_fabric(Section fabric, TransportNeeds needs);
 
-}  // namespace closim
+}  // namespace closim::inline builders

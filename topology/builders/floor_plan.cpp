@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 constexpr Time longest_delay = Time::from_seconds(1);
@@ -195,4 +195,4 @@ void FloorPlan::set_delays(FabricParts& parts, const FabricSpec& spec, const Mod
   parts.cable_types = std::move(types);
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -8,7 +8,7 @@
 #include "topology/builders/fabric_spec.hpp"
 #include "topology/builders/models.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 using RackId = Id<struct RackTag>;
 
@@ -53,4 +53,4 @@ class FloorPlan {
   std::uint32_t rows_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 // Fits hosts per rack to the rack's power and height, or else raises the default limits to fit the hosts.
@@ -96,4 +96,4 @@ ServicesSpec read_services(Section services) {
           services.number("server_w")};
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -9,7 +9,7 @@
 #include "topology/fabric/hardware.hpp"
 #include "topology/fabric/switch_spec.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 struct FloorSpec {
   double rack_power_w = 0;
@@ -41,4 +41,4 @@ FloorSpec read_floor(Section floor, Section& host, HostSpec& spec);
 
 ServicesSpec read_services(Section services);
 
-}  // namespace closim
+}  // namespace closim::inline builders

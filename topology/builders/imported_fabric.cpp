@@ -8,7 +8,7 @@
 #include "topology/fabric/host_parts.hpp"
 #include "topology/import/switch_layout.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 class ImportBuilder {
@@ -184,4 +184,4 @@ class ImportBuilder {
 
 FabricParts build_imported(const FabricSpec& spec) { return ImportBuilder(spec).build(); }
 
-}  // namespace closim
+}  // namespace closim::inline builders

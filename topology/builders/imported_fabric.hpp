@@ -4,9 +4,9 @@
 #include "topology/builders/fabric_spec.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 // Speeds come from the dump. Latencies, and the GPUs of each host, come from the spec.
 FabricParts build_imported(const FabricSpec& spec);
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 // The switch ports that `links` links of one speed take up.
@@ -120,4 +120,4 @@ std::optional<std::size_t> level_past_limits(const FabricSpec& spec) {
   return std::nullopt;
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

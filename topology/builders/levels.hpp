@@ -3,7 +3,7 @@
 
 #include "topology/builders/fabric_spec.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 const Schema& level_schema();
 
@@ -17,4 +17,4 @@ void derive_levels(FabricSpec& spec);
 // The first level whose switch has that bandwidth, but too few lanes or too low a `max_links`.
 std::optional<std::size_t> level_past_limits(const FabricSpec& spec);
 
-}  // namespace closim
+}  // namespace closim::inline builders

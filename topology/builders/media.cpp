@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 const Schema& medium_schema() {
@@ -105,4 +105,4 @@ Media read_media(Section cables) {
   return media;
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -7,7 +7,7 @@
 
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 // A medium's prices and power are for a link of this speed. All but the price of fiber scale with the speed.
 constexpr BitRate priced_speed{400'000'000'000};
@@ -55,4 +55,4 @@ struct Media : std::vector<Medium> {
 const Schema& media_schema();
 Media read_media(Section cables);
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline builders {
 
 const OpticsSpec& Models::optics_of(const Node& node) const {
   return node.kind == NodeKind::network_switch ? switch_of(node).optics : host_of(node).optics;
@@ -23,4 +23,4 @@ MediumNeeds Models::needs(const Node& lower, const Node& upper, BitRate speed, s
   return {length_m, lane >= fast_lane, built_in ? Medium::Kind::single_mode : Medium::Kind::copper};
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

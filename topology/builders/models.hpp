@@ -7,7 +7,7 @@
 #include "topology/fabric/site_hosts.hpp"
 #include "topology/fabric/switch_spec.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 struct Models {
   struct OfSite : SiteHosts {
@@ -27,4 +27,4 @@ struct Models {
                                   std::uint32_t length_m) const;
 };
 
-}  // namespace closim
+}  // namespace closim::inline builders

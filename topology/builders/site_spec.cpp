@@ -7,7 +7,7 @@
 #include "base/format.hpp"
 #include "topology/builders/levels.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 constexpr std::uint32_t most_sites = 64;
@@ -193,4 +193,4 @@ IdVector<SiteId, FabricSpec> site_fabrics(const FabricSpec& spec) {
   return fabrics;
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -3,7 +3,7 @@
 
 #include "topology/builders/fabric_spec.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 const Schema& site_schema();
 
@@ -13,4 +13,4 @@ void read_sites(Section& fabric, FabricSpec& spec);
 // Each site's own Clos, as a fabric with no sites. Throws an InputError if one gets no host.
 IdVector<SiteId, FabricSpec> site_fabrics(const FabricSpec& spec);
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 // A unit fills half of a leaf on each rail.
@@ -79,4 +79,4 @@ void read_superpod(Section& fabric, FabricSpec& spec) {
   derive_superpod_levels(spec);
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -4,7 +4,7 @@
 
 #include "topology/builders/fabric_spec.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 // Sets the size and the levels of `spec`, whose host is known.
 void read_superpod(Section& fabric, FabricSpec& spec);
@@ -12,4 +12,4 @@ void read_superpod(Section& fabric, FabricSpec& spec);
 // From its size and its oversubscription.
 void derive_superpod_levels(FabricSpec& spec);
 
-}  // namespace closim
+}  // namespace closim::inline builders

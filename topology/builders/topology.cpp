@@ -7,7 +7,7 @@
 #include "topology/builders/imported_fabric.hpp"
 #include "topology/import/anomalies.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 namespace {
 
 std::vector<ClosShape> list_shapes(const std::optional<ClosShape>& shape,
@@ -53,4 +53,4 @@ Topology build_topology(const FabricSpec& spec, Warnings& warnings) {
   return topology;
 }
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -7,7 +7,7 @@
 #include "topology/builders/floor_plan.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline builders {
 
 // An imported fabric has neither of the two shapes.
 struct Topology {
@@ -27,4 +27,4 @@ struct Topology {
 
 Topology build_topology(const FabricSpec& spec, Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline builders

@@ -5,7 +5,7 @@
 
 #include "base/hash.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 // Partition refinement: splits the blocks by a hash of each switch's links, until no class splits.
 IdVector<NodeId, NodeId> equivalent_switches(const Fabric& fabric,
@@ -29,4 +29,4 @@ IdVector<NodeId, NodeId> equivalent_switches(const Fabric& fabric,
   return class_of;
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -6,7 +6,7 @@
 #include <boost/endian/conversion.hpp>
 #include <numeric>
 
-namespace closim {
+namespace closim::inline fabric {
 
 Fabric::Fabric(FabricParts parts)
     : parts_(std::move(parts)), first_outgoing_(parts_.nodes.size() + 1), outgoing_(links().size()) {
@@ -136,4 +136,4 @@ std::string Fabric::cable_tier_name(std::size_t tier) const {
                      tier_name(std::min<std::size_t>(tier, tiers() - 1)));
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

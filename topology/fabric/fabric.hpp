@@ -12,7 +12,7 @@
 #include "base/ids.hpp"
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 using NodeId = Id<struct NodeTag>;
 using HostId = Id<struct HostTag>;
@@ -271,4 +271,4 @@ void for_each_network_cable(const Fabric& fabric, const Visit& visit) {
 // leaf, spine, core, supercore, tier5 and so on.
 std::string switch_tier_name(std::size_t tier);
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -5,7 +5,7 @@
 #include "base/catalog.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 namespace {
 
 // The first word like a100, gb200 or mi300x.
@@ -34,4 +34,4 @@ bool is_another_gpu(std::string_view description, std::string_view other) {
   return !one.empty() && !two.empty() && one != two;
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace closim {
+namespace closim::inline fabric {
 
 // The name of the built-in catalog's first GPU of that model, or nothing.
 std::string catalog_gpu_in(std::string_view description);
@@ -12,4 +12,4 @@ std::string catalog_gpu_in(std::string_view description);
 // Whether both name a model, and not the same one.
 bool is_another_gpu(std::string_view description, std::string_view other);
 
-}  // namespace closim
+}  // namespace closim::inline fabric

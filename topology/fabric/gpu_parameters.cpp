@@ -3,7 +3,7 @@
 
 #include "topology/fabric/hardware.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 std::span<const GpuParameter> collective_parameters() {
   static constexpr std::array<GpuParameter, 9> table = {{
@@ -77,4 +77,4 @@ std::span<const GpuParameter> software_parameters() {
   return table;
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

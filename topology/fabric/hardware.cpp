@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 namespace {
 
 constexpr std::uint32_t most_nic_ports = 16;
@@ -255,4 +255,4 @@ HostSpec read_host(Section host, bool ultra_ethernet) {
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

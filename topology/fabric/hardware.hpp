@@ -9,7 +9,7 @@
 #include "base/units.hpp"
 #include "topology/fabric/optics.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 // Stands for a figure that a job takes from its release of the training software.
 constexpr double from_software = -1;
@@ -114,4 +114,4 @@ const Schema& host_schema();
 // A catalog host's own NIC gives way if it lacks `ultra_ethernet`.
 HostSpec read_host(Section host, bool ultra_ethernet);
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline fabric {
 
 double Health::faulty_share(CableId cable) const {
   return std::ranges::lower_bound(faulty_, cable, {}, &Faulty::cable)->share;
@@ -33,4 +33,4 @@ void Health::limit(CableId cable, double share) {
   faulty_.back().share = std::min(faulty_.back().share, share);
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

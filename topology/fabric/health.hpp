@@ -5,7 +5,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 class Health {
  public:
@@ -39,4 +39,4 @@ class Health {
   std::vector<bool> is_faulty_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline fabric

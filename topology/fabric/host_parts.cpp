@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline fabric {
 namespace {
 
 std::uint16_t port_number(std::uint32_t index) { return static_cast<std::uint16_t>(index + 1); }
@@ -86,4 +86,4 @@ void add_nvlink(FabricParts& parts, const SiteHosts& site, HostId first_host) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -5,7 +5,7 @@
 
 #include "topology/fabric/site_hosts.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 // Spreads a new host's GPUs evenly over its NICs. `nic_starts` has each NIC's first port, then the end. A
 // dead NIC has no ports, and a GPU that is left with none shares its neighbor's.
@@ -16,4 +16,4 @@ void add_host(FabricParts& parts, const HostSpec& spec, std::span<const Endpoint
 // before any cable between switches.
 void add_nvlink(FabricParts& parts, const SiteHosts& site, HostId first_host);
 
-}  // namespace closim
+}  // namespace closim::inline fabric

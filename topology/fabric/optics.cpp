@@ -1,6 +1,6 @@
 #include "topology/fabric/optics.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 const Schema& optics_schema() {
   static const Schema schema{
@@ -32,4 +32,4 @@ OpticsSpec read_optics(Section optics) {
           optics.number("reach_m"), optics.flag("co_packaged")};
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

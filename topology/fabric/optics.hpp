@@ -5,7 +5,7 @@
 
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 // Price and power are shares of those of the usual module, which has a digital signal processor (DSP).
 struct OpticsSpec {
@@ -23,4 +23,4 @@ struct OpticsSpec {
 const Schema& optics_schema();
 OpticsSpec read_optics(Section optics);
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline fabric {
 
 bool SiteHosts::has_short_domains() const {
   for (std::uint32_t index = 0; listed && index < count; ++index) {
@@ -35,4 +35,4 @@ HostSpec slowest_host(std::span<const SiteHosts> sites) {
   return slowest;
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -7,7 +7,7 @@
 #include "topology/fabric/fabric.hpp"
 #include "topology/fabric/hardware.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 // A host as a fabric's file gives it. The hosts of an NVLink domain are consecutive.
 struct ListedHost {
@@ -43,4 +43,4 @@ std::vector<std::string> host_names(std::span<const SiteHosts> sites);
 // the host with that GPU, given that memory.
 HostSpec slowest_host(std::span<const SiteHosts> sites);
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 const Schema& switch_schema() {
   static const Schema schema{
@@ -119,4 +119,4 @@ SwitchSpec read_switch(Section section, Protocol usual) {
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline fabric

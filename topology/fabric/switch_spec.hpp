@@ -10,7 +10,7 @@
 
 #include "topology/fabric/optics.hpp"
 
-namespace closim {
+namespace closim::inline fabric {
 
 enum class Protocol : std::uint8_t { ethernet, infiniband };
 
@@ -60,4 +60,4 @@ const Schema& switch_schema();
 // `usual` is the protocol of one that states none.
 SwitchSpec read_switch(Section section, Protocol usual = Protocol::ethernet);
 
-}  // namespace closim
+}  // namespace closim::inline fabric

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 std::string device_name(const Fabric& fabric, NodeId node) {
   if (fabric.imported()) return fabric.identities().nodes[node].device;
@@ -75,4 +75,4 @@ std::uint32_t logical_port(const Fabric& fabric, LinkId link) {
                       : fabric.port(link);
 }
 
-}  // namespace closim
+}  // namespace closim::inline formats

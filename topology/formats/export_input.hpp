@@ -9,7 +9,7 @@
 #include "topology/builders/topology.hpp"
 #include "topology/routing/routing_spec.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 // Ends each file of an export of many, so that a later export can tell them from the user's own.
 constexpr std::string_view export_signature = "! Written by closim export\n";
@@ -59,4 +59,4 @@ void for_each_device(const Topology& topology, const std::function<void(const De
 // The number of the port that a link leaves by, from 1, among all of its switch's or host's after breakout.
 std::uint32_t logical_port(const Fabric& fabric, LinkId link);
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -14,7 +14,7 @@
 #include "topology/formats/slurm.hpp"
 #include "topology/import/link_speeds.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 namespace {
 
 void export_ibnetdiscover(const ExportInput& input, const TextSink& write) {
@@ -50,4 +50,4 @@ std::span<const ExportFormat> export_formats() {
   return formats;
 }
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -6,7 +6,7 @@
 
 #include "topology/formats/export_input.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 struct ExportFormat {
   std::string_view name;
@@ -16,4 +16,4 @@ struct ExportFormat {
 
 std::span<const ExportFormat> export_formats();
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -9,7 +9,7 @@
 #include "base/format.hpp"
 #include "topology/plan/cages.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 namespace {
 
 // The private ranges of RFC 6996.
@@ -95,4 +95,4 @@ void write_frr(const ExportInput& input, const TextSink& write) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -3,8 +3,8 @@
 
 #include "topology/formats/export_input.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 void write_frr(const ExportInput& input, const TextSink& write);
 
-}  // namespace closim
+}  // namespace closim::inline formats

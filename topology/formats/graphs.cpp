@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 namespace {
 
 // GraphML's ids are XML's name tokens, which may hold the letters of any script.
@@ -117,4 +117,4 @@ void write_dot(const ExportInput& input, const TextSink& write) {
   write("}\n");
 }
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -3,9 +3,9 @@
 
 #include "topology/formats/export_input.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 void write_graphml(const ExportInput& input, const TextSink& write);
 void write_dot(const ExportInput& input, const TextSink& write);
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -3,7 +3,7 @@
 #include "topology/formats/ibnetdiscover_writer.hpp"
 #include "topology/import/link_speeds.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 namespace {
 
 constexpr std::uint16_t highest_port = 254;
@@ -81,4 +81,4 @@ void write_ibnetdiscover(const Fabric& fabric, std::span<const Subnet> subnets, 
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline formats

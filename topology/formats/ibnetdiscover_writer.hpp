@@ -6,9 +6,9 @@
 #include "base/text_sink.hpp"
 #include "topology/routing/subnet.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 // With the subnets' LIDs.
 void write_ibnetdiscover(const Fabric& fabric, std::span<const Subnet> subnets, const TextSink& write);
 
-}  // namespace closim
+}  // namespace closim::inline formats

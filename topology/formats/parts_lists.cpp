@@ -6,7 +6,7 @@
 #include "topology/plan/bill.hpp"
 #include "topology/plan/cabling.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 namespace {
 
 // A spreadsheet would take some names for formulas, and a reader trims a cell's blanks.
@@ -59,4 +59,4 @@ void write_bom(const ExportInput& input, const TextSink& write) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -3,9 +3,9 @@
 
 #include "topology/formats/export_input.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 void write_cables(const ExportInput& input, const TextSink& write);
 void write_bom(const ExportInput& input, const TextSink& write);
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 namespace {
 
 [[noreturn]] void refuse_htsim(const ExportInput& input, const std::string& problem) {
@@ -126,4 +126,4 @@ void write_simai(const ExportInput& input, const TextSink& write) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline formats

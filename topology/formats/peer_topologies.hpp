@@ -3,7 +3,7 @@
 
 #include "topology/formats/export_input.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 // htsim's .topo, which describes a regular fat tree of two or three tiers.
 void write_htsim(const ExportInput& input, const TextSink& write);
@@ -11,4 +11,4 @@ void write_htsim(const ExportInput& input, const TextSink& write);
 // SimAI's list of GPUs, NVLink switches, switches and links.
 void write_simai(const ExportInput& input, const TextSink& write);
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-namespace closim {
+namespace closim::inline formats {
 namespace {
 
 // Commas, brackets, quotes and blanks would change what a hostlist means, and # starts a comment.
@@ -113,4 +113,4 @@ void write_slurm_tree(const ExportInput& input, const TextSink& write) {
         fmt::format("Slurm refuses a switch with no host below it, so the file leaves out {}.", left_out));
 }
 
-}  // namespace closim
+}  // namespace closim::inline formats

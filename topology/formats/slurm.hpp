@@ -3,7 +3,7 @@
 
 #include "topology/formats/export_input.hpp"
 
-namespace closim {
+namespace closim::inline formats {
 
 // As blocks if NVLink joins whole racks, and otherwise as a tree.
 void write_slurm(const ExportInput& input, const TextSink& write);
@@ -12,4 +12,4 @@ void write_slurm_tree(const ExportInput& input, const TextSink& write);
 // For topology/block: a block for each NVLink domain.
 void write_slurm_blocks(const ExportInput& input, const TextSink& write);
 
-}  // namespace closim
+}  // namespace closim::inline formats

@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 std::string describe(const Fabric& fabric, CableId cable) {
@@ -132,4 +132,4 @@ void report_anomalies(const Inventory& inventory, const Fabric& fabric, Warnings
   report_hosts(inventory, fabric, warnings);
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -3,8 +3,8 @@
 
 #include "topology/import/inventory.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 void report_anomalies(const Inventory& inventory, const Fabric& fabric, Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline imports

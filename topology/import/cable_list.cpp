@@ -8,7 +8,7 @@
 #include "base/parse_units.hpp"
 #include "topology/import/graph_readers.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // The first five come in pairs, for the ends a and b.
@@ -120,4 +120,4 @@ void read_cable_list(std::string_view text, GraphFile& graph) {
                                                     format_count(left_out, "cable")));
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

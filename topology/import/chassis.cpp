@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // "MF0;leaf1:Q3400_RA", of the chip "MF0;leaf1:Q3400_RA/U2". Empty for any other node.
@@ -80,4 +80,4 @@ std::uint32_t merge_chassis(Dump& dump) {
   return most_chips;
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -4,10 +4,10 @@
 
 #include "topology/import/dump.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 // Makes one switch of a chassis' chips, and one cable of a port's lanes. The management links between the
 // chips are dropped. Returns the most chips that a chassis had, or 0 if there is no such chassis.
 std::uint32_t merge_chassis(Dump& dump);
 
-}  // namespace closim
+}  // namespace closim::inline imports

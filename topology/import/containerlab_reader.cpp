@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "topology/import/graph_readers.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 const Value& part_of(const Value& parent, std::string_view key) {
@@ -86,4 +86,4 @@ void read_containerlab(std::string_view text, GraphFile& graph) {
                                                     format_count(left_out, "link")));
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

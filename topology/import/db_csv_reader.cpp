@@ -9,7 +9,7 @@
 #include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // The codes of LinkWidthActv and LinkSpeedActv, as in ibdiagnet's Fabric.h. The speed is a mask, in which an
@@ -133,4 +133,4 @@ Dump read_db_csv(std::string_view text, const std::string& source) {
   return DbCsvReader(text, source).read();
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

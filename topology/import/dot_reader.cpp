@@ -13,7 +13,7 @@
 #include "base/text.hpp"
 #include "topology/import/graph_readers.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 using DotGraph = std::unique_ptr<Agraph_t, decltype(&agclose)>;
@@ -118,4 +118,4 @@ void read_dot(std::string_view text, GraphFile& graph) {
                                                     format_count(left_out, "cable")));
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -8,7 +8,7 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 std::string describe(const DumpBuilder::End& end) {
@@ -96,4 +96,4 @@ Dump DumpBuilder::finish() && {
   return std::move(dump_);
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

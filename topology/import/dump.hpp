@@ -12,7 +12,7 @@
 #include "base/diagnostics.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 using DumpNodeId = Id<struct DumpNodeTag>;
 
@@ -98,4 +98,4 @@ class DumpBuilder {
   std::vector<const std::pair<const End, Listing>*> in_file_order_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -7,7 +7,7 @@
 
 #include "base/line_scanner.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // A pattern has bash's extended wildcards, and matches a line from its first word on.
@@ -93,4 +93,4 @@ Dump read_dump(std::string_view text, const std::string& source) {
                                           : fmt::format("the file lists no switch; {}", other_files[0].fix));
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -7,7 +7,7 @@
 
 #include "topology/import/dump.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 // Tells the tool from the text. Throws an InputError that names the tool if closim does not read its files.
 Dump read_dump(std::string_view text, const std::string& source);
@@ -18,4 +18,4 @@ Dump read_subnet_list(std::string_view text, const std::string& source);  // ibd
 Dump read_net_dump(std::string_view text, const std::string& source);     // ibdiagnet2.net_dump
 Dump read_db_csv(std::string_view text, const std::string& source);       // ibdiagnet2.db_csv
 
-}  // namespace closim
+}  // namespace closim::inline imports

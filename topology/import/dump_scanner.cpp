@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 void DumpScanner::expected(std::string_view what) const {
   fail(fmt::format("expected {} here, so the line is cut short or damaged; capture the fabric again", what));
@@ -45,4 +45,4 @@ void require_adapter(std::uint64_t port, std::string_view description, const Loc
                                       quote(description)));
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -4,7 +4,7 @@
 #include "base/line_scanner.hpp"
 #include "topology/import/dump.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 class DumpScanner : public LineScanner {
  public:
@@ -31,4 +31,4 @@ class DumpScanner : public LineScanner {
 // InputError if its port has too high a number for that.
 void require_adapter(std::uint64_t port, std::string_view description, const Location& where);
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -10,7 +10,7 @@
 #include "topology/import/host_selection.hpp"
 #include "topology/import/switch_layout.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 constexpr std::uint32_t most_adapters_in_a_host = 1024;
@@ -202,4 +202,4 @@ void find_dead_adapters(Inventory& inventory, std::uint32_t adapters) {
                                      format_count(adapters, "adapter"), first_few(short_hosts)));
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -6,7 +6,7 @@
 #include "topology/fabric/hardware.hpp"
 #include "topology/import/inventory.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 // Applies the fabric's `gpu_hosts` and `storage_hosts`.
 void read_host_roles(Section& fabric, Inventory& inventory);
@@ -29,4 +29,4 @@ void leave_out_unlike_hosts(Inventory& inventory, TypicalHost typical);
 // Marks what each GPU host with fewer than so many adapters has lost, and warns of it.
 void find_dead_adapters(Inventory& inventory, std::uint32_t adapters);
 
-}  // namespace closim
+}  // namespace closim::inline imports

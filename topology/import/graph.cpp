@@ -12,7 +12,7 @@
 #include "topology/import/graph_readers.hpp"
 #include "topology/import/mirrored_cables.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 constexpr double longest_cable_m = 4e7;
@@ -147,4 +147,4 @@ GraphFile read_graph(std::string_view text, const std::string& source) {
   return graph;
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -12,7 +12,7 @@
 #include "base/ids.hpp"
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 using DeviceId = Id<struct DeviceTag>;
 
@@ -69,4 +69,4 @@ bool names_a_graph(std::string_view file);
 // Every device has its kind afterward.
 GraphFile read_graph(std::string_view text, const std::string& source);
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "topology/fabric/switch_spec.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 using DeviceKind = GraphFile::Kind;
@@ -273,4 +273,4 @@ Inventory graph_inventory(const GraphFile& graph, const HostSpec& host, const Lo
   return GraphLister(graph, host).list(host_at);
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

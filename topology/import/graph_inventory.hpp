@@ -5,7 +5,7 @@
 #include "topology/import/graph.hpp"
 #include "topology/import/inventory.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 // As a scenario's `host`: an H100 on each of a typical host's NICs.
 std::string usual_host(const GraphFile& graph);
@@ -14,4 +14,4 @@ std::string usual_host(const GraphFile& graph);
 // InputError that names a port that is used twice, or a part that some host cannot reach.
 Inventory graph_inventory(const GraphFile& graph, const HostSpec& host, const Location& host_at);
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "topology/import/graph_readers.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 using XmlFields = std::map<std::string, std::string, std::less<>>;
@@ -187,4 +187,4 @@ class GraphmlReader {
 
 void read_graphml(std::string_view text, GraphFile& graph) { GraphmlReader(graph).read(text); }
 
-}  // namespace closim
+}  // namespace closim::inline imports

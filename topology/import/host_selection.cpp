@@ -12,7 +12,7 @@
 #include "topology/import/hostlist.hpp"
 #include "topology/import/slurm_file.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // Each pattern is compared with each name.
@@ -210,4 +210,4 @@ HostSelection select_hosts(Section& section, std::string_view key, const std::ve
   return selection;
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -9,7 +9,7 @@
 #include "base/section.hpp"
 #include "topology/import/slurm_file.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 struct HostSelection {
   struct Group {
@@ -40,4 +40,4 @@ HostSelection select_hosts(Section& section, std::string_view key, const std::ve
 // In lowercase, and without its domain.
 std::string short_host_name(std::string_view name);
 
-}  // namespace closim
+}  // namespace closim::inline imports

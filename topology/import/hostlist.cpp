@@ -6,7 +6,7 @@
 #include "base/line_scanner.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // A name in DNS has at most 253 characters. An item may be longer, for its ranges.
@@ -70,4 +70,4 @@ void expand_hostlist(std::string_view item, const Location& where, std::vector<s
   expand_after("", item, item, where, names);
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -7,7 +7,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 constexpr std::size_t most_named_hosts = 2'000'000;
 
@@ -17,4 +17,4 @@ std::vector<std::string_view> split_hostlist(std::string_view hostlist);
 // Appends the names that one item stands for. Throws an InputError if that makes too many.
 void expand_hostlist(std::string_view item, const Location& where, std::vector<std::string>& names);
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -10,7 +10,7 @@
 #include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 using CableEnd = DumpBuilder::CableEnd;
@@ -153,4 +153,4 @@ Dump read_iblinkinfo(std::string_view text, const std::string& source) {
   return IblinkinfoReader(text, source).read();
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

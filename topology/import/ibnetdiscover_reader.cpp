@@ -8,7 +8,7 @@
 #include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // Reads the GUID in a key like S-0002c903005f8770. ibsim's files allow any name, which is then hashed.
@@ -130,4 +130,4 @@ Dump read_ibnetdiscover(std::string_view text, const std::string& source) {
   return IbnetdiscoverReader(text, source).read();
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "topology/import/chassis.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 std::string_view first_word(std::string_view text) { return text.substr(0, text.find(' ')); }
@@ -160,4 +160,4 @@ std::vector<std::string> Inventory::host_names() const {
   return names;
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

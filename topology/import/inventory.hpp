@@ -9,7 +9,7 @@
 #include "topology/import/dump.hpp"
 #include "topology/import/slurm_file.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 // Taken for a file that gives no speed at all.
 constexpr BitRate assumed_speed{400'000'000'000};
@@ -52,4 +52,4 @@ Key most_common(const std::map<Key, Count>& counts) {
       ->first;
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -7,7 +7,7 @@
 
 #include "base/line_scanner.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 struct Generation {
@@ -66,4 +66,4 @@ std::string link_speed_name(BitRate speed) {
   return name;
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -7,7 +7,7 @@
 
 #include "base/units.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 // The data rate, net of encoding. The width may stand apart, as in "4x QDR".
 std::optional<BitRate> parse_link_speed(std::string_view text);
@@ -16,4 +16,4 @@ std::optional<BitRate> link_speed(std::uint64_t lanes, std::string_view lane_rat
 // The name of the nearest speed.
 std::string link_speed_name(BitRate speed);
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 using RowPair = std::pair<std::size_t, std::size_t>;
@@ -70,4 +70,4 @@ void merge_mirrored_cables(GraphFile& graph) {
   std::erase_if(graph.cables, [](const GraphFile::Cable& cable) { return !cable.end[0].device.valid(); });
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

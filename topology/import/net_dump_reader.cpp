@@ -7,7 +7,7 @@
 #include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 class NetDumpReader {
@@ -128,4 +128,4 @@ Dump read_net_dump(std::string_view text, const std::string& source) {
   return NetDumpReader(text, source).read();
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

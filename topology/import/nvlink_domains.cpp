@@ -7,7 +7,7 @@
 #include "base/format.hpp"
 #include "topology/import/host_selection.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // For each host, the first host of its domain.
@@ -115,4 +115,4 @@ ListedHosts group_by_domain(Section& fabric, const HostSpec& host, Inventory& in
   return listed;
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

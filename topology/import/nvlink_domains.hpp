@@ -4,9 +4,9 @@
 #include "topology/fabric/site_hosts.hpp"
 #include "topology/import/inventory.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 // Applies the fabric's `nvlink_domains`, and makes each domain's hosts consecutive in the inventory.
 ListedHosts group_by_domain(Section& fabric, const HostSpec& host, Inventory& inventory);
 
-}  // namespace closim
+}  // namespace closim::inline imports

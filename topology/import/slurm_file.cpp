@@ -10,7 +10,7 @@
 #include "base/line_scanner.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 using RecordKind = SlurmRecord::Kind;
@@ -203,4 +203,4 @@ std::vector<SlurmRecord> read_slurm_file(const std::string& text, const std::str
                                     : SlurmConfReader(text, source, warnings).read();
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

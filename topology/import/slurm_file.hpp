@@ -10,7 +10,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 // As in Gres=gpu:a100:8.
 struct SlurmGpus {
@@ -33,4 +33,4 @@ struct SlurmRecord {
 std::vector<SlurmRecord> read_slurm_file(const std::string& text, const std::string& source,
                                          Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline imports

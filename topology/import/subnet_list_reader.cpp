@@ -4,7 +4,7 @@
 #include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 // { SW Ports:24 SystemGUID:.. NodeGUID:.. PortGUID:.. VenID:.. DevID:.. Rev:.. {leaf0} LID:0002 PN:14 }
@@ -51,4 +51,4 @@ Dump read_subnet_list(std::string_view text, const std::string& source) {
   return std::move(builder).finish();
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

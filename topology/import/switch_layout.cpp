@@ -3,7 +3,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <set>
 
-namespace closim {
+namespace closim::inline imports {
 namespace {
 
 using Places = IdVector<DumpNodeId, SwitchPlace>;
@@ -138,4 +138,4 @@ Places lay_out_switches(const Dump& dump) {
   return places;
 }
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -3,7 +3,7 @@
 
 #include "topology/import/inventory.hpp"
 
-namespace closim {
+namespace closim::inline imports {
 
 struct SwitchPlace {
   std::uint8_t tier = 0;
@@ -14,4 +14,4 @@ struct SwitchPlace {
 // Adapters' entries mean nothing. The plane with the most adapters comes first.
 IdVector<DumpNodeId, SwitchPlace> lay_out_switches(const Dump& dump);
 
-}  // namespace closim
+}  // namespace closim::inline imports

@@ -9,7 +9,7 @@
 #include "base/format.hpp"
 #include "topology/plan/cabling.hpp"
 
-namespace closim {
+namespace closim::inline plan {
 namespace {
 
 // Estimates for a SuperPOD's storage and management networks, which have no floor plan.
@@ -266,4 +266,4 @@ Bill make_bill(const Topology& topology, const FabricSpec& spec, Warnings& warni
   return bill;
 }
 
-}  // namespace closim
+}  // namespace closim::inline plan

@@ -7,7 +7,7 @@
 
 #include "topology/builders/topology.hpp"
 
-namespace closim {
+namespace closim::inline plan {
 
 struct BillLine {
   std::string network;  // compute, storage, in-band, out-of-band or management
@@ -32,4 +32,4 @@ struct Bill {
 
 Bill make_bill(const Topology& topology, const FabricSpec& spec, Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::inline plan

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 
-namespace closim {
+namespace closim::inline plan {
 namespace {
 
 void choose_form(Assembly& assembly, const Media& media) {
@@ -62,4 +62,4 @@ std::optional<OpticsSpec> Cabling::optics_in(CageId cage) const {
   return topology_.models.optics_of(node).at(assembly.needs.length_m);
 }
 
-}  // namespace closim
+}  // namespace closim::inline plan

@@ -12,7 +12,7 @@
 
 #include "topology/plan/cages.hpp"
 
-namespace closim {
+namespace closim::inline plan {
 
 using AssemblyId = Id<struct AssemblyTag>;
 
@@ -51,4 +51,4 @@ class Cabling {
   IdVector<AssemblyId, Assembly> assemblies_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline plan

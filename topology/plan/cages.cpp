@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline plan {
 
 Cages::Cages(const Topology& topology)
     : topology_(topology), fabric_(topology.fabric), seats_(fabric_.links().size()) {
@@ -93,4 +93,4 @@ std::string Cages::port_name(LinkId link) const {
   return seat.shared ? fmt::format("{}/{}", cage, seat.index + 1) : std::to_string(cage);
 }
 
-}  // namespace closim
+}  // namespace closim::inline plan

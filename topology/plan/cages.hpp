@@ -5,7 +5,7 @@
 
 #include "topology/builders/topology.hpp"
 
-namespace closim {
+namespace closim::inline plan {
 
 using CageId = Id<struct CageTag>;
 
@@ -50,4 +50,4 @@ class Cages {
   IdVector<LinkId, Seat> seats_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline plan

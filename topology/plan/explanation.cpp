@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "topology/builders/site_spec.hpp"
 
-namespace closim {
+namespace closim::inline plan {
 namespace {
 
 std::string switches_named(std::uint64_t count, std::size_t tier) {
@@ -224,4 +224,4 @@ std::vector<ExplainedStep> explain_fabric(const Topology& topology, const Fabric
   return steps;
 }
 
-}  // namespace closim
+}  // namespace closim::inline plan

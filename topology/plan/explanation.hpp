@@ -7,7 +7,7 @@
 #include "topology/bisection/bounds.hpp"
 #include "topology/builders/topology.hpp"
 
-namespace closim {
+namespace closim::inline plan {
 
 struct ExplainedStep {
   std::string title;
@@ -17,4 +17,4 @@ struct ExplainedStep {
 std::vector<ExplainedStep> explain_fabric(const Topology& topology, const FabricSpec& spec,
                                           const BisectionBounds& bounds);
 
-}  // namespace closim
+}  // namespace closim::inline plan

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace closim {
+namespace closim::inline plan {
 
 CabledPorts::CabledPorts(const Topology& topology) {
   const Fabric& fabric = topology.fabric;
@@ -49,4 +49,4 @@ CableChanges CabledPorts::changes_to(const CabledPorts& later) const {
   return changes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline plan

@@ -3,7 +3,7 @@
 
 #include "topology/builders/topology.hpp"
 
-namespace closim {
+namespace closim::inline plan {
 
 struct CableChanges {
   std::uint64_t kept = 0;   // both ends stay in their ports
@@ -25,4 +25,4 @@ class CabledPorts {
   std::vector<std::array<PortKey, 2>> cables_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline plan

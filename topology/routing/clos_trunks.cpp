@@ -4,7 +4,7 @@
 
 #include <set>
 
-namespace closim {
+namespace closim::inline routing {
 
 namespace {
 
@@ -125,4 +125,4 @@ void ClosTrunks::spread(std::span<const LeafCrossing> crossings,
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -11,7 +11,7 @@
 
 #include "topology/routing/router.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 struct Trunk {
   NodeId parent;
@@ -68,4 +68,4 @@ class ClosTrunks {
   std::vector<std::uint8_t> joined_;  // by spine pair: whether a core joins them
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

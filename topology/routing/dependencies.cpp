@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline routing {
 
 Dependencies::Dependencies(const Fabric& fabric)
     : fabric_(fabric),
@@ -50,4 +50,4 @@ std::vector<LinkId> Dependencies::next_cycle() {
   return {};
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

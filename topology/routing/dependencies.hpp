@@ -8,7 +8,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class Dependencies {
  public:
@@ -42,4 +42,4 @@ class Dependencies {
   LinkId start_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -11,7 +11,7 @@
 #include "topology/routing/routing_spec.hpp"
 #include "topology/routing/subnet.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 struct EngineInput {
   const Fabric& fabric;
@@ -45,4 +45,4 @@ EngineResult route_sssp(const EngineInput& input);
 EngineResult route_dfsssp(const EngineInput& input);
 EngineResult route_from_file(const EngineInput& input);
 
-}  // namespace closim
+}  // namespace closim::inline routing

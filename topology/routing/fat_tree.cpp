@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 constexpr std::uint32_t most_ranks = 8;
@@ -125,4 +125,4 @@ std::variant<FatTree, std::string> read_fat_tree(const EngineInput& input) {
   return tree;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

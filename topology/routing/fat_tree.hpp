@@ -8,7 +8,7 @@
 #include "topology/routing/engine.hpp"
 #include "topology/routing/ranks.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 struct FatTree {
   // The parallel cables between two switches.
@@ -31,4 +31,4 @@ bool is_compute_node(const EngineInput& input, EndpointId endpoint);
 // The tree, or the reason that OpenSM would refuse it.
 std::variant<FatTree, std::string> read_fat_tree(const EngineInput& input);
 
-}  // namespace closim
+}  // namespace closim::inline routing

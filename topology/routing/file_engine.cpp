@@ -7,7 +7,7 @@
 #include "base/format.hpp"
 #include "topology/routing/engine.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // LIDs may have changed since the dump. An entry with a port GUID gets the LID that the port has now.
@@ -82,4 +82,4 @@ EngineResult route_from_file(const EngineInput& input) {
   return EngineOutput{std::move(tables)};
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

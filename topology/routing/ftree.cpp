@@ -11,7 +11,7 @@
 #include "topology/routing/tie_orders.hpp"
 #include "topology/routing/valley_free.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // A switch on the path from a root down to an adapter.
@@ -170,4 +170,4 @@ EngineResult route_ftree(const EngineInput& input) {
   return EngineOutput{has_all_uplinks(tree) ? route(0) : best_of_tie_orders(subnet, route)};
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -9,7 +9,7 @@
 #include "topology/routing/dependencies.hpp"
 #include "topology/routing/shift_load.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // Fixed, so that sums do not depend on the number of threads.
@@ -180,4 +180,4 @@ RouteGrade grade_routes(const Router& router, std::uint64_t seed) {
   return grade;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

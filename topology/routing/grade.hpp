@@ -7,7 +7,7 @@
 
 #include "topology/routing/router.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 struct RouteGrade {
   // The most ordered pairs on one link between switches. Where there are several paths, the expected number.
@@ -27,4 +27,4 @@ struct RouteGrade {
 
 RouteGrade grade_routes(const Router& router, std::uint64_t seed);
 
-}  // namespace closim
+}  // namespace closim::inline routing

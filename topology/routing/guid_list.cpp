@@ -2,7 +2,7 @@
 
 #include "base/line_scanner.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 std::set<Guid> read_guid_list(std::string_view text, const std::string& source) {
   std::set<Guid> guids;
@@ -18,4 +18,4 @@ std::set<Guid> read_guid_list(std::string_view text, const std::string& source) 
   return guids;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -7,8 +7,8 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 std::set<Guid> read_guid_list(std::string_view text, const std::string& source);
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // Runs a breadth-first search from every switch at once, with one bit for each search. After h rounds, a
 // switch's set bits are the switches within h hops of it.
@@ -38,4 +38,4 @@ HopCounts::HopCounts(const Subnet& subnet)
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

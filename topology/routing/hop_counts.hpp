@@ -6,7 +6,7 @@
 
 #include "topology/routing/subnet.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class HopCounts {
  public:
@@ -23,4 +23,4 @@ class HopCounts {
   std::vector<std::uint8_t> hops_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -5,7 +5,7 @@
 
 #include "topology/routing/dependencies.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // From all the adapters of one switch to one LID.
@@ -112,4 +112,4 @@ std::optional<Lanes> assign_lanes(const Fabric& fabric, const Subnet& subnet, co
   return lanes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

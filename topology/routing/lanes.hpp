@@ -6,10 +6,10 @@
 
 #include "topology/routing/engine.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // Returns nothing if that takes more than `most` lanes.
 std::optional<Lanes> assign_lanes(const Fabric& fabric, const Subnet& subnet, const ForwardingTables& tables,
                                   std::uint32_t most, const CancelFlag& cancel);
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline routing {
 
 bool LeafDistances::suit(const Fabric& fabric) {
   return fabric.is_lateral_graph() && std::ranges::any_of(fabric.gpus(), [&](const Gpu& gpu) {
@@ -38,4 +38,4 @@ std::uint32_t LeafDistances::best_rotation(IdRange<EndpointId> from, IdRange<End
   return std::get<2>(best);
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -4,7 +4,7 @@
 
 #include "topology/routing/hop_counts.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class LeafDistances {
  public:
@@ -22,4 +22,4 @@ class LeafDistances {
   std::vector<HopCounts> planes_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

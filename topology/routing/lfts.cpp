@@ -4,7 +4,7 @@
 
 #include "base/line_scanner.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 constexpr std::uint64_t no_port = 255;
@@ -93,4 +93,4 @@ void write_lfts(const Fabric& fabric, const Subnet& subnet, const ForwardingTabl
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

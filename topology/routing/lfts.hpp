@@ -8,7 +8,7 @@
 #include "base/text_sink.hpp"
 #include "topology/routing/subnet.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 struct TableFile {
   struct Entry {
@@ -30,4 +30,4 @@ TableFile read_lfts(std::string_view text, const std::string& source);
 void write_lfts(const Fabric& fabric, const Subnet& subnet, const ForwardingTables& tables,
                 const TextSink& write);
 
-}  // namespace closim
+}  // namespace closim::inline routing

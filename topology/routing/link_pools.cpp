@@ -7,7 +7,7 @@
 #include "topology/fabric/equivalent_switches.hpp"
 #include "topology/routing/clos_trunks.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 namespace {
 
@@ -101,4 +101,4 @@ void LinkPools::spread_at(NodeId at, double fraction, EndpointId destination, Sc
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

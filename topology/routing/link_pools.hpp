@@ -10,7 +10,7 @@
 #include "base/diagnostics.hpp"
 #include "topology/routing/router.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // Faults can split a large fabric into too many pools. Its spraying then counts as adaptive, and this says
 // so.
@@ -53,4 +53,4 @@ class LinkPools {
   IdVector<LinkId, double> weight_;  // a switch splits its traffic in proportion to these
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

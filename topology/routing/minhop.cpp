@@ -3,7 +3,7 @@
 #include "topology/routing/hop_counts.hpp"
 #include "topology/routing/port_balancer.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 EngineResult route_minhop(const EngineInput& input) {
   const Subnet& subnet = input.subnet;
@@ -17,4 +17,4 @@ EngineResult route_minhop(const EngineInput& input) {
   return EngineOutput{balance_ports(subnet, candidates, keep_entries(subnet, input.previous))};
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

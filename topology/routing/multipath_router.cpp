@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 ValleyFreeCosts costs_by_tier(const Fabric& fabric, const Subnet& subnet) {
@@ -109,4 +109,4 @@ bool MultipathRouter::usable(LinkId link, EndpointId destination) const {
   return shortest_[plane].between(next, target) < shortest_[plane].between(at, target);
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

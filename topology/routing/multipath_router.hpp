@@ -11,7 +11,7 @@
 #include "topology/routing/router.hpp"
 #include "topology/routing/valley_free.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class MultipathRouter final : public Router {
  public:
@@ -33,4 +33,4 @@ class MultipathRouter final : public Router {
   std::vector<HopCounts> shortest_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

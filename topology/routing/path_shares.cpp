@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // 0 for a cable up, and 1 for a lateral one.
@@ -64,4 +64,4 @@ bool PathShares::drops_on(std::span<const LinkId> path) const {
       path, [this](LinkId link) { return !fabric_.is_host_link(link) && step_of(link).drops; });
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -4,7 +4,7 @@
 
 #include "topology/routing/router.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class PathShares {
  public:
@@ -28,4 +28,4 @@ class PathShares {
   IdVector<NodeId, std::array<Step, 2>> steps_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 class SwitchBalancer {
@@ -142,4 +142,4 @@ PreferencesOf keep_entries(const Subnet& subnet, const ForwardingTables* previou
   };
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -7,7 +7,7 @@
 
 #include "topology/routing/subnet.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // Appends the slots of `at` that may be used toward `target`, in port order. Called from many threads.
 using Candidates = std::function<void(SwitchId at, SwitchId target, std::vector<Slot>& slots)>;
@@ -25,4 +25,4 @@ ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidate
 // Prefers the entries of `previous`, if it is given, so that a fault moves only the routes that it breaks.
 PreferencesOf keep_entries(const Subnet& subnet, const ForwardingTables* previous);
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -7,7 +7,7 @@
 
 #include "topology/routing/subnet.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 using Ranks = IdVector<SwitchId, std::uint32_t>;
 constexpr std::uint32_t unranked = std::numeric_limits<std::uint32_t>::max();
@@ -26,4 +26,4 @@ inline Ranks rank_from(const Subnet& subnet, std::span<const SwitchId> first) {
   return ranks;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

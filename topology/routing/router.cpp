@@ -6,7 +6,7 @@
 
 #include "base/hash.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // A path that gets this far is taken to be a loop.
@@ -75,4 +75,4 @@ std::string Router::explain(EndpointId source, EndpointId destination, std::span
   return fmt::format("{} cannot reach {}: {}", fabric_.name(source), fabric_.name(destination), why);
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -10,7 +10,7 @@
 #include "topology/fabric/health.hpp"
 #include "topology/routing/leaf_distances.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // How a flow's packets use the next links when there are several.
 enum class Spreading : std::uint8_t {
@@ -85,4 +85,4 @@ class Router {
   std::optional<LeafDistances> distances_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -10,7 +10,7 @@
 #include "topology/routing/multipath_router.hpp"
 #include "topology/routing/table_router.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // A routing spreads over all paths, or is an engine of the subnet manager. NVIDIA's adaptive engines are
@@ -168,4 +168,4 @@ Routes route(const Topology& topology, const RoutingSpec& spec, const Health& he
   return routes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

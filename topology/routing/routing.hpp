@@ -9,7 +9,7 @@
 #include "topology/routing/router.hpp"
 #include "topology/routing/routing_spec.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class TableRouter;
 
@@ -39,4 +39,4 @@ std::string static_engine_of(std::string_view routing);
 Routes route(const Topology& topology, const RoutingSpec& spec, const Health& health = {},
              const Routes* previous = nullptr, const CancelFlag& cancel = {});
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -3,7 +3,7 @@
 #include "base/input_file.hpp"
 #include "topology/routing/guid_list.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 const Schema& subnet_manager_schema() {
   static const Schema schema{
@@ -46,4 +46,4 @@ SubnetManagerSpec read_subnet_manager(Section section) {
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -12,7 +12,7 @@
 #include "base/section.hpp"
 #include "topology/routing/lfts.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 struct SubnetManagerSpec {
   bool enabled = true;
@@ -36,4 +36,4 @@ struct RoutingSpec {
 const Schema& subnet_manager_schema();
 SubnetManagerSpec read_subnet_manager(Section section);
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -7,7 +7,7 @@
 #include "base/parallel.hpp"
 #include "topology/routing/link_pools.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // A larger fabric gets a sample of its shifts, so that the work grows no faster than it does.
@@ -70,4 +70,4 @@ void add_shift_loads(const Router& router, std::vector<EndpointId> ports, std::u
   grade.worst_shift_load = std::max(grade.worst_shift_load, std::ranges::max(loads));
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -5,10 +5,10 @@
 
 #include "topology/routing/grade.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // Adds the shifts of one plane's ports to the grade.
 void add_shift_loads(const Router& router, std::vector<EndpointId> ports, std::uint64_t seed,
                      RouteGrade& grade);
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 constexpr std::size_t most_parts_known = 1U << 16U;
@@ -183,4 +183,4 @@ bool SprayPeaks::refine(const HeldTiers& held, SprayDetail& detail) const {
   return needed;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

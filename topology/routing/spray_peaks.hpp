@@ -22,7 +22,7 @@
 #include "topology/routing/clos_trunks.hpp"
 #include "topology/routing/link_pools.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 struct SprayDetail {
   // The most that there is. It needs no second pass.
@@ -97,4 +97,4 @@ class SprayPeaks {
   mutable std::vector<std::array<std::atomic<bool>, 2>> outweighed_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

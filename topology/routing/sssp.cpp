@@ -11,7 +11,7 @@
 #include "topology/routing/ranks.hpp"
 #include "topology/routing/tie_orders.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 class WeightedRoutes {
@@ -121,4 +121,4 @@ EngineResult route_dfsssp(const EngineInput& input) {
   return EngineOutput{std::move(tables), std::move(*lanes)};
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // On little-endian machines OpenSM compares GUIDs by their last byte first.
@@ -121,4 +121,4 @@ ForwardingTables::ForwardingTables(const Subnet& subnet) : row_(subnet.lids + 1)
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -7,7 +7,7 @@
 
 #include "topology/fabric/health.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 using SwitchId = Id<struct SwitchTag>;  // within one subnet
 
@@ -78,4 +78,4 @@ inline void number_switches(const Subnet& subnet, IdVector<NodeId, SwitchId>& sw
   for (const SwitchId id : subnet.switches.ids()) switch_of[subnet.switches[id].node] = id;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -6,7 +6,7 @@
 
 #include "base/hash.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // The switches with the fewest hops to their farthest leaf, by breadth-first search from all the leaves.
 std::vector<NodeId> SwitchTree::centers(const std::vector<NodeId>& leaves) const {
@@ -78,4 +78,4 @@ bool SwitchTree::append_path(EndpointId source, EndpointId destination, std::vec
   return true;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -9,7 +9,7 @@
 
 #include "topology/fabric/health.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // As in OpenSM's osm_mcast_mgr.c, the root is a switch with the fewest hops to the farthest member, and each
 // branch leaves by the lowest port that is on a shortest path.
@@ -31,4 +31,4 @@ class SwitchTree {
   std::unordered_map<std::uint32_t, LinkId> parent_link_;  // by switch: the link from its parent
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

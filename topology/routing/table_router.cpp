@@ -1,6 +1,6 @@
 #include "topology/routing/table_router.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 TableRouter::TableRouter(const Fabric& fabric, const Health& health, std::vector<Subnet> subnets,
                          std::vector<EngineOutput> outputs)
@@ -29,4 +29,4 @@ std::uint32_t TableRouter::lane(EndpointId source, Destination destination) cons
   return lanes.count == 1 ? 0 : lanes.of[switch_of_[fabric().leaf_of(source)]][lid_of(destination).value];
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

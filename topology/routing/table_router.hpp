@@ -6,7 +6,7 @@
 #include "topology/routing/engine.hpp"
 #include "topology/routing/router.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class TableRouter final : public Router {
  public:
@@ -30,4 +30,4 @@ class TableRouter final : public Router {
   IdVector<EndpointId, Lid> lid_of_;  // invalid for a port that is down
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

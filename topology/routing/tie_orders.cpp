@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 constexpr std::uint64_t steps_to_spend = 1U << 26U;
@@ -53,4 +53,4 @@ ForwardingTables best_of_tie_orders(const Subnet& subnet,
   return std::move(*tables[static_cast<std::size_t>(std::ranges::min_element(loads) - loads.begin())]);
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

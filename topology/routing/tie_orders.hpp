@@ -6,10 +6,10 @@
 
 #include "topology/routing/subnet.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 // `route` is called from many threads. A large fabric gets order 0 only.
 ForwardingTables best_of_tie_orders(const Subnet& subnet,
                                     const std::function<ForwardingTables(std::uint32_t order)>& route);
 
-}  // namespace closim
+}  // namespace closim::inline routing

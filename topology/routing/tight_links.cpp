@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline routing {
 
 void TightLinks::append_parts(const LeafCrossing& crossing, std::vector<LinkPools::Part>& parts) {
   if (tight_.empty()) return;
@@ -48,4 +48,4 @@ bool TightLinks::add_overloaded(std::span<const LeafCrossing> rates,
   return added;
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

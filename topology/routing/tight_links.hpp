@@ -8,7 +8,7 @@
 #include "topology/routing/clos_trunks.hpp"
 #include "topology/routing/link_pools.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class TightLinks {
  public:
@@ -39,4 +39,4 @@ class TightLinks {
   std::vector<double> spine_shares_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -11,7 +11,7 @@
 #include "topology/routing/port_balancer.hpp"
 #include "topology/routing/ranks.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 enum class Direction : std::uint8_t { up, down, level };
@@ -140,4 +140,4 @@ EngineResult route_dnup(const EngineInput& input) {
   });
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace closim {
+namespace closim::inline routing {
 namespace {
 
 // own[i] = min(own[i], (neighbor[i] | mark) + 1), saturating at 0xFF, in a form that the compiler vectorizes.
@@ -73,4 +73,4 @@ void ValleyFreeCosts::append_next(SwitchId at, SwitchId target, std::vector<Slot
   take(exits_[at].up, [own](std::uint8_t cost) { return (cost | climbs) + 1 == own; });
 }
 
-}  // namespace closim
+}  // namespace closim::inline routing

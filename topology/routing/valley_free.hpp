@@ -7,7 +7,7 @@
 
 #include "topology/routing/ranks.hpp"
 
-namespace closim {
+namespace closim::inline routing {
 
 class ValleyFreeCosts {
  public:
@@ -48,4 +48,4 @@ class ValleyFreeCosts {
   IdVector<SwitchId, Exits> exits_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline routing

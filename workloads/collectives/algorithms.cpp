@@ -15,7 +15,7 @@
 #include "workloads/collectives/switched.hpp"
 #include "workloads/collectives/tree.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 std::span<const Algorithm> algorithms() {
   using enum CollectiveOp;
@@ -67,4 +67,4 @@ void plan_collective(const CollectiveCall& call, TransferList& list) {
   for (Edge& edge : list.edges) edge.bytes = edge.bytes.times(collective.repeats);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -8,7 +8,7 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 class OpSet {
  public:
@@ -50,4 +50,4 @@ std::uint8_t textbook_algorithm(CollectiveOp op);
 // Replaces what the list holds. An algorithm that is still `automatic` is the textbook one.
 void plan_collective(const CollectiveCall& call, TransferList& list);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -5,7 +5,7 @@
 
 #include "workloads/collectives/ring.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 using SiteMembers = std::map<SiteId, std::vector<GpuId>>;
@@ -53,4 +53,4 @@ bool spans_sites(const Fabric& fabric, std::span<const GpuId> gpus) {
          std::ranges::any_of(gpus, [&](GpuId gpu) { return fabric.site_of(gpu) != fabric.site_of(gpus[0]); });
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -9,10 +9,10 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 void add_by_site(const CollectiveCall& call, TransferList& list);
 
 bool spans_sites(const Fabric& fabric, std::span<const GpuId> gpus);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

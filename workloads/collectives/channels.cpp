@@ -7,7 +7,7 @@
 
 #include "workloads/collectives/graph_search.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 constexpr std::uint32_t sends_per_channel = 8;
@@ -104,4 +104,4 @@ bool channels_limit_sends(const CollectiveCall& call, const PeerChannels& channe
   return channels.rate > 0 && send_channel_speed * channels.most * peers < nics.count * nics.speed;
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -12,7 +12,7 @@
 #include "workloads/collectives/nvlink_groups.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 enum class Graph : std::uint8_t { ring, tree, nvls_tree };
 
@@ -43,4 +43,4 @@ PeerChannels pair_channels(const CollectiveSetting& setting, const Fabric& fabri
 // Whether its channels, and not its NICs, hold back a GPU that sends to `peers` others at once.
 bool channels_limit_sends(const CollectiveCall& call, const PeerChannels& channels, std::uint32_t peers);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

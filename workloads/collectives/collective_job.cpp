@@ -9,7 +9,7 @@
 #include "workloads/collectives/pair_limit.hpp"
 #include "workloads/program/routing_keys.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 Names algorithm_choices() {
@@ -165,4 +165,4 @@ Workload build_workload(const CollectiveSpec& spec, const JobContext& context) {
   return workload;
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -6,7 +6,7 @@
 #include "workloads/program/job_context.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 struct CollectiveSpec {
   std::uint32_t ranks = 0;
@@ -26,4 +26,4 @@ const Schema& collective_schema();
 CollectiveSpec read_collective(Section section, std::uint32_t offered, std::uint32_t gpus_per_domain);
 Workload build_workload(const CollectiveSpec& spec, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

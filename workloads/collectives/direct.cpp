@@ -5,7 +5,7 @@
 #include "workloads/collectives/kernels.hpp"
 #include "workloads/collectives/nvlink_groups.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 void add_pairs(const CollectiveCall& call, TransferList& list) {
@@ -50,4 +50,4 @@ void add_direct(const CollectiveCall& call, TransferList& list) {
               channels_limit_sends(call, channels, peers) ? channels.rate : 0);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -8,7 +8,7 @@
 #include "workloads/collectives/kernels.hpp"
 #include "workloads/collectives/nvlink_groups.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 // DeepEP's kernels take 20 multiprocessors by default. Each two are a channel, with a queue pair to each
@@ -141,4 +141,4 @@ void add_copy_for_each_gpu(const CollectiveCall& call, TransferList& list) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

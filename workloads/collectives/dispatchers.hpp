@@ -8,7 +8,7 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // A copy of a token for each of its experts, as Megatron-Core's MoEAlltoAllTokenDispatcher sends over NCCL.
 void add_copy_for_each_expert(const CollectiveCall& call, TransferList& list);
@@ -24,4 +24,4 @@ void add_deepep(const CollectiveCall& call, TransferList& list);
 // A copy for each GPU that holds any of its experts, with a flow for every pair. It leaves the phase open.
 void add_copy_for_each_gpu(const CollectiveCall& call, TransferList& list);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 // The speeds that the search tries between hosts, and those that it tries within one.
@@ -116,4 +116,4 @@ std::uint32_t GraphSearch::channels() const {
   return gpu_.compute_capability >= hopper && split.inside > 45 && channels < 16 ? 2 * channels : channels;
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

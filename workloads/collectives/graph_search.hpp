@@ -7,7 +7,7 @@
 
 #include "workloads/collectives/nvlink_groups.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // Compute capabilities.
 constexpr double ampere = 8;
@@ -59,4 +59,4 @@ class GraphSearch {
   std::uint32_t domain_ranks_ = 1;
 };
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -5,7 +5,7 @@
 
 #include "workloads/collectives/kernels.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 // The buffer has a piece for each rank, and a rank sends as many as the distance to its partner. Where the
@@ -56,4 +56,4 @@ void add_halving_doubling(const CollectiveCall& call, TransferList& list) {
   pair_up(1);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -3,7 +3,7 @@
 #include "workloads/collectives/kernels.hpp"
 #include "workloads/collectives/ring.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 void add_hierarchical(const CollectiveCall& call, TransferList& list) {
   const CollectiveOp op = call.collective.op;
@@ -24,4 +24,4 @@ void add_hierarchical(const CollectiveCall& call, TransferList& list) {
   if (op != CollectiveOp::reducescatter) inside(CollectiveOp::allgather);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -6,7 +6,7 @@
 #include "workloads/collectives/latencies.hpp"
 #include "workloads/collectives/sockets.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 // LL sends a flag with every 4 bytes, and LL128 one with every 120.
@@ -125,4 +125,4 @@ Transfer tree_transfer(const CollectiveCall& call, std::uint32_t steps, std::uin
                       : static_cast<float>(steps - 1) / static_cast<float>(slices)};
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

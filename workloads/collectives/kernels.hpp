@@ -6,7 +6,7 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 enum class Kernel : std::uint8_t {
   ring,        // within an NVLink domain, or with one member in each
@@ -31,4 +31,4 @@ Transfer ring_transfer(const CollectiveCall& call, std::uint32_t steps, Bytes by
 Transfer tree_transfer(const CollectiveCall& call, std::uint32_t steps, std::uint32_t crossings, Bytes bytes,
                        Shape shape = Shape::tree);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -3,7 +3,7 @@
 
 #include <array>
 
-namespace closim {
+namespace closim::inline collectives {
 
 // For LL, LL128 and Simple.
 using ByProtocol = std::array<double, 3>;
@@ -23,4 +23,4 @@ constexpr Latencies pat_latencies = {{8, 8, 8}, {4, 4, 4}, {4, 4, 4}};
 constexpr double pat_rank_microseconds = 2.8;
 constexpr double pat_efficiency = 0.75;
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-namespace closim {
+namespace closim::inline collectives {
 
 void spread_over_meshes(const CollectiveCall& call, TransferList& list) {
   const Fabric& fabric = call.fabric;
@@ -22,4 +22,4 @@ void spread_over_meshes(const CollectiveCall& call, TransferList& list) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

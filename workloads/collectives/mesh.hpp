@@ -8,9 +8,9 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // Sets `mesh_peers` on every edge that is not a plain message.
 void spread_over_meshes(const CollectiveCall& call, TransferList& list);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <unordered_map>
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 // Placement may scatter a rack's hosts, and a rank order a host's ranks.
@@ -46,4 +46,4 @@ void NvlinkGroups::append_from_nic_rank(std::uint32_t group, std::uint32_t chann
   std::ranges::rotate_copy(all, all.begin() + nic_rank_index(group, channel), std::back_inserter(order));
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

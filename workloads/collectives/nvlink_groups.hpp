@@ -7,7 +7,7 @@
 
 #include "workloads/program/collective.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // An NVLink group is the members that share a domain, such as the eight GPUs of one host. Its NIC ranks are
 // the members through which channels enter it: one for each NIC.
@@ -48,4 +48,4 @@ class NvlinkGroups {
   std::uint32_t largest_ = 1;
 };
 
-}  // namespace closim
+}  // namespace closim::inline collectives

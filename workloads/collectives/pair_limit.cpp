@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 std::uint64_t peers_at_once(const Collective& collective, std::uint32_t members,
                             std::uint32_t gpus_per_domain) {
@@ -24,4 +24,4 @@ void refuse_too_many_pairs(std::uint64_t pairs, const Location& where, std::stri
                   format_count(most_pairs), fix));
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

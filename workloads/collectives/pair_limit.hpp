@@ -4,7 +4,7 @@
 #include "base/diagnostics.hpp"
 #include "workloads/program/collective.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 constexpr std::uint64_t most_pairs = 20'000'000;
 // The memory that a flow takes in a run, roughly.
@@ -16,4 +16,4 @@ std::uint64_t peers_at_once(const Collective& collective, std::uint32_t members,
 
 void refuse_too_many_pairs(std::uint64_t pairs, const Location& where, std::string_view fix);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -6,7 +6,7 @@
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/kernels.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 // A larger communicator has its far steps taken as one, from this distance on.
@@ -72,4 +72,4 @@ void add_pat(const CollectiveCall& call, TransferList& list) {
   close_phase(call, Kernel::pat, list);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

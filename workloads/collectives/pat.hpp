@@ -6,8 +6,8 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 void add_pat(const CollectiveCall& call, TransferList& list);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // A group takes `block` consecutive ranks out of every `stride`, until it has `size`. With a size of 2 and a
 // stride of 8, the groups are {0, 8}, {1, 9} and so on to {7, 15}, and then {16, 24}.
@@ -35,4 +35,4 @@ struct RankGroups {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -5,7 +5,7 @@
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/kernels.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 // The ring is cut into a chain that starts at the root for a broadcast, and ends there for a reduce.
@@ -70,4 +70,4 @@ void add_ring(const CollectiveCall& call, TransferList& list) {
   close_phase(call, add_rings(call, list), list);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

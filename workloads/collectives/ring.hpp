@@ -7,7 +7,7 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 void add_ring(const CollectiveCall& call, TransferList& list);
 // The same, with the phase left open. Returns the kernel to close it with.
@@ -22,4 +22,4 @@ void add_ring_apart(const CollectiveCall& call, std::span<const GpuId> members, 
 void add_ring_channel(const CollectiveCall& call, CollectiveOp op, std::span<const GpuId> order, Bytes share,
                       std::uint32_t channel, std::uint8_t channels, TransferList& list);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -5,7 +5,7 @@
 
 #include "workloads/collectives/kernels.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 void add_branch(const CollectiveCall& call, std::size_t nearer, std::size_t farther, TransferList& list) {
@@ -34,4 +34,4 @@ void add_binomial(const CollectiveCall& call, TransferList& list) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

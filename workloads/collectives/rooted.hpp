@@ -4,7 +4,7 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // The root sends to one rank after another.
 void add_linear(const CollectiveCall& call, TransferList& list);
@@ -12,4 +12,4 @@ void add_linear(const CollectiveCall& call, TransferList& list);
 // In each round, every rank that has the data sends it to one that does not.
 void add_binomial(const CollectiveCall& call, TransferList& list);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

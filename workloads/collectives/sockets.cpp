@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace closim {
+namespace closim::inline collectives {
 
 double socket_seconds_per_byte(const CollectiveCall& call, const Phase& phase) {
   const MessageCosts& costs = call.setting.costs;
@@ -31,4 +31,4 @@ double socket_seconds_per_byte(const MessageCosts& costs) {
   return costs.limits.core_seconds(packet) / packet / costs.queue_pairs;
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

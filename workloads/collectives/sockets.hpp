@@ -6,7 +6,7 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // The pace at which the phase's largest edge ends when its busiest GPU's threads do. 0 over RDMA.
 double socket_seconds_per_byte(const CollectiveCall& call, const Phase& phase);
@@ -14,4 +14,4 @@ double socket_seconds_per_byte(const CollectiveCall& call, const Phase& phase);
 // The same for a GPU that only sends.
 double socket_seconds_per_byte(const MessageCosts& costs);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -5,7 +5,7 @@
 #include "workloads/collectives/kernels.hpp"
 #include "workloads/collectives/tree.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 constexpr std::uint8_t delivered = 3;
@@ -114,4 +114,4 @@ void add_multicast(const CollectiveCall& call, TransferList& list) {
   close_phase(call, Kernel::ring, list);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

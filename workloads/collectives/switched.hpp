@@ -4,7 +4,7 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // NVLink SHARP inside each domain, and the double binary tree between domains.
 void add_nvls(const CollectiveCall& call, TransferList& list);
@@ -15,4 +15,4 @@ void add_sharp(const CollectiveCall& call, TransferList& list);
 // The fabric's switches copy along each rail, and a chain passes the data through each domain.
 void add_multicast(const CollectiveCall& call, TransferList& list);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -5,7 +5,7 @@
 
 #include "workloads/collectives/kernels.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 std::uint32_t BinaryTree::relabel(std::uint32_t group, bool back) const {
   if (!second_) return group;
@@ -64,4 +64,4 @@ void add_tree(const CollectiveCall& call, TransferList& list) {
   close_phase(call, Kernel::tree, list);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -5,7 +5,7 @@
 #include "workloads/collectives/channels.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 void add_tree(const CollectiveCall& call, TransferList& list);
 
@@ -40,4 +40,4 @@ class BinaryTree {
   bool second_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -14,7 +14,7 @@
 #include "workloads/program/host_links.hpp"
 #include "workloads/program/latency.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 Time estimate(const CollectiveCall& call, const Phase& phase) {
@@ -142,4 +142,4 @@ void tune(Workload& workload, const JobContext& context) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -4,7 +4,7 @@
 #include "workloads/program/job_context.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 // For all its repeats, from the members' own links and connections. It knows nothing of the load between
 // them.
@@ -25,4 +25,4 @@ void send_with_nccl(Workload& workload, const JobContext& context);
 // Settles every collective of a workload. A program that several groups run is tuned for the first.
 void tune(Workload& workload, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -7,7 +7,7 @@
 
 #include "workloads/collectives/latencies.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 namespace {
 
 constexpr double not_offered = std::numeric_limits<double>::infinity();
@@ -162,4 +162,4 @@ double TuningModel::collnet() const {
       sending(chains.count * chains.inside / 2) + 2 * (ranks_per_node_ - 1) * chain_hop + chain_crossing);
 }
 
-}  // namespace closim
+}  // namespace closim::inline collectives

@@ -10,7 +10,7 @@
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/collectives/graph_search.hpp"
 
-namespace closim {
+namespace closim::inline collectives {
 
 class TuningModel {
  public:
@@ -44,4 +44,4 @@ class TuningModel {
   std::size_t scale_;       // one node, two, or more
 };
 
-}  // namespace closim
+}  // namespace closim::inline collectives

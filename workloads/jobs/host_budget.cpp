@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline jobs {
 
 HostBudget::HostBudget(std::span<const SiteHosts> sites, std::uint32_t gpus)
     : sites_(sites), all_(gpus), left_(gpus) {
@@ -59,4 +59,4 @@ void HostBudget::take(const PlacementSpec& placement, std::uint32_t ranks) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline jobs

@@ -6,7 +6,7 @@
 
 #include "workloads/placement/placement.hpp"
 
-namespace closim {
+namespace closim::inline jobs {
 
 class HostBudget {
  public:
@@ -35,4 +35,4 @@ class HostBudget {
   std::unordered_map<std::uint32_t, std::uint32_t> taken_;  // by host
 };
 
-}  // namespace closim
+}  // namespace closim::inline jobs

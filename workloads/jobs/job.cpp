@@ -13,7 +13,7 @@
 #include "workloads/jobs/straddling.hpp"
 #include "workloads/megatron/megatron_args.hpp"
 
-namespace closim {
+namespace closim::inline jobs {
 namespace {
 
 const Names& kinds() {
@@ -30,7 +30,7 @@ bool leaves_size_open(Section& job) {
 
 TrainingSpec read_training_job(Section training, const GpuSpec& gpu, OfferedGpus offered,
                                Warnings& warnings) {
-  const std::filesystem::path script = fill_from_megatron(training, warnings);
+  const std::filesystem::path script = megatron::fill_from_megatron(training, warnings);
   TrainingSpec spec = read_training(training, gpu, offered);
   spec.script = script;
   const Model& model = spec.model;
@@ -233,4 +233,4 @@ Workload build_workload(const JobSpec& job, const JobContext& context) {
   return workload;
 }
 
-}  // namespace closim
+}  // namespace closim::inline jobs

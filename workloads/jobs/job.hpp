@@ -12,7 +12,7 @@
 #include "workloads/traffic/traffic.hpp"
 #include "workloads/training/training_job.hpp"
 
-namespace closim {
+namespace closim::inline jobs {
 
 using Work = std::variant<TrainingSpec, CollectiveSpec, TrafficSpec, OneSidedSpec, TraceSpec>;
 
@@ -41,4 +41,4 @@ std::vector<JobSpec> read_jobs(std::vector<Section> sections, std::span<const Si
 
 Workload build_workload(const JobSpec& job, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline jobs

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline jobs {
 
 SiteBudget::SiteBudget(std::span<const SiteHosts> sites) : sites_(sites) {
   std::ranges::transform(sites, std::back_inserter(free_), &SiteHosts::gpus);
@@ -41,4 +41,4 @@ HostSpec SiteBudget::host_for(const PlacementSpec& placement) const {
   return slowest_host(placement.site ? sites_.subspan(placement.site->value, 1) : sites_);
 }
 
-}  // namespace closim
+}  // namespace closim::inline jobs

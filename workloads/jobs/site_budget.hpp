@@ -3,7 +3,7 @@
 
 #include "workloads/placement/placement.hpp"
 
-namespace closim {
+namespace closim::inline jobs {
 
 class SiteBudget {
  public:
@@ -27,4 +27,4 @@ class SiteBudget {
   std::vector<std::uint32_t> free_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline jobs

@@ -7,7 +7,7 @@
 #include "base/format.hpp"
 #include "workloads/collectives/by_site.hpp"
 
-namespace closim {
+namespace closim::inline jobs {
 
 std::vector<std::uint32_t> group_segments(const JobSpec& job) {
   const NvlinkDomain domain = job.placement.domain;
@@ -50,4 +50,4 @@ void warn_of_split_replicas(const JobSpec& job, const JobContext& context) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline jobs

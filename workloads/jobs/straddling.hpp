@@ -6,7 +6,7 @@
 
 #include "workloads/jobs/job.hpp"
 
-namespace closim {
+namespace closim::inline jobs {
 
 // The segments that keep the job's groups on as few NVLink domains as can hold them, the largest first: those
 // of its expert groups and its tensor groups, or in racks those of a collective's communicators.
@@ -19,4 +19,4 @@ std::vector<std::uint32_t> wanted_segments(const JobSpec& job);
 std::uint32_t replica_ranks(const JobSpec& job);
 void warn_of_split_replicas(const JobSpec& job, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline jobs

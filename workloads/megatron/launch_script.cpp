@@ -9,7 +9,7 @@
 #include "workloads/megatron/shell_syntax.hpp"
 #include "workloads/megatron/shell_variables.hpp"
 
-namespace closim {
+namespace closim::megatron {
 namespace {
 
 using ShellWords = std::span<const std::string>;
@@ -186,4 +186,4 @@ std::string launch_command(std::string_view script, const std::string& source,
   return ScriptWalker(source, has_flags).walk(script);
 }
 
-}  // namespace closim
+}  // namespace closim::megatron

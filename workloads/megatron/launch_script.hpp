@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace closim {
+namespace closim::megatron {
 
 // The expanded text of the last command that `has_flags`, or else of the variables that do. What depends on a
 // command's output or on a test of a file carries the mark `unknown_text`. Lines that start with a flag count
@@ -12,4 +12,4 @@ namespace closim {
 std::string launch_command(std::string_view script, const std::string& source,
                            bool (*has_flags)(std::string_view text));
 
-}  // namespace closim
+}  // namespace closim::megatron

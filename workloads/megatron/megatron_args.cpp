@@ -7,7 +7,7 @@
 #include "workloads/megatron/megatron_flags.hpp"
 #include "workloads/models/model.hpp"
 
-namespace closim {
+namespace closim::megatron {
 namespace {
 
 using MaybeText = std::optional<std::string>;
@@ -262,4 +262,4 @@ std::filesystem::path fill_from_megatron(Section& training, Warnings& warnings) 
   return flags.file();
 }
 
-}  // namespace closim
+}  // namespace closim::megatron

@@ -7,10 +7,10 @@
 
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::megatron {
 
 // Fills the keys that the job leaves out, if it has `megatron_args`, and warns of the flags that closim does
 // not model. Returns the script's path, if it read one.
 std::filesystem::path fill_from_megatron(Section& training, Warnings& warnings);
 
-}  // namespace closim
+}  // namespace closim::megatron

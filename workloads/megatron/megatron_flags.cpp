@@ -10,7 +10,7 @@
 #include "workloads/megatron/launch_script.hpp"
 #include "workloads/megatron/shell_variables.hpp"
 
-namespace closim {
+namespace closim::megatron {
 namespace {
 
 // Of the launcher, the data, the optimizer's numbers, logs, evaluation and checkpoints, and of kernels that
@@ -128,4 +128,4 @@ std::vector<std::string> MegatronFlags::unread() const {
   return flags;
 }
 
-}  // namespace closim
+}  // namespace closim::megatron

@@ -8,7 +8,7 @@
 
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::megatron {
 
 class MegatronFlags {
  public:
@@ -38,4 +38,4 @@ class MegatronFlags {
   std::set<std::string, std::less<>> read_;
 };
 
-}  // namespace closim
+}  // namespace closim::megatron

@@ -6,7 +6,7 @@
 #include "base/diagnostics.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::megatron {
 namespace {
 
 constexpr std::size_t unclosed = std::string_view::npos;
@@ -146,4 +146,4 @@ std::vector<ShellCommand> split_commands(std::string_view script, const std::str
   return CommandSplitter(script, source).split();
 }
 
-}  // namespace closim
+}  // namespace closim::megatron

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace closim {
+namespace closim::megatron {
 
 struct ShellCommand {
   // What follows it: a line's end or a semicolon, &&, ||, or the parenthesis after the patterns of a case.
@@ -23,4 +23,4 @@ std::vector<ShellCommand> split_commands(std::string_view script, const std::str
 // The place after the quote, $(...) or ${...} that opens at `start`, or npos if it is never closed.
 std::size_t end_of_nested(std::string_view text, std::size_t start);
 
-}  // namespace closim
+}  // namespace closim::megatron

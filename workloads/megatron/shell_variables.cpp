@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "workloads/megatron/shell_syntax.hpp"
 
-namespace closim {
+namespace closim::megatron {
 namespace {
 
 constexpr int deepest_expansion = 32;
@@ -152,4 +152,4 @@ std::string ShellVariables::expand(std::string_view word, int depth) {
   return text;
 }
 
-}  // namespace closim
+}  // namespace closim::megatron

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace closim {
+namespace closim::megatron {
 
 // Marks text that only running the script could tell, such as a command's output.
 constexpr char unknown_text = '\1';
@@ -35,4 +35,4 @@ class ShellVariables {
 // The length of the variable's name that the text starts with.
 std::size_t name_length(std::string_view text);
 
-}  // namespace closim
+}  // namespace closim::megatron

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 namespace {
 
 using MoveLocation = std::function<void(Location&)>;
@@ -99,4 +99,4 @@ std::vector<Value> find_parted_files(const std::string& text, const std::string&
   return files;
 }
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -8,9 +8,9 @@
 
 #include "base/document.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 
 // There is at least one. Their values have their lines in the outer file.
 std::vector<Value> find_parted_files(const std::string& text, const std::string& source);
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -6,7 +6,7 @@
 
 #include "base/ids.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 namespace {
 
 std::uint32_t covered(const MigProfile& profile, std::uint32_t start) {
@@ -131,4 +131,4 @@ std::vector<MigLayout> full_layouts(const MigFamily& family) {
   return full;
 }
 
-}  // namespace closim
+}  // namespace closim::inline mig

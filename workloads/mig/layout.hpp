@@ -8,7 +8,7 @@
 #include "base/diagnostics.hpp"
 #include "workloads/mig/profiles.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 
 struct MigInstance {
   std::uint32_t start;    // its first memory slice
@@ -27,4 +27,4 @@ MigLayout place_slices(const MigFamily& family, std::vector<std::uint32_t> count
 // Every layout with no room for another instance, using the smallest profile of each compute size.
 std::vector<MigLayout> full_layouts(const MigFamily& family);
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline mig {
 
 std::vector<MigGroup> group_gpus(const MigPlan& plan, const MigPlan& old) {
   using Change = std::pair<const MigLayout*, const MigLayout*>;
@@ -32,4 +32,4 @@ std::vector<MigGroup> group_gpus(const MigPlan& plan, const MigPlan& old) {
   return groups;
 }
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -7,7 +7,7 @@
 
 #include "workloads/mig/mig_plan.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 
 struct MigGroup {
   std::vector<std::uint32_t> hosts;
@@ -20,4 +20,4 @@ struct MigGroup {
 // Groups with the same hosts are adjacent. Both plans must be for the same kind of host.
 std::vector<MigGroup> group_gpus(const MigPlan& plan, const MigPlan& old);
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -9,7 +9,7 @@
 #include "workloads/mig/config_maps.hpp"
 #include "workloads/mig/mig_groups.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 namespace {
 
 const Schema& parted_entry_schema() {
@@ -171,4 +171,4 @@ std::string write_mig_parted(const MigPlan& plan) {
   return text;
 }
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -6,7 +6,7 @@
 
 #include "workloads/mig/mig_plan.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 
 struct PartedEntry {
   std::vector<std::uint32_t> gpus;
@@ -22,4 +22,4 @@ std::vector<PartedEntry> read_mig_parted(Section& entry, const MigFamily& family
 // A file with one config for each way that hosts are sliced.
 std::string write_mig_parted(const MigPlan& plan);
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -6,7 +6,7 @@
 #include "base/parse_units.hpp"
 #include "workloads/mig/mig_parted.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 namespace {
 
 [[noreturn]] void refuse_profile(const MigFamily& family, const Value& entry) {
@@ -122,4 +122,4 @@ GpuPools cut_slices(const MigPlan& plan, Fabric& fabric) {
   return pools;
 }
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -12,7 +12,7 @@
 #include "topology/fabric/fabric.hpp"
 #include "workloads/mig/layout.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 
 struct MigPlan {
   const MigFamily* family = nullptr;
@@ -47,4 +47,4 @@ using GpuPools = std::map<std::string, std::vector<GpuId>>;
 // Adds each slice to the fabric as a GPU of its own.
 GpuPools cut_slices(const MigPlan& plan, Fabric& fabric);
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -6,7 +6,7 @@
 
 #include "base/ids.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 namespace {
 
 // By profile: 1g, 1g with double memory, 2g, 3g, 4g and 7g.
@@ -146,4 +146,4 @@ const MigFamily& require_mig_family(const GpuSpec& gpu, const Location& where) {
   return *family;
 }
 
-}  // namespace closim
+}  // namespace closim::inline mig

@@ -11,7 +11,7 @@
 
 #include "topology/fabric/hardware.hpp"
 
-namespace closim {
+namespace closim::inline mig {
 
 // A GPU instance, or a compute instance such as 1c.3g.40gb, which has one of a 3g.40gb's compute slices and
 // shares its memory.
@@ -54,4 +54,4 @@ const MigFamily* mig_family(const GpuSpec& gpu);
 // Throws an InputError at `where` if it has none.
 const MigFamily& require_mig_family(const GpuSpec& gpu, const Location& where);
 
-}  // namespace closim
+}  // namespace closim::inline mig

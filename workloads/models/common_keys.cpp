@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 bool is_among(std::string_view name, const Names& names) {
@@ -149,4 +149,4 @@ void read_experts(ConfigFile& config, ModelDraft& model) {
   model.set_expert_layers(expert_layers(config, model));
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

@@ -4,7 +4,7 @@
 #include "workloads/models/config_file.hpp"
 #include "workloads/models/model_draft.hpp"
 
-namespace closim {
+namespace closim::inline models {
 
 // The spellings of the sizes that every model has. The first is the usual one.
 struct SizeKey {
@@ -33,4 +33,4 @@ LayerTest last_of_every(std::uint32_t period);
 LayerTest sliding_layers(ConfigFile& config, ModelDraft& model);
 void set_window(ModelDraft& model, std::uint32_t window, const LayerTest& sliding);
 
-}  // namespace closim
+}  // namespace closim::inline models

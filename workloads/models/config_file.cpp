@@ -9,7 +9,7 @@
 #include "base/input_file.hpp"
 #include "base/json_file.hpp"
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 using nlohmann::json;
@@ -168,4 +168,4 @@ void ConfigFile::fail(std::string_view key, const std::string& message) const {
   throw InputError({path_.string(), static_cast<int>(std::ranges::count(before, '\n')) + 1, 1}, message);
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

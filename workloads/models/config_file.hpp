@@ -14,7 +14,7 @@
 #include "base/diagnostics.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline models {
 
 // A key may reach into objects and lists, as in `block_configs.3.ffn.ffn_mult`.
 class ConfigFile {
@@ -58,4 +58,4 @@ class ConfigFile {
   std::set<std::string, std::less<>> asked_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline models

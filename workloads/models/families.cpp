@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 using enum FeedForward;
@@ -174,4 +174,4 @@ const Family* find_family(std::string_view model_type) {
   return nullptr;
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

@@ -6,7 +6,7 @@
 
 #include "workloads/models/common_keys.hpp"
 
-namespace closim {
+namespace closim::inline models {
 
 using ReadStep = void (*)(ConfigFile&, ModelDraft&);
 
@@ -48,4 +48,4 @@ void read_bamba(ConfigFile& config, ModelDraft& model);
 void read_jamba(ConfigFile& config, ModelDraft& model);
 void read_mamba2(ConfigFile& config, ModelDraft& model);
 
-}  // namespace closim
+}  // namespace closim::inline models

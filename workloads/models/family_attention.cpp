@@ -6,7 +6,7 @@
 
 #include "workloads/models/families.hpp"
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 // The last layers may reuse the keys and values of earlier ones, and spend the saving on a wider block.
@@ -117,4 +117,4 @@ void read_nemotron_nas(ConfigFile& config, ModelDraft& model) {
     model.set_layers([&](std::uint32_t i) { return blocks[i % blocks.size()] == keys; }, keys);
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

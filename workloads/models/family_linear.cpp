@@ -5,7 +5,7 @@
 
 #include "workloads/models/families.hpp"
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 struct LinearLayer {
@@ -143,4 +143,4 @@ void read_mamba2(ConfigFile& config, ModelDraft& model) {
   model.set_layers(last_of_every(1), mamba.keys() + ", ffn: 0");
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

@@ -5,7 +5,7 @@
 
 #include "workloads/models/families.hpp"
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 std::string sparse_layer(std::uint64_t keys, std::uint32_t heads, std::uint32_t width) {
@@ -77,4 +77,4 @@ void read_minimax_m3(ConfigFile& config, ModelDraft& model) {
                                 count("index_head_dim", "index_dim", 128)));
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

@@ -6,7 +6,7 @@
 
 #include "workloads/models/families.hpp"
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 constexpr std::size_t most_keys_named = 12;
@@ -105,4 +105,4 @@ std::vector<std::string> fill_from_hugging_face(const std::filesystem::path& pat
   return notes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

@@ -5,9 +5,9 @@
 
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::inline models {
 
 // Gives `model` the keys that it lacks. Returns a sentence for each thing that closim left out or assumed.
 std::vector<std::string> fill_from_hugging_face(const std::filesystem::path& path, Section& model);
 
-}  // namespace closim
+}  // namespace closim::inline models

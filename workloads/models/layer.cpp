@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 double width_of_key(const Layer& layer) { return layer.key_width > 0 ? layer.key_width : layer.head_width; }
@@ -68,4 +68,4 @@ double Layer::attention_flops(double sequence) const {
          (keys_read(*this, sequence) * (query_width() + output_width()) + scored * index_heads * index_width);
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

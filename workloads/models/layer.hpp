@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace closim {
+namespace closim::inline models {
 
 constexpr std::uint32_t most_layers = 10'000;
 
@@ -57,4 +57,4 @@ struct Layer {
   [[nodiscard]] double attention_flops(double sequence) const;
 };
 
-}  // namespace closim
+}  // namespace closim::inline models

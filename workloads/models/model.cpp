@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 template <class Measure>
@@ -64,4 +64,4 @@ std::string parameters_text(double all, double active) {
                      active < all ? large_count(active) : "all");
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

@@ -10,7 +10,7 @@
 #include "base/section.hpp"
 #include "workloads/models/layer.hpp"
 
-namespace closim {
+namespace closim::inline models {
 
 struct Model {
   std::uint32_t layers = 0;
@@ -80,4 +80,4 @@ const Schema& model_schema();
 
 Model read_model(Section model);
 
-}  // namespace closim
+}  // namespace closim::inline models

@@ -7,7 +7,7 @@
 #include "base/parse_units.hpp"
 #include "workloads/models/layer.hpp"
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 // As a layer group names them: by a period if they have one, which then holds for any number of layers.
@@ -77,4 +77,4 @@ std::vector<std::string> ModelDraft::finish() {
   return std::move(notes_);
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

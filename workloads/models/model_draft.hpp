@@ -9,7 +9,7 @@
 
 #include "base/section.hpp"
 
-namespace closim {
+namespace closim::inline models {
 
 // Picks layers by their index.
 using LayerTest = std::function<bool(std::uint32_t)>;
@@ -49,4 +49,4 @@ class ModelDraft {
   std::vector<std::string> notes_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline models

@@ -7,7 +7,7 @@
 #include "workloads/models/model.hpp"
 #include "workloads/program/routing_keys.hpp"
 
-namespace closim {
+namespace closim::inline models {
 namespace {
 
 // A count that the model gives to all its layers, and a layer group to some.
@@ -244,4 +244,4 @@ Model read_model(Section model) {
   return shape;
 }
 
-}  // namespace closim
+}  // namespace closim::inline models

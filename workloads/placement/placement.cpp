@@ -9,7 +9,7 @@
 #include "base/hash.hpp"
 #include "topology/import/host_selection.hpp"
 
-namespace closim {
+namespace closim::inline placement {
 namespace {
 
 std::uint32_t read_within_domain(Section& placement, std::string_view key, const PlacementSpec& spec,
@@ -289,4 +289,4 @@ std::vector<GpuId> Placer::place(std::uint32_t ranks, const PlacementSpec& spec,
   return gpus;
 }
 
-}  // namespace closim
+}  // namespace closim::inline placement

@@ -10,7 +10,7 @@
 #include "workloads/mig/mig_plan.hpp"
 #include "workloads/program/segments.hpp"
 
-namespace closim {
+namespace closim::inline placement {
 
 enum class Strategy : std::uint8_t { packed, random, fragmented };
 
@@ -73,4 +73,4 @@ class Placer {
   bool left_gaps_ = false;                // segments have passed GPUs over
 };
 
-}  // namespace closim
+}  // namespace closim::inline placement

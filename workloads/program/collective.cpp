@@ -1,6 +1,6 @@
 #include "workloads/program/collective.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 const Names& collective_op_names() {
   static const Names names = {"allreduce", "allgather", "reducescatter", "alltoall", "broadcast",
@@ -24,4 +24,4 @@ double bus_factor(CollectiveOp op, std::uint32_t ranks) {
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -12,7 +12,7 @@
 #include "workloads/program/message_costs.hpp"
 #include "workloads/program/token_routing.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 enum class CollectiveOp : std::uint8_t {
   allreduce,
@@ -75,4 +75,4 @@ struct CollectiveCall {
   std::span<const Bytes> sizes = {};  // by member, of an all-to-all in which they differ
 };
 
-}  // namespace closim
+}  // namespace closim::inline program

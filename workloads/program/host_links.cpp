@@ -1,6 +1,6 @@
 #include "workloads/program/host_links.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 HostLinks::HostLinks(const Fabric& fabric, const MessageCosts& costs, const Phase& phase)
     : fabric_(fabric), costs_(costs), phase_(phase), library_(phase.library) {
@@ -56,4 +56,4 @@ bool HostLinks::add(const Edge& edge, const Transfer& transfer) {
   return true;
 }
 
-}  // namespace closim
+}  // namespace closim::inline program

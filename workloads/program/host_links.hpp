@@ -9,7 +9,7 @@
 
 #include "workloads/program/job_context.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 class HostLinks {
  public:
@@ -50,4 +50,4 @@ class HostLinks {
   double slowest_edge_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -9,7 +9,7 @@
 #include "topology/fabric/hardware.hpp"
 #include "workloads/program/collective.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 struct JobContext {
   const Fabric& fabric;
@@ -38,4 +38,4 @@ struct JobContext {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::inline program

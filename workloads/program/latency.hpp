@@ -6,7 +6,7 @@
 
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 struct Latency {
   Time chain;  // of all its steps
@@ -40,4 +40,4 @@ inline Latency latency_of(const Transfer& transfer, const LibraryCosts& library,
           Time::from_seconds(transfer.sending_alone)};
 }
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -6,7 +6,7 @@
 
 #include "workloads/program/rate_limit.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 // NCCL_BUFFSIZE.
 constexpr Bytes usual_nccl_buffer{4 << 20};
@@ -31,4 +31,4 @@ struct MessageCosts {
   QueuePairLimits limits = {};
 };
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline program {
 
 OpId Program::add(const Op& op, std::span<const OpId> after) {
   const OpId id = entries_.add({op});
@@ -34,4 +34,4 @@ std::uint32_t Workload::add_group(std::vector<TpGroupId> members) {
   return static_cast<std::uint32_t>(grouping - groupings.begin());
 }
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -13,7 +13,7 @@
 #include "workloads/program/collective.hpp"
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 using OpId = Id<struct OpTag>;
 using TpGroupId = Id<struct TpGroupTag>;
@@ -160,4 +160,4 @@ struct Workload {
   std::vector<std::string> names = {""};  // of operations, for messages and timelines
 };
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -8,7 +8,7 @@
 
 #include "workloads/program/transfer.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 struct QueuePairLimits {
   double window =
@@ -37,4 +37,4 @@ inline ConnectionKey connection_of(const Edge& edge) {
   return {edge.source, edge.destination, edge.channel, edge.exit};
 }
 
-}  // namespace closim
+}  // namespace closim::inline program

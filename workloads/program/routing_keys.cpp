@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace closim {
+namespace closim::inline program {
 
 std::vector<Key> with_routing_keys(std::vector<Key> keys) {
   keys.insert(
@@ -36,4 +36,4 @@ TokenRouting read_token_routing(Section& section) {
   return routing;
 }
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -4,7 +4,7 @@
 #include "base/section.hpp"
 #include "workloads/program/token_routing.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 // Appends experts, top_k, expert_groups and top_groups.
 std::vector<Key> with_routing_keys(std::vector<Key> keys);
@@ -12,4 +12,4 @@ std::vector<Key> with_routing_keys(std::vector<Key> keys);
 // For a section with at least one expert.
 TokenRouting read_token_routing(Section& section);
 
-}  // namespace closim
+}  // namespace closim::inline program

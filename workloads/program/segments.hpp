@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace closim {
+namespace closim::inline program {
 
 // What one NVLink domain gives a job.
 struct NvlinkDomain {
@@ -26,4 +26,4 @@ struct NvlinkDomain {
   }
 };
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -5,7 +5,7 @@
 
 #include "base/hash.hpp"
 
-namespace closim {
+namespace closim::inline program {
 namespace {
 
 // The chance that `draws` draws from `all` things, none put back, miss each of `wanted` of them.
@@ -76,4 +76,4 @@ std::vector<double> skewed_shares(std::uint32_t experts, std::uint32_t members, 
   return shares;
 }
 
-}  // namespace closim
+}  // namespace closim::inline program

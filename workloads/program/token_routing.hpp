@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace closim {
+namespace closim::inline program {
 
 struct TokenRouting {
   std::uint32_t experts = 0;  // 0 for one on each member
@@ -25,4 +25,4 @@ struct TokenRouting {
 std::vector<double> skewed_shares(std::uint32_t experts, std::uint32_t members, double skew,
                                   std::uint64_t seed);
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -9,7 +9,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace closim {
+namespace closim::inline program {
 
 // Which NIC of its host an edge leaves by.
 enum class Exit : std::uint8_t {
@@ -196,4 +196,4 @@ class TransferList {
   std::vector<Extent> phases_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline program

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-namespace closim {
+namespace closim::inline schedules {
 namespace {
 
 constexpr std::size_t early = 0;
@@ -89,4 +89,4 @@ std::uint32_t dualpipe_stage(const Pipeline& pipeline, std::uint32_t chunk, std:
   return microbatch < pipeline.microbatches / 2 ? chunk : pipeline.stages - 1 - chunk;
 }
 
-}  // namespace closim
+}  // namespace closim::inline schedules

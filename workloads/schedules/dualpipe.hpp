@@ -6,7 +6,7 @@
 
 #include "workloads/schedules/schedule.hpp"
 
-namespace closim {
+namespace closim::inline schedules {
 
 // A stage as DualPipe sees it. Index 0 is its early chunk, and 1 its late one.
 struct DualPipeStage {
@@ -21,4 +21,4 @@ std::vector<Pass> dualpipe_order(const DualPipeStage& stage);
 std::vector<Pass> dualpipe_passes(const Pipeline& pipeline, std::uint32_t stage);
 std::uint32_t dualpipe_stage(const Pipeline& pipeline, std::uint32_t chunk, std::uint32_t microbatch);
 
-}  // namespace closim
+}  // namespace closim::inline schedules

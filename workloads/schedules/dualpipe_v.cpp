@@ -4,7 +4,7 @@
 
 #include "workloads/schedules/dualpipe.hpp"
 
-namespace closim {
+namespace closim::inline schedules {
 
 std::vector<Pass> dualpipe_v_passes(const Pipeline& pipeline, std::uint32_t stage) {
   return dualpipe_order({stage, pipeline.chunks, pipeline.microbatches, {0, 0}});
@@ -14,4 +14,4 @@ std::uint32_t dualpipe_v_stage(const Pipeline& pipeline, std::uint32_t chunk, st
   return std::min(chunk, pipeline.chunks - 1 - chunk);
 }
 
-}  // namespace closim
+}  // namespace closim::inline schedules

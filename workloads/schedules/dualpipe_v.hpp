@@ -4,9 +4,9 @@
 
 #include "workloads/schedules/schedule.hpp"
 
-namespace closim {
+namespace closim::inline schedules {
 
 std::vector<Pass> dualpipe_v_passes(const Pipeline& pipeline, std::uint32_t stage);
 std::uint32_t dualpipe_v_stage(const Pipeline& pipeline, std::uint32_t chunk, std::uint32_t microbatch);
 
-}  // namespace closim
+}  // namespace closim::inline schedules

@@ -4,7 +4,7 @@
 
 #include "base/ids.hpp"
 
-namespace closim {
+namespace closim::inline schedules {
 
 std::vector<Pass> one_f_one_b_passes(const Pipeline& pipeline, std::uint32_t stage) {
   // Microbatches go through each chunk in groups of `stages`. A remainder is spread over the groups, because
@@ -41,4 +41,4 @@ std::vector<Pass> one_f_one_b_passes(const Pipeline& pipeline, std::uint32_t sta
   return passes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline schedules

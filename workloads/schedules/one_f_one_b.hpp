@@ -4,7 +4,7 @@
 
 #include "workloads/schedules/schedule.hpp"
 
-namespace closim {
+namespace closim::inline schedules {
 
 std::vector<Pass> one_f_one_b_passes(const Pipeline& pipeline, std::uint32_t stage);
 
@@ -13,4 +13,4 @@ inline std::uint32_t round_robin_stage(const Pipeline& pipeline, std::uint32_t c
   return chunk % pipeline.stages;
 }
 
-}  // namespace closim
+}  // namespace closim::inline schedules

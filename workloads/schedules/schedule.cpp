@@ -7,9 +7,9 @@
 #include "workloads/schedules/one_f_one_b.hpp"
 #include "workloads/schedules/zero_bubble.hpp"
 
-namespace closim {
+namespace closim::inline schedules {
 
-std::span<const Schedule> schedules() {
+std::span<const Schedule> all_schedules() {
   static constexpr std::array<Schedule, 4> table = {{
       {"1f1b", one_f_one_b_passes, round_robin_stage, 0, 0, false, 1, false},
       {"zero_bubble", zero_bubble_passes, round_robin_stage},
@@ -19,4 +19,4 @@ std::span<const Schedule> schedules() {
   return table;
 }
 
-}  // namespace closim
+}  // namespace closim::inline schedules

@@ -1,6 +1,6 @@
 // Pipeline schedules: the order in which each stage runs its passes. The model is cut into consecutive
 // chunks, and a pass takes one microbatch through one chunk. A new schedule is a file here and a row in
-// schedules().
+// all_schedules().
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace closim {
+namespace closim::inline schedules {
 
 // A backward pass is an input gradient, which the stage before waits for, and a weight gradient, which only
 // the optimizer does. A schedule may run the two apart.
@@ -45,6 +45,6 @@ struct Schedule {
   bool splits_backward = true;  // into the input gradient and the weight gradient
 };
 
-std::span<const Schedule> schedules();
+std::span<const Schedule> all_schedules();
 
-}  // namespace closim
+}  // namespace closim::inline schedules

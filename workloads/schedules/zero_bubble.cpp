@@ -4,7 +4,7 @@
 
 #include "workloads/schedules/one_f_one_b.hpp"
 
-namespace closim {
+namespace closim::inline schedules {
 
 std::vector<Pass> zero_bubble_passes(const Pipeline& pipeline, std::uint32_t stage) {
   std::vector<Pass> passes;
@@ -22,4 +22,4 @@ std::vector<Pass> zero_bubble_passes(const Pipeline& pipeline, std::uint32_t sta
   return passes;
 }
 
-}  // namespace closim
+}  // namespace closim::inline schedules

@@ -4,8 +4,8 @@
 
 #include "workloads/schedules/schedule.hpp"
 
-namespace closim {
+namespace closim::inline schedules {
 
 std::vector<Pass> zero_bubble_passes(const Pipeline& pipeline, std::uint32_t stage);
 
-}  // namespace closim
+}  // namespace closim::inline schedules

@@ -10,7 +10,7 @@
 #include "workloads/traces/aicb_program.hpp"
 #include "workloads/traces/trace.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 namespace {
 
 constexpr double largest_size = 0x1p43;
@@ -158,4 +158,4 @@ Trace read_aicb(const TraceRequest& request) {
       operations_per_row};
 }
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -6,7 +6,7 @@
 #include "workloads/collectives/tuner.hpp"
 #include "workloads/training/rank_layout.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 namespace {
 
 // Above this many rows on all GPUs together, all-to-alls are merged and TP collectives are estimated.
@@ -125,4 +125,4 @@ Workload build_aicb_workload(const AicbModel& model, const JobContext& context) 
   return workload;
 }
 
-}  // namespace closim
+}  // namespace closim::inline traces

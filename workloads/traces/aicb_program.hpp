@@ -8,7 +8,7 @@
 #include "workloads/program/job_context.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 enum class AicbGroup : std::uint8_t { tensor, data, expert, expert_data };
 
@@ -37,4 +37,4 @@ struct AicbModel {
 
 Workload build_aicb_workload(const AicbModel& model, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -10,7 +10,7 @@
 #include "workloads/traces/chakra_sources.hpp"
 #include "workloads/traces/trace_builder.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 namespace {
 
 // Indexed by comm_type. The last is a barrier, which runs as an all-reduce of no bytes.
@@ -279,4 +279,4 @@ class ChakraReader {
 
 Trace read_chakra(const TraceRequest& request) { return ChakraReader(request).read(); }
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -5,7 +5,7 @@
 
 #include "workloads/traces/trace.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 namespace {
 
 // If a name is given twice, the last counts.
@@ -80,4 +80,4 @@ bool ChakraFile::next_node(chakra::Node& node) {
   return true;
 }
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -7,7 +7,7 @@
 #include "base/byte_stream.hpp"
 #include "chakra.pb.h"
 
-namespace closim {
+namespace closim::inline traces {
 
 // The value of a numeric attribute, whichever type it was written in.
 std::optional<std::int64_t> number_of(const chakra::Node& node, std::string_view attribute);
@@ -33,4 +33,4 @@ class ChakraFile : google::protobuf::io::CopyingInputStream {
   std::optional<std::uint64_t> last_id_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline traces

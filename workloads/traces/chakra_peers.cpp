@@ -7,7 +7,7 @@
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 namespace {
 
 // The inputs of record_param_comms have the peer before the call's name: "..., 1, 'send', [], ...".
@@ -63,4 +63,4 @@ std::optional<std::uint64_t> RecordedPeers::of(const chakra::Node& node) const {
   return found != by_node_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -8,7 +8,7 @@
 #include "workloads/traces/chakra_file.hpp"
 #include "workloads/traces/trace.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 // The user's file of peers, by rank and node.
 using ListedPeers = std::map<std::pair<std::uint64_t, std::uint64_t>, std::int64_t>;
@@ -27,4 +27,4 @@ class RecordedPeers {
   std::unordered_map<std::uint64_t, std::uint64_t> by_node_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline traces

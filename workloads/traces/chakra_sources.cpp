@@ -7,7 +7,7 @@
 #include "base/json_file.hpp"
 #include "base/text.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 namespace {
 
 namespace fs = std::filesystem;
@@ -134,4 +134,4 @@ bool add_declared_groups(std::string_view input_values, ProcessGroups& groups) {
          });
 }
 
-}  // namespace closim
+}  // namespace closim::inline traces

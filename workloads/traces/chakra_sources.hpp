@@ -8,7 +8,7 @@
 
 #include "workloads/traces/trace.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 // By rank. They are named PREFIX.RANK.et or PREFIX_RANK.et, and may be compressed.
 std::vector<std::filesystem::path> find_chakra_files(const TraceRequest& request);
@@ -25,4 +25,4 @@ std::uint32_t declared_world(std::string_view input_values);
 // none.
 bool add_declared_groups(std::string_view input_values, ProcessGroups& groups);
 
-}  // namespace closim
+}  // namespace closim::inline traces

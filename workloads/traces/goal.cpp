@@ -11,7 +11,7 @@
 #include "base/line_scanner.hpp"
 #include "workloads/traces/trace_builder.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 namespace {
 
 constexpr std::uint64_t most_cpus = 65'000;
@@ -219,4 +219,4 @@ class GoalReader {
 
 Trace read_goal(const TraceRequest& request) { return GoalReader(request).read(); }
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 HostRanks read_host_ranks(const Trace& trace, const Location& trace_at, Section& placement,
                           const HostSpec& host, std::uint32_t offered, Warnings& warnings) {
@@ -61,4 +61,4 @@ void spread_over_gpus(const HostRanks& hosts, const JobContext& context, Workloa
   }
 }
 
-}  // namespace closim
+}  // namespace closim::inline traces

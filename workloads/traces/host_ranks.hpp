@@ -7,7 +7,7 @@
 #include "base/section.hpp"
 #include "workloads/traces/trace.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 struct HostRanks {
   std::uint32_t gpus = 1;                 // that a rank takes on its host
@@ -22,4 +22,4 @@ HostRanks read_host_ranks(const Trace& trace, const Location& trace_at, Section&
 // Throws an InputError if a rank's GPUs are not on one host.
 void spread_over_gpus(const HostRanks& hosts, const JobContext& context, Workload& workload);
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -12,7 +12,7 @@
 #include "workloads/program/job_context.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 // Files are read block by block, so only their operations take memory.
 constexpr std::uint64_t largest_trace_file = 100'000'000'000;
@@ -73,4 +73,4 @@ Trace read_aicb(const TraceRequest& request);
 Trace read_chakra(const TraceRequest& request);
 Trace read_goal(const TraceRequest& request);
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 std::uint32_t TraceBuilder::name(const std::string& text) {
   const auto [entry, is_new] = names_.try_emplace(text, size32(workload_.names));
@@ -178,4 +178,4 @@ Trace TraceBuilder::finish() && {
           }};
 }
 
-}  // namespace closim
+}  // namespace closim::inline traces

@@ -11,7 +11,7 @@
 
 #include "workloads/traces/trace.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 // A compute that is given as work, and gets its time from the GPU that runs it.
 struct ComputeWork {
@@ -101,4 +101,4 @@ class TraceBuilder {
   std::map<std::uint32_t, Unmatched> wildcards_;  // receives from any rank or tag, by receiver
 };
 
-}  // namespace closim
+}  // namespace closim::inline traces

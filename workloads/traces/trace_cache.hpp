@@ -9,7 +9,7 @@
 
 #include "workloads/traces/trace.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 class TraceCache {
  public:
@@ -42,4 +42,4 @@ class TraceCache {
   double operations_ = 0;
 };
 
-}  // namespace closim
+}  // namespace closim::inline traces

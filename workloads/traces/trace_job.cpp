@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace closim {
+namespace closim::inline traces {
 namespace {
 
 struct TraceFormat {
@@ -72,4 +72,4 @@ Workload build_workload(const TraceSpec& spec, const JobContext& context) {
   return workload;
 }
 
-}  // namespace closim
+}  // namespace closim::inline traces

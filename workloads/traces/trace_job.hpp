@@ -8,7 +8,7 @@
 #include "workloads/traces/host_ranks.hpp"
 #include "workloads/traces/trace_cache.hpp"
 
-namespace closim {
+namespace closim::inline traces {
 
 struct TraceSpec {
   std::uint32_t ranks = 0;  // its GPUs
@@ -27,4 +27,4 @@ TraceSpec read_trace(Section section, Section placement, const HostSpec& host, s
 
 Workload build_workload(const TraceSpec& spec, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline traces

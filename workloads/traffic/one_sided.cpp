@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
-namespace closim {
+namespace closim::inline traffic {
 namespace {
 
 constexpr std::uint64_t most_blocks = 20'000'000;
@@ -93,4 +93,4 @@ Workload build_workload(const OneSidedSpec& spec, const JobContext& context) {
   return workload;
 }
 
-}  // namespace closim
+}  // namespace closim::inline traffic

@@ -8,7 +8,7 @@
 #include "workloads/program/job_context.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline traffic {
 
 struct OneSidedSpec {
   std::uint32_t ranks = 0;
@@ -25,4 +25,4 @@ OneSidedSpec read_one_sided(Section section, std::uint32_t offered);
 
 Workload build_workload(const OneSidedSpec& spec, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline traffic

@@ -11,7 +11,7 @@
 #include "workloads/traffic/traffic_cm.hpp"
 #include "workloads/traffic/traffic_csv.hpp"
 
-namespace closim {
+namespace closim::inline traffic {
 namespace {
 
 constexpr std::uint64_t most_messages = 50'000'000;
@@ -208,4 +208,4 @@ Workload build_workload(const TrafficSpec& spec, const JobContext& context) {
   return workload;
 }
 
-}  // namespace closim
+}  // namespace closim::inline traffic

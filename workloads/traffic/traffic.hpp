@@ -9,7 +9,7 @@
 #include "workloads/program/job_context.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline traffic {
 
 enum class Pattern : std::uint8_t { permutation, shift, incast, poisson };
 
@@ -49,4 +49,4 @@ const Schema& traffic_schema();
 TrafficSpec read_traffic(Section traffic, std::uint32_t offered, Warnings& warnings);
 Workload build_workload(const TrafficSpec& spec, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline traffic

@@ -10,7 +10,7 @@
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
 
-namespace closim {
+namespace closim::inline traffic {
 namespace {
 
 // A trigger takes one signal from each of its signalers to each of its waiters.
@@ -153,4 +153,4 @@ void read_connection_matrix(std::string_view text, std::uint32_t most_ranks, Tim
   Reader(text, most_ranks, start_unit, spec).read();
 }
 
-}  // namespace closim
+}  // namespace closim::inline traffic

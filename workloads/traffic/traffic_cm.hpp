@@ -5,11 +5,11 @@
 
 #include "workloads/traffic/traffic.hpp"
 
-namespace closim {
+namespace closim::inline traffic {
 
 bool is_connection_matrix(std::string_view text);
 // Fills the messages and triggers of `spec`, whose file it is.
 void read_connection_matrix(std::string_view text, std::uint32_t most_ranks, Time start_unit,
                             TrafficSpec& spec);
 
-}  // namespace closim
+}  // namespace closim::inline traffic

@@ -8,7 +8,7 @@
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
 
-namespace closim {
+namespace closim::inline traffic {
 namespace {
 
 enum Column : std::size_t { source_column, destination_column, bytes_column, seconds_column, start_column };
@@ -73,4 +73,4 @@ std::vector<Message> read_traffic_csv(std::string_view text, const std::filesyst
   return messages;
 }
 
-}  // namespace closim
+}  // namespace closim::inline traffic

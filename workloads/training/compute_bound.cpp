@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-namespace closim {
+namespace closim::inline training {
 
 ComputeBound::ComputeBound(const TrainingSpec& spec, const GpuSpec& gpu, const FoldedAllreduces& folded) {
   const CostModel costs(spec, gpu, false, 1);
@@ -38,4 +38,4 @@ double ComputeBound::step_seconds(const TrainingSpec& spec) const {
       [&](double waits, double works) { return waits / spec.iterations + works; });
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

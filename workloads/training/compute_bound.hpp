@@ -3,7 +3,7 @@
 
 #include "workloads/training/pass_tasks.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 class ComputeBound {
  public:
@@ -22,4 +22,4 @@ class ComputeBound {
   std::vector<Chunk> chunks_;
 };
 
-}  // namespace closim
+}  // namespace closim::inline training

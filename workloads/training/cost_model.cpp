@@ -6,7 +6,7 @@
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/training/sizes.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 // Trips to memory in a forward pass, counted from the kernels of a layer.
@@ -186,4 +186,4 @@ double peak_flops(const TrainingSpec& spec, const GpuSpec& gpu) {
       static_cast<std::size_t>(spec.precision));
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -5,7 +5,7 @@
 #include "workloads/training/slice.hpp"
 #include "workloads/training/training_spec.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 // Seconds for one microbatch.
 struct ComputeCost {
@@ -66,4 +66,4 @@ double model_flops(const TrainingSpec& spec);
 // In the job's precision; 0 if the GPU lacks it.
 double peak_flops(const TrainingSpec& spec, const GpuSpec& gpu);
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -5,7 +5,7 @@
 
 #include "workloads/training/sizes.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 std::vector<DataParallel::Bucket> cut_buckets(const TrainingSpec& spec, const Slice& chunk,
@@ -134,4 +134,4 @@ void DataParallel::finish_step(OpIds& frontier) {
   join_streams(frontier);
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -11,7 +11,7 @@
 #include "workloads/training/rank_groups.hpp"
 #include "workloads/training/slice.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 class DataParallel {
  public:
@@ -76,4 +76,4 @@ class DataParallel {
   std::optional<Reduction> held_back_;  // so that the next layer's gather goes first
 };
 
-}  // namespace closim
+}  // namespace closim::inline training

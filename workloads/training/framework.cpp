@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 double sixteen_buckets_per_stage(const BucketedChunk& chunk) {
@@ -81,4 +81,4 @@ const Framework& generic_framework() {
   return framework;
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-namespace closim {
+namespace closim::inline training {
 
 // A chunk of the model, whose gradients are to be reduced in buckets.
 struct BucketedChunk {
@@ -57,4 +57,4 @@ std::span<const Framework> frameworks();
 // For a job that names none.
 const Framework& generic_framework();
 
-}  // namespace closim
+}  // namespace closim::inline training

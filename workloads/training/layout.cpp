@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 RankOrder numbered_order(std::uint32_t number) {
@@ -49,8 +49,8 @@ std::string layout_value_text(LayoutKey key, std::uint32_t value) {
 
 Layout layout_of(const TrainingSpec& spec) {
   return {{spec.tp, spec.cp, spec.pp, spec.ep, spec.expert_tp, spec.virtual_stages, spec.micro_batch,
-           static_cast<std::uint32_t>(spec.schedule - schedules().data()), spec.zero, spec.shard.value_or(0),
-           static_cast<std::uint32_t>(spec.recompute), spec.expert_overlap ? 1U : 0U,
+           static_cast<std::uint32_t>(spec.schedule - all_schedules().data()), spec.zero,
+           spec.shard.value_or(0), static_cast<std::uint32_t>(spec.recompute), spec.expert_overlap ? 1U : 0U,
            rank_order_number(spec.order)}};
 }
 
@@ -64,7 +64,7 @@ void apply_layout(const Layout& layout, TrainingSpec& spec) {
   spec.expert_tp = layout[expert_tp];
   spec.virtual_stages = layout[virtual_stages];
   spec.micro_batch = layout[micro_batch];
-  spec.schedule = &schedules()[layout[schedule]];
+  spec.schedule = &all_schedules()[layout[schedule]];
   spec.zero = layout[zero];
   spec.shard = layout[shard] > 0 ? std::optional(layout[shard]) : std::nullopt;
   spec.recompute = static_cast<Recompute>(layout[recompute]);
@@ -72,4 +72,4 @@ void apply_layout(const Layout& layout, TrainingSpec& spec) {
   spec.order = numbered_order(layout[rank_order]);
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -6,7 +6,7 @@
 #include "base/per_enum.hpp"
 #include "workloads/training/training_spec.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 enum class LayoutKey : std::uint8_t {
   tp,
@@ -42,4 +42,4 @@ Layout layout_of(const TrainingSpec& spec);
 // Keeps the job's GPUs and batch, so dp follows.
 void apply_layout(const Layout& layout, TrainingSpec& spec);
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -5,7 +5,7 @@
 
 #include "workloads/training/sizes.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 // Adam keeps a 4-byte copy of each weight, and two moments.
@@ -85,4 +85,4 @@ MemoryNeed memory_need(const TrainingSpec& spec, const GpuSpec& gpu) {
   return lighter.total() <= gpu.memory.real() ? lighter : need;
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -6,7 +6,7 @@
 #include "topology/fabric/hardware.hpp"
 #include "workloads/training/training_spec.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 // On a GPU of the fullest stage, in bytes. Buffers and fragmentation come on top.
 struct MemoryNeed {
@@ -20,4 +20,4 @@ struct MemoryNeed {
 
 MemoryNeed memory_need(const TrainingSpec& spec, const GpuSpec& gpu);
 
-}  // namespace closim
+}  // namespace closim::inline training

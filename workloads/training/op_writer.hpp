@@ -7,7 +7,7 @@
 
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 using OpIds = std::vector<OpId>;
 
@@ -50,4 +50,4 @@ class OpWriter {
   double owed_ = 0;  // picoseconds of the whole GPU
 };
 
-}  // namespace closim
+}  // namespace closim::inline training

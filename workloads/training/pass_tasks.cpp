@@ -6,7 +6,7 @@
 #include "workloads/training/rank_groups.hpp"
 #include "workloads/training/sizes.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 // Of one pass. One follows attention, and one the feed-forward block or the shared experts.
@@ -197,4 +197,4 @@ void add_pass_tasks(const TrainingSpec& spec, const CostModel& costs, const Fold
   TaskWriter(spec, costs, folded, kind, tasks).write(slice);
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -7,7 +7,7 @@
 #include "workloads/program/program.hpp"
 #include "workloads/training/cost_model.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 // The names that a training job's computes have.
 enum TrainingOpName : std::uint32_t {
@@ -51,4 +51,4 @@ double folded_seconds(const TrainingSpec& spec, const FoldedAllreduces& folded, 
 void add_pass_tasks(const TrainingSpec& spec, const CostModel& costs, const FoldedAllreduces& folded,
                     const Slice& slice, PassKind kind, std::vector<Task>& tasks);
 
-}  // namespace closim
+}  // namespace closim::inline training

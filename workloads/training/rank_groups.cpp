@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 // For each grouping, a number below the job's ranks that only the members of one group share.
@@ -69,4 +69,4 @@ std::vector<Grouping> group_ranks(const TrainingSpec& spec, std::uint32_t tp_siz
   return groupings;
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -6,7 +6,7 @@
 #include "workloads/program/program.hpp"
 #include "workloads/training/training_spec.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 // The groupings that a training program's collectives name. Of the ranks that hold the same parameters, those
 // of a `shard` group divide one copy among them, and those of a `replica` group hold the same shard.
@@ -34,4 +34,4 @@ inline Op collective_op(Purpose purpose, TrainingGrouping grouping, Collective c
 // one member each is left empty.
 std::vector<Grouping> group_ranks(const TrainingSpec& spec, std::uint32_t tp_size);
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-namespace closim {
+namespace closim::inline training {
 
 RankOrder read_rank_order(Section& training) {
   const Names names(dimension_names.begin(), dimension_names.end());
@@ -56,4 +56,4 @@ Grouping RankLayout::grouping(std::initializer_list<Dimension> dimensions) const
   });
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -8,7 +8,7 @@
 #include "base/section.hpp"
 #include "workloads/program/program.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 // The expert dimension is the data-parallel replicas that together hold whole sets of experts, and `data` is
 // what is left of the replicas.
@@ -44,4 +44,4 @@ class RankLayout {
   std::uint32_t ranks_ = 1;
 };
 
-}  // namespace closim
+}  // namespace closim::inline training

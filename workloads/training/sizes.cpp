@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 // Each 128 values share a 4-byte scale.
@@ -70,4 +70,4 @@ double sharded_parameters(const TrainingSpec& spec, const Slice& slice) {
          held_expert_parameters(spec, slice) / spec.expert_replication().shard;
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -4,7 +4,7 @@
 #include "workloads/training/slice.hpp"
 #include "workloads/training/training_spec.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 constexpr double bf16_bytes = 2;
 
@@ -30,4 +30,4 @@ double routed_parameters(const TrainingSpec& spec, const Slice& slice);
 // Of both, those that remain on a GPU where ZeRO shards them.
 double sharded_parameters(const TrainingSpec& spec, const Slice& slice);
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 std::uint32_t share(std::uint32_t total, std::uint32_t index, std::uint32_t parts) {
@@ -46,4 +46,4 @@ std::vector<Slice> single_layers(const Slice& slice) {
   return number_layers(std::move(slices), slice.first);
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace closim {
+namespace closim::inline training {
 
 // A run of consecutive parts of the model.
 struct Slice {
@@ -23,4 +23,4 @@ std::vector<Slice> subdivide(const Slice& slice, std::uint32_t most);
 // Each layer, the embedding and the head as a slice of its own.
 std::vector<Slice> single_layers(const Slice& slice);
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -1,6 +1,6 @@
 #include "workloads/training/software.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 struct Generation {
@@ -67,4 +67,4 @@ Software read_software(Section section) {
   return software;
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

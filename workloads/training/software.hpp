@@ -6,7 +6,7 @@
 
 #include "topology/fabric/hardware.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 struct Software {
   struct Kernels {
@@ -23,4 +23,4 @@ struct Software {
 const Schema& software_schema();
 Software read_software(Section section);
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -9,7 +9,7 @@
 #include "workloads/training/data_parallel.hpp"
 #include "workloads/training/sizes.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 // Beside compute, an all-to-all's kernels also wait for late peers. In DeepSeek's profile of a pair of passes
@@ -228,4 +228,4 @@ Program stage_program(const StageSetting& setting, std::uint32_t stage) {
   return StageWriter(setting, stage).write();
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -6,7 +6,7 @@
 #include "workloads/training/op_writer.hpp"
 #include "workloads/training/pass_tasks.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 // What all stages of a job share.
 struct StageSetting {
@@ -22,4 +22,4 @@ double operations_in(const TrainingSpec& spec);
 
 Program stage_program(const StageSetting& setting, std::uint32_t stage);
 
-}  // namespace closim
+}  // namespace closim::inline training

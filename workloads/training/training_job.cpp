@@ -15,7 +15,7 @@
 #include "workloads/training/sizes.hpp"
 #include "workloads/training/stage_program.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 // Sequence parallelism splits each all-reduce into a reduce-scatter and an all-gather.
@@ -130,4 +130,4 @@ Workload build_workload(const TrainingSpec& spec, const JobContext& context) {
   return workload;
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

@@ -6,11 +6,11 @@
 #include "workloads/training/pass_tasks.hpp"
 #include "workloads/training/training_spec.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 // All-reduces among consecutive ranks of one NVLink domain meet no other traffic, and need no simulation.
 FoldedAllreduces fold_allreduces(const TrainingSpec& spec, const JobContext& context);
 
 Workload build_workload(const TrainingSpec& spec, const JobContext& context);
 
-}  // namespace closim
+}  // namespace closim::inline training

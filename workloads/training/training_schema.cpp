@@ -1,7 +1,7 @@
 // The keys of a training job.
 #include "workloads/training/training_spec.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 const Schema& stragglers_schema() {
@@ -143,7 +143,7 @@ const Schema& training_schema() {
            "without ep has it just before dp. The default is tp-cp-ep-pp-dp, or the framework's."},
           choice_key("schedule", "1f1b",
                      "The order in which each pipeline stage runs its forward and backward passes.",
-                     names_of(schedules())),
+                     names_of(all_schedules())),
           {"virtual_stages", Type::count, "1",
            "Chunks of layers on each pipeline stage. More chunks cut idle time, but add traffic.", 1, 1024},
           {"sequence", Type::count, "8192", "Tokens (words or parts of words) in a sequence.", 1, 1e7},
@@ -155,4 +155,4 @@ const Schema& training_schema() {
   return schema;
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

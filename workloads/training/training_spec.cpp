@@ -11,7 +11,7 @@
 #include "workloads/training/cost_model.hpp"
 #include "workloads/training/stage_program.hpp"
 
-namespace closim {
+namespace closim::inline training {
 namespace {
 
 // Each pass is a few operations in its stage's program, and programs are held in memory.
@@ -38,7 +38,7 @@ void read_layout(Section& training, TrainingSpec& spec) {
 }
 
 void read_schedule(Section& training, TrainingSpec& spec) {
-  spec.schedule = &schedules()[training.choice("schedule")];
+  spec.schedule = &all_schedules()[training.choice("schedule")];
   const Schedule& schedule = *spec.schedule;
   spec.virtual_stages = training.count("virtual_stages");
   if (schedule.chunks_per_stage > 0 && spec.virtual_stages > schedule.chunks_per_stage) {
@@ -202,7 +202,7 @@ void read_experts(Section& training, TrainingSpec& spec) {
 void read_stragglers(Section stragglers, TrainingSpec& spec) {
   spec.stragglers = stragglers.one_of({"count", "share"}) == "count"
                         ? stragglers.count("count")
-                        : static_cast<std::uint32_t>(std::ceil(stragglers.share("share") * spec.ranks));
+                        : static_cast<std::uint32_t>(std::ceil(stragglers.number("share") * spec.ranks));
   spec.straggler_slowdown = stragglers.number("slowdown");
   if (spec.stragglers > spec.ranks)
     stragglers.fail("count",
@@ -302,4 +302,4 @@ TrainingSpec read_training(Section training, Model model, const GpuSpec& gpu, Of
   return spec;
 }
 
-}  // namespace closim
+}  // namespace closim::inline training

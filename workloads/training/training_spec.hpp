@@ -12,7 +12,7 @@
 #include "workloads/training/rank_layout.hpp"
 #include "workloads/training/software.hpp"
 
-namespace closim {
+namespace closim::inline training {
 
 enum class Precision : std::uint8_t { bf16, fp8, fp4 };
 enum class Recompute : std::uint8_t { none, selective, full };
@@ -36,7 +36,7 @@ struct TrainingSpec {
   const Framework* framework = &generic_framework();
   Software software = {};
   std::filesystem::path script = {};  // that its keys came from, if any
-  const Schedule* schedule = &schedules().front();
+  const Schedule* schedule = &all_schedules().front();
   std::uint32_t ranks = 1;
   std::uint32_t tp = 1;
   std::uint32_t cp = 1;
@@ -99,7 +99,7 @@ struct TrainingSpec {
   [[nodiscard]] bool overlaps_experts() const { return expert_overlap && ep > 1; }
   // Whether a stage waits for its pipeline message to arrive before it goes on.
   [[nodiscard]] bool sends_block() const {
-    const bool interleaves = chunks() > pp || schedule != schedules().data() || overlaps_experts();
+    const bool interleaves = chunks() > pp || schedule != all_schedules().data() || overlaps_experts();
     return !overlap || framework->pipeline_sends == PipelineSends::block ||
            (framework->pipeline_sends == PipelineSends::overlap_if_interleaved && !interleaves);
   }
@@ -135,4 +135,4 @@ TrainingSpec read_training(Section training, const GpuSpec& gpu, OfferedGpus off
 // The same, with the model already read.
 TrainingSpec read_training(Section training, Model model, const GpuSpec& gpu, OfferedGpus offered);
 
-}  // namespace closim
+}  // namespace closim::inline training

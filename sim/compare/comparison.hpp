@@ -1,0 +1,39 @@
+// Sets scenarios and stored results side by side. docs/compare.md defines the causes.
+#pragma once
+
+#include <set>
+
+#include "sim/compare/compared_result.hpp"
+#include "sim/scenario/scenario.hpp"
+#include "sim/study/price_margin.hpp"
+#include "topology/plan/recabling.hpp"
+
+namespace closim::inline compare {
+
+struct Comparison {
+  std::vector<ComparedResult> results;  // the first is the baseline
+  // By result: what would turn its fabric into the last one. It is unknown if either cannot be built again.
+  std::vector<std::optional<CableChanges>> cables = {};
+  bool counts_failures = false;  // every result that trains has a goodput
+  // Of closim, which made the results. If they differ, so may the models, and the results are not ranked.
+  std::set<std::string> versions = {};
+  TokenRanking by_token_cost = {};
+  Warnings warnings = {};
+
+  [[nodiscard]] Economics economics(std::size_t result) const {
+    return results[result].economics(counts_failures);
+  }
+  [[nodiscard]] std::optional<double> value(std::size_t result, Measure measure) const;
+  // A result's value less the baseline's, by cause. It is empty unless both have the measure.
+  [[nodiscard]] Breakdown gap(std::size_t result, Measure measure) const;
+  // These two need a runner-up. The margin is the share by which the winner's tokens are cheaper.
+  [[nodiscard]] double margin() const;
+  // Whether that is under two standard errors of their goodputs.
+  [[nodiscard]] bool margin_is_within_spread() const;
+};
+
+// A source that keeps its stored result is not run again. `forced` is as in load_scenario().
+Comparison compare_scenarios(const std::vector<ScenarioSource>& sources, bool forced,
+                             const std::function<void(std::string_view stage, double done)>& on_progress);
+
+}  // namespace closim::inline compare

@@ -1,0 +1,222 @@
+#include "sim/design/design_search.hpp"
+#include <algorithm>
+#include <map>
+#include "sim/design/design_trial.hpp"
+#include "sim/study/frontier.hpp"
+#include "sim/study/seed_spread.hpp"
+
+namespace closim::inline design {
+namespace {
+
+// Designs times GPUs. Past this, a search is coarse, so that it ends in minutes.
+constexpr double largest_fine_search = 1e6;
+constexpr double coarse_resolution = 0.01;
+constexpr std::size_t most_rivals_reseeded = 3;
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+class Search {
+ public:
+  explicit Search(DesignResult& result)
+      : result_(result),
+        space_(result.space),
+        designs_(result.space.designs),
+        spec_(result.space.spec),
+        coarse_(result.resolution > least_gain_in_time) {}
+
+  void judge(std::size_t index) {
+    Design& design = designs_[index];
+    if (design.status == Design::Status::cannot_run) return;
+    if (design.cost_usd > spec_.most_usd.value_or(design.cost_usd))
+      return void(design.status = Design::Status::over_cost);
+    if (design.power_w > spec_.most_watts.value_or(design.power_w))
+      return void(design.status = Design::Status::over_power);
+    try {
+      if (!loses_to_spreading(index) && !is_bounded(design)) try_design(index);
+    } catch (const InputError& error) {
+      fail(design, error);
+    } catch (const StuckError& error) {
+      fail(design, error);
+    }
+  }
+
+ private:
+  static void fail(Design& design, const std::exception& error) {
+    design.status = Design::Status::failed;
+    design.error = error.what();
+  }
+
+  // What a design must get below to join the frontier. A fine search keeps ties, so only cheaper ones count.
+  [[nodiscard]] double time_to_beat(const Design& design) const {
+    double time = unbounded;
+    for (const std::size_t other : result_.frontier) {
+      if (coarse_ || designs_[other].cost_usd < design.cost_usd)
+        time = designs_[other].time_s * (1 - result_.resolution);
+    }
+    return time;
+  }
+
+  // The tokens a second, before failures, that would make a design's fabric the winner or the runner-up so
+  // far. The runner-up sets the winner's margin.
+  [[nodiscard]] double tokens_to_beat(const Design& design) const {
+    if (!spec_.minimizes_token_cost) return unbounded;
+    std::vector<double> yields = {0, 0};
+    for (const auto& [point, yield] : yields_) yields.push_back(yield);
+    std::ranges::sort(yields, std::greater());
+    const double yield = std::max(yields[1], yields_.contains(design.point) ? yields_.at(design.point) : 0);
+    return yield * design.economics.total_usd() * (1 + result_.resolution) / best_goodput_.value_or(1);
+  }
+
+  // On a healthy fabric with no queues, no routing is taken to beat spreading.
+  [[nodiscard]] bool loses_to_spreading(std::size_t index) const {
+    if (!coarse_ || !space_.scenario.faults.empty() || space_.scenario.engine == EngineKind::packet)
+      return false;
+    for (std::size_t other = index; other-- > 0 && designs_[other].point == designs_[index].point;) {
+      if (spreads_packets(designs_[other].routing) &&
+          (designs_[other].was_timed() || designs_[other].status == Design::Status::bounded))
+        return true;
+    }
+    return false;
+  }
+
+  // A search for layouts has bounds of its own.
+  bool is_bounded(Design design) {
+    if (spec_.searches_layout || time_to_beat(design) == unbounded) return false;
+    const auto [entry, is_new] = best_paces_.try_emplace({design.transport, design.rails, design.planes});
+    if (is_new) {
+      design.routing = "ecmp";
+      DesignTrial trial(space_, design);
+      trial.place();
+      entry->second = trial.best_pace();
+    }
+    return entry->second && entry->second->time_s >= time_to_beat(design) &&
+           entry->second->tokens_per_s <= tokens_to_beat(design);
+  }
+
+  // No layout with a longer step is of use. With several jobs, one's step does not tell.
+  [[nodiscard]] double step_to_beat(const Design& design) const {
+    const std::vector<JobSpec>& jobs = space_.scenario.jobs;
+    const auto* const training = std::get_if<TrainingSpec>(&jobs[space_.judged[0].value].work);
+    if (training == nullptr || std::ranges::count(jobs, false, &JobSpec::repeats) > 1) return unbounded;
+    return std::max(time_to_beat(design), training->tokens_per_step() / tokens_to_beat(design));
+  }
+
+  void try_design(std::size_t index) {
+    Design& design = designs_[index];
+    DesignTrial trial(space_, design);
+    if (spec_.searches_layout && !trial.choose_layout(design, step_to_beat(design))) return;
+    design.note_obstacles(trial.place());
+    if (design.status == Design::Status::cannot_run) return;
+    if (spec_.judge == Judge::worst && space_.judged.size() > 1 && space_.reference.empty())
+      result_.space.reference = trial.uncontended_paces();
+    const Pace pace = trial.run();
+    design.time_s = pace.time_s;
+    design.status = Design::Status::simulated;
+    if (!space_.counts_failures()) design.economics.tokens_per_s = pace.tokens_per_s;
+    std::vector<std::size_t> with_it = frontier();
+    if (std::ranges::count(with_it, index) == 0 && pace.tokens_per_s <= tokens_to_beat(design)) return;
+    design.jobs = trial.judged_paces();
+    const double slowdown = worst_of(design.jobs).slowdown;
+    if (slowdown > spec_.most_slowdown.value_or(slowdown))
+      return void(design.status = Design::Status::too_slow);
+    if (space_.counts_failures()) count_failures(trial, design);
+    if (hidden_slowdown(design.jobs) <= most_hidden_slowdown)
+      yields_[design.point] =
+          std::max(yields_[design.point], design.economics.tokens_per_s / design.economics.total_usd());
+    result_.frontier = std::move(with_it);
+  }
+
+  void count_failures(const DesignTrial& trial, Design& design) {
+    OperationsSpec operations =
+        read_scenario(space_.source.with(design.settings, "design")).operations.value();
+    const Goodput goodput = trial.goodput(operations);
+    design.goodput = goodput.ratio;
+    design.economics.tokens_per_s = goodput.tokens / goodput.duration_s;
+    operations.failures.drop_network_failures();
+    if (!best_goodput_) best_goodput_ = trial.goodput(operations).ratio;
+    best_goodput_ = std::max(*best_goodput_, goodput.ratio);
+  }
+
+  [[nodiscard]] std::vector<std::size_t> frontier() const {
+    std::vector<std::size_t> places;
+    std::vector<Trade> trades;
+    for (std::size_t index = 0; index < designs_.size(); ++index) {
+      if (designs_[index].status != Design::Status::simulated) continue;
+      places.push_back(index);
+      trades.push_back({designs_[index].cost_usd, designs_[index].time_s});
+    }
+    std::vector<std::size_t> found = find_frontier(trades, result_.resolution);
+    for (std::size_t& place : found) place = places[place];
+    return found;
+  }
+
+  DesignResult& result_;
+  const DesignSpace& space_;
+  std::vector<Design>& designs_;
+  const DesignSpec& spec_;
+  bool coarse_;
+  std::map<std::tuple<TransportKind, std::uint32_t, std::uint32_t>, std::optional<Pace>> best_paces_;
+  std::map<std::uint32_t, double> yields_;  // by fabric: the most tokens a second for each dollar
+  std::optional<double> best_goodput_;      // with a network that never fails
+};
+
+std::size_t choose_design(const DesignResult& result) {
+  const DesignSpec& spec = result.space.spec;
+  if (spec.minimizes_token_cost && !result.by_token_cost.order.empty())
+    return result.by_token_cost.order.front();
+  if (spec.most_slowdown) return result.frontier.front();
+  const double fastest = result.space.designs[result.frontier.back()].time_s;
+  const double enough = spec.most_usd || spec.most_watts ? fastest : fastest * (1 + design_tolerance);
+  return *std::ranges::find_if(
+      result.frontier, [&](std::size_t index) { return result.space.designs[index].time_s <= enough; });
+}
+
+// Times the chosen design and its nearest rivals in time on other seeds, if ECMP routes any of them.
+void try_seeds(DesignSpace& space, std::size_t chosen) {
+  const Design& best = space.designs[chosen];
+  const auto hashes = [](const Design* design) { return hashes_flows(design->routing, design->tiers); };
+  std::vector<Design*> rivals;
+  for (Design& design : space.designs) {
+    if (&design != &best && design.was_timed() && design.cost_usd <= best.cost_usd &&
+        are_close(design.time_s, best.time_s) && (hashes(&design) || hashes(&best)))
+      rivals.push_back(&design);
+  }
+  if (rivals.empty()) return;
+  std::ranges::stable_sort(rivals, {},
+                           [&](const Design* design) { return std::abs(design->time_s - best.time_s); });
+  rivals.resize(std::min(rivals.size(), most_rivals_reseeded));
+  rivals.push_back(&space.designs[chosen]);
+  for (Design* const design : rivals) {
+    design->seeds = Spread({&design->time_s, 1});
+    if (!hashes(design)) continue;
+    design->seeds = DesignTrial(space, *design).time_over_seeds(design->time_s);
+  }
+}
+
+}  // namespace
+
+DesignResult search_designs(DesignSpace space, const std::function<void(double)>& on_progress) {
+  const bool large = 1.0 * size32(space.designs) * space.gpus() > largest_fine_search;
+  const double resolution = space.spec.resolution.value_or(large ? coarse_resolution : least_gain_in_time);
+  const bool trains = space.scenario.jobs[space.judged[0].value].kind() == "training";
+  const std::string time_name = space.judged.size() == 1         ? (trains ? "Step time" : "Job time")
+                                : space.spec.judge == Judge::all ? "Mean time"
+                                                                 : "Judged time";
+  DesignResult result{std::move(space), time_name, resolution};
+  Search search(result);
+  std::vector<TokenCandidate> candidates;
+  for (const Design& design : result.space.designs) {
+    on_progress(1.0 * size32(candidates) / size32(result.space.designs));
+    search.judge(candidates.size());
+    // One whose slowdown was never needed cannot win at today's prices, but may break the limit, or slow a
+    // job.
+    const bool in_limits =
+        design.status == Design::Status::simulated &&
+        (design.slowdown() || (!result.space.spec.most_slowdown && result.space.judged.size() == 1));
+    candidates.push_back({in_limits ? design.economics : Economics(), hidden_slowdown(design.jobs)});
+  }
+  result.by_token_cost = rank_by_token_cost(candidates);
+  if (!result.frontier.empty()) try_seeds(result.space, result.chosen.emplace(choose_design(result)));
+  return result;
+}
+
+}  // namespace closim::inline design

@@ -1,0 +1,33 @@
+// Finds the designs with the best trade of cost against time. docs/design.md gives the method.
+#pragma once
+
+#include <algorithm>
+#include "sim/design/design_space.hpp"
+#include "sim/study/price_margin.hpp"
+
+namespace closim::inline design {
+
+struct DesignResult {
+  DesignSpace space;  // with each design's status
+  std::string time_name;
+  double resolution = 0;
+  std::vector<std::size_t> frontier = {};  // the cheapest first
+  std::optional<std::size_t> chosen = {};  // none if nothing meets the limits
+  TokenRanking by_token_cost = {};         // of the designs that were simulated and meet the limits
+
+  [[nodiscard]] bool on_frontier(std::size_t design) const {
+    return std::ranges::count(frontier, design) > 0;
+  }
+  // Whether other seeds could swap its time with the chosen design's.
+  [[nodiscard]] bool within_spread(std::size_t design) const {
+    const std::optional<Spread>& seeds = space.designs[design].seeds;
+    return seeds && design != chosen && seeds->overlaps(space.designs[chosen.value()].seeds.value());
+  }
+};
+
+// Without limits, the chosen design is the cheapest within this share of the fastest.
+constexpr double design_tolerance = 0.02;
+
+DesignResult search_designs(DesignSpace space, const std::function<void(double done)>& on_progress);
+
+}  // namespace closim::inline design

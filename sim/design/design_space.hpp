@@ -1,0 +1,79 @@
+// Lists and prices the designs that a search chooses among.
+#pragma once
+
+#include <functional>
+
+#include "base/spread.hpp"
+#include "sim/scenario/scenario.hpp"
+#include "sim/study/job_pace.hpp"
+
+namespace closim::inline design {
+
+struct Design {
+  enum class Status : std::uint8_t {
+    simulated,
+    over_cost,
+    over_power,
+    too_slow,
+    bounded,
+    failed,
+    cannot_run
+  };
+
+  std::uint32_t point = 0;            // its fabric, among the spec's combinations
+  std::vector<std::string> settings;  // as --set takes them: the fabric, the routing, and any layout
+  std::string hardware;
+  std::uint32_t tiers = 0;
+  std::uint32_t rails = 0;
+  std::uint32_t planes = 0;
+  std::vector<double> ratios;  // from the leaves up
+  TransportKind transport = {};
+  std::string routing = {};
+  double cost_usd = 0;
+  double power_w = 0;
+
+  Status status = Status::bounded;
+  std::string error = {};    // why it failed or cannot run
+  Economics economics = {};  // with its tokens once they are known
+  // The rest are known only if it was simulated.
+  double time_s = 0;                  // as in Pace
+  std::vector<JobPace> jobs = {};     // those that are judged, if their slowdowns were needed
+  std::optional<Layout> layout = {};  // that was searched for
+  std::uint32_t layout_ranks = 0;
+  std::optional<double> goodput = {};
+  std::optional<Spread> seeds = {};  // of its time, if other hashes could change the choice
+
+  // Makes its status cannot_run, if these warnings say so.
+  void note_obstacles(const Warnings& warnings);
+  [[nodiscard]] std::optional<double> slowdown() const {
+    return jobs.empty() ? std::nullopt : std::optional(worst_of(jobs).slowdown);
+  }
+  [[nodiscard]] bool was_timed() const { return status == Status::simulated || status == Status::too_slow; }
+};
+
+struct DesignSpace {
+  ScenarioSource
+      source;  // as the user wrote it, with absolute paths, and without what would fix the fabric's shape
+  Scenario scenario;  // as it was read
+  DesignSpec spec;
+  // The cheapest first. One fabric's routings stand together, and those that spread traffic lead.
+  std::vector<Design> designs = {};
+  std::uint32_t unbuildable = 0;
+  Warnings warnings = {};
+  std::vector<JobId> judged = {};  // the jobs whose time counts
+  // Their uncontended times on the first design that is tried, if several are judged by the worst.
+  std::vector<JobPace> reference = {};
+
+  [[nodiscard]] std::uint32_t gpus() const { return scenario.fabric.gpus(); }
+  // Whether designs are ranked by their tokens after failures.
+  [[nodiscard]] bool counts_failures() const { return spec.minimizes_token_cost && scenario.operations; }
+  // With the design's fabric and routing. Its document is still that of `scenario`.
+  [[nodiscard]] Scenario scenario_of(const Design& design) const;
+};
+
+// `given` is `source` as it was read, with a `design` part. Combinations that give the same fabric count
+// once.
+DesignSpace list_designs(ScenarioSource source, Scenario given,
+                         const std::function<void(double done)>& on_progress);
+
+}  // namespace closim::inline design
