@@ -3,7 +3,7 @@ set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
 add_custom_command(
   OUTPUT "${embedded}"
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/configs" "-DOUTPUT=${embedded}"
-          "-DPATTERN=*.yaml" -DNAMESPACE=base -DFUNCTION=embedded_files -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+          "-DPATTERN=*.yaml" "-DNAMESPACE=inline base" -DFUNCTION=embedded_files -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   DEPENDS ${configs} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   VERBATIM)
 

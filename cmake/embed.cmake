@@ -8,7 +8,7 @@ foreach(name IN LISTS files)
 endforeach()
 file(WRITE "${OUTPUT}" "#include \"base/embedded.hpp\"
 
-namespace closim::inline ${NAMESPACE} {
+namespace closim::${NAMESPACE} {
 
 std::span<const EmbeddedFile> ${FUNCTION}() {
   using std::operator\"\"sv;
@@ -17,5 +17,5 @@ ${rows}  };
   return files;
 }
 
-}  // namespace closim::inline ${NAMESPACE}
+}  // namespace closim::${NAMESPACE}
 ")

@@ -55,7 +55,7 @@ std::optional<JobTraffic> traffic_of(const PlacedJob& job, Time time, const RunR
   const LinkLoads& loads = record.loads.value();
   const std::vector<std::uint32_t> classes = loads.classes.of(job.id);
   if (classes.empty()) return std::nullopt;
-  const LinkMeter meter(record, job.start, time);
+  const LinkMeter meter(record, record.ends[job.id.value].start, time);
   BusiestLink of_all(meter);
   BusiestLink of_slowed(meter);
   JobTraffic traffic;
@@ -98,6 +98,7 @@ Congestion summarize_congestion(const RunRecord& record) {
   const double delay = std::accumulate(loads.delay_s.begin(), loads.delay_s.end(), 0.0);
   for (std::size_t place = 0; place < tiers.size(); ++place) {
     tiers[place].name = place == 0 ? "nvlink" : fabric.cable_tier_name(place - 1);
+    if (place > 0) tiers[place].tier = place - 1;
     tiers[place].mean_utilization = utilization_of(tiers[place].bytes, capacity[place], span);
     tiers[place].delay_share = delay > 0 ? loads.delay_s[place] / delay : 0;
   }

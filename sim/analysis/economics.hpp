@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <array>
+#include "base/fields.hpp"
 #include "base/section.hpp"
 
 namespace closim::inline analysis {
@@ -29,15 +30,10 @@ struct Economics {
   [[nodiscard]] double share(double usd) const { return usd > 0 ? usd / total_usd() : 0; }
   // None if no tokens are made.
   [[nodiscard]] std::optional<double> usd_per_million_tokens() const;
-};
 
-// By their names in a result.
-constexpr std::array<std::pair<std::string_view, double Economics::*>, 5> economics_fields = {
-    {{"gpus_usd", &Economics::gpus_usd},
-     {"fabric_usd", &Economics::fabric_usd},
-     {"energy_usd", &Economics::energy_usd},
-     {"years", &Economics::years},
-     {"tokens_per_s", &Economics::tokens_per_s}}};
+  CLOSIM_FIELDS(total_usd(), whole(gpus_usd), whole(fabric_usd), whole(energy_usd), whole(years),
+                whole(tokens_per_s), or_null(usd_per_million_tokens()))
+};
 
 struct Result;
 Economics economics_of(const EconomicsSpec& spec, const Result& result);

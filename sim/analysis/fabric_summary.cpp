@@ -103,6 +103,13 @@ FabricSummary summarize_fabric(const Topology& topology, const FabricSpec& spec,
     tier.up = topology.shape->tiers[index].level.up;
     if (tier.up > 0) tier.oversubscription = topology.shape->oversubscription(index, host.nic_speed);
   }
+  summary.tier_count = fabric.tiers();
+  for (const TierSummary& tier : summary.tiers) {
+    summary.switches_per_tier.push_back(tier.switches);
+    summary.cables_per_tier.push_back(tier.cables);
+    summary.oversubscription_per_tier.push_back(tier.oversubscription);
+  }
+  if (summary.cables_across > 0) summary.cables_per_tier.push_back(summary.cables_across);
   return summary;
 }
 

@@ -9,7 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/fields.hpp"
 #include "base/per_enum.hpp"
+#include "base/spread.hpp"
 
 namespace closim::inline analysis {
 
@@ -57,6 +59,9 @@ struct JobGoodput {
   double checkpoint_interval_s = 0;
   double checkpoint_stall_s = 0;
   double restart_s = 0;
+
+  CLOSIM_FIELDS(name, ratio, whole(interruptions), whole(tokens), checkpoint_interval_s, checkpoint_stall_s,
+                checkpoint_bytes, as("restart_time_s", restart_s))
 };
 
 struct GoodputRemedy {
@@ -64,6 +69,8 @@ struct GoodputRemedy {
   std::string change;
   std::vector<std::string> settings;  // as --set takes them; none if the ratio is only an upper bound
   double ratio = 0;
+
+  CLOSIM_FIELDS(as("remedy", name), change, as("set", settings), ratio)
 };
 
 struct Goodput {
@@ -88,6 +95,18 @@ struct Goodput {
       0;  // the standard error that the other states' times add to the ratio, as a share of it
   std::vector<JobGoodput> jobs;         // those that count
   std::vector<GoodputRemedy> remedies;  // the largest gain first
+
+  [[nodiscard]] Spread spread() const { return ratios.empty() ? Spread() : Spread(ratios); }
+
+  CLOSIM_FIELDS(needed(ratio), as("ratio_deviation", spread().deviation), as("ratio_least", spread().least),
+                as("ratio_most", spread().most), ratios, needed(duration_s),
+                as("useful_s", time.seconds[TimeUse::useful]),
+                as("lost", seconds_by_name(std::span(time_use_names).subspan(1), time.seconds.data() + 1),
+                   FieldRule::needed),
+                as("interruptions", sum_of(interruptions), FieldRule::whole),
+                as("failures", sum_of(failures), FieldRule::whole), whole(tokens), whole(failed_hosts),
+                mean_hosts_down, whole(most_hosts_down), or_null(spare_hosts), added_hosts, states,
+                timed_states, reuse_error, std::as_const(remedies), std::as_const(jobs))
 };
 
 }  // namespace closim::inline analysis

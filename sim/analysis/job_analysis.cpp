@@ -45,7 +45,8 @@ class JobAnalysis {
     packet.warnings = result.warnings;
     notify(check_packet_run_time(expected_packet_hops_, cluster_.spec().tolerance), packet);
     measure(packet::make_packet_engine, "packets", "packets", {}, packet);
-    result.run.passes = packet.run.passes = passes_.times();
+    result.run.passes = passes_.times();
+    packet.run.passes = passes_.times();
     compare(baselines, packet);
     result.warnings = packet.warnings;
     if (spec_.engine == EngineKind::packet) {
@@ -63,14 +64,19 @@ class JobAnalysis {
   }
 
   [[nodiscard]] std::function<void(const EdgeRecord&)> flow_reporter() const {
-    IdVector<GpuId, std::uint32_t> rank_of(cluster_.fabric().gpus().size());
+    std::vector<std::unordered_map<std::uint32_t, std::uint32_t>> ranks(jobs_.size());  // by job and GPU
     for (const PlacedJob& job : jobs_) {
-      for (std::uint32_t rank = 0; rank < job.gpus.size(); ++rank) rank_of[job.gpus[rank]] = rank;
+      for (std::uint32_t rank = 0; rank < job.gpus.size(); ++rank)
+        ranks[job.id.value][job.gpus[rank].value] = rank;
     }
-    return [this, rank_of](const EdgeRecord& record) {
-      observer_.on_flow({jobs_[record.job.value].name, rank_of[record.edge.source],
-                         rank_of[record.edge.destination], record.edge.bytes, record.start, record.finish,
-                         record.links});
+    return [this, ranks](const EdgeRecord& record) mutable {
+      std::unordered_map<std::uint32_t, std::uint32_t>& own = ranks[record.job.value];
+      // Storage ports are numbered after the job's ranks.
+      const auto rank_of = [&](TerminalId end) {
+        return own.try_emplace(end.value, size32(own)).first->second;
+      };
+      observer_.on_flow({record, jobs_[record.job.value].name, rank_of(record.edge.source),
+                         rank_of(record.edge.destination)});
     };
   }
 
@@ -131,8 +137,9 @@ class JobAnalysis {
             std::clamp(straggling.seconds() / spec_.jobs[i].steps(), 0.0, job.training->bubble_s);
         job.training->bubble_s -= job.training->straggler_s;
       }
-      if (baselines.lost.empty() || job.background) continue;
-      job.lost = account_for(job.time, job.healthy_time.value_or(job.time), baselines.lost[i]);
+      if (!baselines.lost.empty() && !job.background)
+        job.lost = account_for(job.time, job.healthy_time.value_or(job.time), baselines.lost[i]);
+      job.slowdown = slowdown_of(job.time, job.best_time());
     }
   }
 

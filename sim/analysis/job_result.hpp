@@ -7,8 +7,7 @@
 
 namespace closim::inline analysis {
 
-TrainingOutcome training_outcome(const TrainingSpec& spec, const PlacedJob& job, const JobEnd& end,
-                                 const GpuSpec& gpu);
+JobPart describe_job(const JobSpec& spec, JobId id, const RunRecord& record);
 
 // The fields that compare it with other passes are left for the caller.
 JobResult summarize_job(const JobSpec& spec, JobId id, const RunRecord& record);

@@ -8,20 +8,18 @@
 
 namespace closim::inline analysis {
 
-// One edge of a transfer, between two ranks of a job.
-struct FlowRecord {
-  std::string_view job;
+// With its job's name, and the ranks at its ends.
+struct FlowRecord : EdgeRecord {
+  std::string_view job_name;
   std::uint32_t source;
   std::uint32_t destination;
-  Bytes bytes;
-  Time start;
-  Time finish;
-  std::span<const LinkId> links;
 };
+
+using OnProgress = std::function<void(std::string_view stage, double done)>;
 
 // All are optional, and all are called on the caller's thread.
 struct Observer {
-  std::function<void(std::string_view stage, double done)> on_progress = {};
+  OnProgress on_progress = {};
   std::function<void(const FlowRecord&)> on_flow = {};
   std::function<void(const LinkLoad&)> on_link = {};
   std::function<void(const RunRecord&)> on_main_pass = {};

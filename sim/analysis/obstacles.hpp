@@ -14,6 +14,12 @@ inline bool is_obstacle(const Warning& warning) {
       .has_value();
 }
 
+// Empty if there is none.
+inline std::string first_obstacle(const Warnings& warnings) {
+  const auto found = std::ranges::find_if(warnings, is_obstacle);
+  return found == warnings.end() ? "" : found->text;
+}
+
 inline std::vector<std::string> obstacles_among(const Warnings& warnings) {
   std::vector<std::string> obstacles;
   for (const Warning& warning : warnings) {

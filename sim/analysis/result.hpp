@@ -2,11 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/document.hpp"
@@ -19,8 +18,7 @@
 #include "topology/plan/bill.hpp"
 #include "topology/plan/explanation.hpp"
 #include "topology/routing/grade.hpp"
-#include "workloads/program/program.hpp"
-#include "workloads/traces/trace.hpp"
+#include "workloads/program/job_part.hpp"
 
 namespace closim::inline analysis {
 
@@ -47,6 +45,9 @@ struct SiteSummary {
   Time round_trip = {};
   Bytes window = {};         // that one NIC port needs in flight to run at its line rate
   Bytes border_buffer = {};  // that one border switch needs if its long links must not drop
+
+  CLOSIM_FIELDS(gpus, hosts, gpu, tiers, switches, links, as("link_gbps", link_speed), oversubscription,
+                distance_km, round_trip, window, border_buffer)
 };
 
 struct FabricSummary {
@@ -72,6 +73,20 @@ struct FabricSummary {
   std::uint32_t halls = 0;
   double host_power_w = 0;
   std::vector<SiteSummary> sites = {};  // empty unless there are several
+  // The columns of `tiers`, which are all that a stored result has of them.
+  std::uint32_t tier_count = 0;
+  std::vector<std::uint64_t> switches_per_tier = {};
+  std::vector<std::uint64_t> cables_per_tier = {};  // and then `cables_across`, if there are any
+  std::vector<double> oversubscription_per_tier = {};
+
+  CLOSIM_FIELDS(needed(gpus), hosts, racks, as("tiers", tier_count, FieldRule::needed), planes, rails,
+                adapters, adapter_ports, aggregation_nodes, storage_ports, storage_gbps, needed(switches),
+                switches_per_tier, needed(cables), cables_per_tier, oversubscription_per_tier,
+                bill.transceivers(), as("sites", std::max(size32(sites), 1U)), as("per_site", sites), pods,
+                cables_per_pod, bill.network_racks, rows, halls, bill.longest_cable_m,
+                as("cost_usd", bill.usd()), as("power_w", bill.watts()),
+                as("cost_per_gpu_usd", bill.usd() / gpus), as("power_per_gpu_w", bill.watts() / gpus),
+                needed(host_power_w), as("prices", std::string_view("indicative")), as("bill", bill.lines))
 };
 
 struct RoutingSummary {
@@ -79,6 +94,8 @@ struct RoutingSummary {
   std::string used;
   std::uint32_t lids = 0;  // the highest in any subnet; 0 when no subnet manager ran
   std::uint32_t lanes = 1;
+
+  CLOSIM_FIELDS(requested, used, unless_empty(lids), as("virtual_lanes", when(lids > 0, lanes)))
 };
 
 struct NamedLink {
@@ -86,6 +103,8 @@ struct NamedLink {
   std::string from;
   std::uint16_t port = 0;
   std::string to;
+
+  CLOSIM_FIELDS(link, from, port, to)
 };
 
 inline NamedLink name_link(const Fabric& fabric, LinkId link) {
@@ -98,10 +117,16 @@ struct RouteReport {
   std::vector<NamedLink> forwarding_loop;
   std::vector<NamedLink> credit_loop;
   bool deadlock_free = true;
+
+  CLOSIM_FIELDS(whole(grade.edge_forwarding_index), whole(grade.worst_shift_load), grade.shifts,
+                grade.shifts_tried, grade.max_hops, grade.pairs, grade.unrouted_pairs, deadlock_free,
+                credit_loop, forwarding_loop)
 };
 
 struct BisectionSummary : BisectionBounds {
   double effective_ratio = 1;
+
+  CLOSIM_FIELDS(lower_gbps, upper_gbps, ratio(), effective_ratio)
 };
 
 // At the moment when the most capacity is missing.
@@ -111,32 +136,8 @@ struct FaultSummary {
   std::uint64_t cables_slowed = 0;
   std::uint64_t switches_down = 0;
   BisectionSummary healthy_bisection;
-};
 
-// The parts add up to the step time.
-struct TrainingOutcome {
-  double step_time_s = 0;
-  double compute_s = 0;
-  double bubble_s = 0;
-  double straggler_s = 0;  // spent waiting for slow GPUs
-  std::array<double, purpose_names.size()> exposed_s = {};
-  double mfu = 0;
-  double tflops_per_gpu = 0;
-  double tokens_per_s = 0;
-  double memory_bytes = 0;  // on the fullest GPU
-  double parameters = 0;
-  double active_parameters = 0;  // that one token uses
-};
-
-struct CollectiveOutcome {
-  std::string op;
-  std::string algorithm;
-  std::string protocol;
-  double algbw_gbyte_s = 0;
-  double busbw_gbyte_s = 0;
-  double nic_gbyte_s = 0;         // one GPU's share of its host's NICs
-  std::uint32_t peers = 0;        // of the first rank
-  std::uint32_t local_peers = 0;  // those of them that NVLink reaches
+  CLOSIM_FIELDS(as("worst_at_s", worst_moment), cables_down, cables_slowed, switches_down, healthy_bisection)
 };
 
 // The algorithm that a job's collectives of one kind and size run with.
@@ -147,6 +148,8 @@ struct AlgorithmPick {
   std::string_view protocol;
   Bytes smallest;
   Bytes largest;
+
+  CLOSIM_FIELDS(as("kind", purpose), op, algorithm, protocol, smallest, largest)
 };
 
 // One operation on a job's timeline.
@@ -167,6 +170,8 @@ struct LinkLoad {
   double bytes = 0;
   double utilization = 0;
   bool slowed = false;
+
+  CLOSIM_FIELDS(link, from, to, as("gbps", speed), bytes, utilization)
 };
 
 // What one job put on the fabric, NVLink left out.
@@ -176,6 +181,8 @@ struct JobTraffic {
   double received_bytes = 0;
   LinkLoad busiest_link;  // with the job's own bytes, over the job's own time
   std::optional<LinkLoad> busiest_slowed_link = {};
+
+  CLOSIM_FIELDS(wire_bytes, sent_bytes, received_bytes, busiest_link)
 };
 
 // The parts add up to the job's time, and none is negative.
@@ -196,6 +203,20 @@ struct LostTime {
   [[nodiscard]] Time total() const {
     return capacity + collisions + placement + stragglers + faults + queues;
   }
+
+  struct CapacityParts {
+    Time between_sites;
+    Time within_sites;
+
+    CLOSIM_FIELDS(between_sites, within_sites)
+  };
+  [[nodiscard]] std::optional<CapacityParts> capacity_parts() const {
+    if (!between_sites) return std::nullopt;
+    return CapacityParts{*between_sites, capacity - *between_sites};
+  }
+
+  CLOSIM_FIELDS(as("best_time_s", best), as("lost_s", total()), capacity, collisions, placement, faults,
+                queues, stragglers, slower_spread, slower_packed, packets_sooner, capacity_parts())
 };
 
 // The traffic of one purpose, on the chain of operations that ends a job.
@@ -208,25 +229,28 @@ struct CriticalTraffic {
   Bytes size = {};
   double longest_s = 0;
   std::optional<NamedLink> link = {};
+
+  CLOSIM_FIELDS(as("kind", purpose), delay_s, unless_empty(op), as("bytes", when(!op.empty(), size)),
+                as("op_delay_s", when(!op.empty(), longest_s)), unless_empty(algorithm), merged(link))
 };
 
 inline double slowdown_of(Time time, Time uncontended) {
   return uncontended > Time{} ? time / uncontended : 1;
 }
 
-struct JobResult {
+struct JobResult : JobPart {
   std::string name;
   std::string kind;
   std::string slice;  // the MIG profile of its ranks, if any
   std::uint32_t ranks = 0;
   bool background = false;  // it repeated until the others ended, so its time is theirs
   Time start;
+  Time wait;                         // for GPUs, before that
+  std::optional<double> time_share;  // as RunRecord gives it
   Time time;
   Time uncontended_time;
+  double slowdown = 1;               // against best_time()
   std::optional<Time> healthy_time;  // with no faults, if there are any
-  std::optional<TrainingOutcome> training;
-  std::optional<CollectiveOutcome> collective;
-  std::optional<TraceCounts> trace;
   std::optional<JobTraffic> traffic;
   std::vector<std::string> slow_gpus;
   std::vector<AlgorithmPick> picks;
@@ -236,9 +260,18 @@ struct JobResult {
 
   // The one baseline of its slowdown and its losses.
   [[nodiscard]] Time best_time() const { return lost ? lost->best : uncontended_time; }
-  [[nodiscard]] double slowdown() const { return slowdown_of(time, best_time()); }
   // The part of the slowdown that comes from links which it shares or which are impaired.
   [[nodiscard]] double contention() const { return slowdown_of(time, uncontended_time); }
+  // Over the whole run.
+  [[nodiscard]] double tokens_per_s() const {
+    return training ? training->tokens_per_s * time_share.value_or(1) : 0;
+  }
+
+  CLOSIM_FIELDS(name, kind, ranks, start, unless_empty(wait), time_share, needed(time),
+                needed(uncontended_time), slowdown, unless_empty(background), healthy_time,
+                unless_empty(slow_gpus), as("diagnosis", lost), std::as_const(critical_path),
+                merged(training), merged(std::as_const(fields)), merged(std::as_const(traffic)),
+                as("algorithms", std::as_const(picks), FieldRule::unless_empty))
 };
 
 struct HotLink {
@@ -246,9 +279,13 @@ struct HotLink {
     std::string job;
     std::string_view purpose;
     double bytes;
+
+    CLOSIM_FIELDS(job, as("kind", purpose), bytes)
   };
   LinkLoad load;
   std::vector<Traffic> traffic;  // the largest first
+
+  CLOSIM_FIELDS(merged(load), traffic)
 };
 
 struct TierLoad {
@@ -256,7 +293,10 @@ struct TierLoad {
   double bytes = 0;
   double mean_utilization = 0;
   double max_utilization = 0;
-  double delay_share = 0;  // of all the time that transfers lost to sharing
+  double delay_share = 0;                // of all the time that transfers lost to sharing
+  std::optional<std::size_t> tier = {};  // none for NVLink
+
+  CLOSIM_FIELDS(tier, name, bytes, mean_utilization, max_utilization, delay_share)
 };
 
 struct Congestion {
@@ -265,11 +305,15 @@ struct Congestion {
   std::vector<HotLink> hottest_links;
   std::optional<double> tcp_cores_per_host = {};
   std::optional<PacketReport> packets = {};
+
+  CLOSIM_FIELDS(tiers, nvlink, hottest_links, tcp_cores_per_host, merged(packets))
 };
 
 struct PassTime {
   std::string name;
   double wall_s = 0;
+
+  CLOSIM_FIELDS(name, wall_s)
 };
 
 struct RunStatistics {
@@ -282,15 +326,25 @@ struct RunStatistics {
   std::uint64_t flows = 0;
   double tolerance = 0;
   std::vector<PassTime> passes = {};
+
+  CLOSIM_FIELDS(threads, wall_s, routing_s, engine_s, peak_rss_bytes, events, flows, tolerance, passes)
 };
 
 // A change to the scenario, and what came of it.
 struct Remedy {
   std::string name;
   std::vector<std::string> settings;  // as --set takes them
-  std::vector<Time> times = {};       // by job
-  double cost_usd = 0;                // of the network, and of the GPUs that it adds
+  struct Job {
+    Time time;
+    Time gain;
+
+    CLOSIM_FIELDS(time, gain)
+  };
+  std::vector<Job> jobs = {};
+  double cost_usd = 0;  // of the network, and of the GPUs that it adds
   std::uint32_t added_gpus = 0;
+
+  CLOSIM_FIELDS(as("remedy", name), as("set", settings), cost_usd, added_gpus, jobs)
 };
 
 struct Result {
@@ -298,6 +352,7 @@ struct Result {
   Value scenario;
   TransportKind transport = {};
   Warnings warnings;
+  std::vector<std::string> cannot_run;  // those of them that are obstacles
   FabricSummary fabric;
   std::optional<BisectionSummary> bisection;  // none when only routes were asked for
   RoutingSummary routing;
@@ -316,9 +371,19 @@ struct Result {
   // The first of those with the largest slowdown, background load aside. Null if no job ran.
   [[nodiscard]] const JobResult* worst_job() const {
     const auto worst = std::ranges::max_element(
-        jobs, {}, [](const JobResult& job) { return job.background ? 0 : job.slowdown(); });
+        jobs, {}, [](const JobResult& job) { return job.background ? 0 : job.slowdown; });
     return worst == jobs.end() ? nullptr : &*worst;
   }
+  template <class Value>
+  [[nodiscard]] std::optional<Value> of_worst_job(Value JobResult::*member) const {
+    return jobs.empty() ? std::nullopt : std::optional(worst_job()->*member);
+  }
+
+  // What is const here is not read back.
+  CLOSIM_FIELDS(cannot_run, as("worst_slowdown", of_worst_job(&JobResult::slowdown)),
+                as("worst_job", of_worst_job(&JobResult::name)), needed(fabric), std::as_const(bisection),
+                routing, std::as_const(faults), unless_empty(std::as_const(explanation)), jobs,
+                std::as_const(congestion), std::as_const(what_if), goodput, economics, std::as_const(run))
 };
 
 }  // namespace closim::inline analysis

@@ -3,7 +3,8 @@
 
 #include <map>
 #include <memory>
-#include "sim/study/job_pace.hpp"
+#include "sim/analysis/result_json.hpp"
+#include "sim/study/outcome.hpp"
 
 namespace closim::inline compare {
 
@@ -19,12 +20,11 @@ enum class Measure : std::uint8_t { network_cost, total_cost, power, time, lost_
 constexpr std::array<std::string_view, 7> measure_names = {
     "network_cost_usd", "total_usd", "power_w", "time_s", "lost_s", "goodput", "usd_per_million_tokens"};
 
-struct ComparedResult {
+struct ComparedResult : Outcome {
   // `prices` take the place of the result's own. Throws an InputError at `where` if the JSON is no result of
   // run, size or goodput.
   ComparedResult(std::string label, Json result, const EconomicsSpec& prices, const Location& where);
 
-  [[nodiscard]] Economics economics(bool with_failures) const;
   [[nodiscard]] bool has(Measure measure) const { return measures.contains(measure); }
 
   std::string name;
@@ -32,20 +32,17 @@ struct ComparedResult {
   std::vector<std::pair<std::string, std::string>> description;  // such as {"Planes", "8"}
   Bill bill;
   std::map<Measure, Breakdown> measures;  // those that it has, but the cost of a token
-  std::vector<JobPace> jobs;
-  Economics healthy;
+  Economics healthy;                      // without failures
   double tokens_per_s_after_failures = 0;
   double goodput_error = 0;       // the standard error over its seeds, as a share of it
   double parameters = 0;          // of the model that its first training job trains
   std::uint32_t added_hosts = 0;  // for spares
   bool trains = false;            // its time is a step's
-  bool hashes_flows = false;
-  std::string obstacle;  // why it cannot be built or run, if so
 
  private:
-  void read_fabric();
-  void read_jobs();
-  void read_goodput();
+  void read_fabric(const Result& result);
+  void read_jobs(const Result& result);
+  void read_goodput(const Goodput& stored);
 };
 
 }  // namespace closim::inline compare

@@ -86,7 +86,7 @@ void warn_of_unlike_results(Comparison& comparison) {
 }  // namespace
 
 std::optional<double> Comparison::value(std::size_t result, Measure measure) const {
-  if (measure == Measure::token_cost) return economics(result).usd_per_million_tokens();
+  if (measure == Measure::token_cost) return results[result].economics.usd_per_million_tokens();
   return results[result].has(measure) ? std::optional(results[result].measures.at(measure).total())
                                       : std::nullopt;
 }
@@ -100,8 +100,8 @@ Breakdown Comparison::gap(std::size_t result, Measure measure) const {
     return causes;
   }
   // The baseline turns into the result one figure at a time.
-  Economics turned = economics(0);
-  const Economics goal = economics(result);
+  Economics turned = results[0].economics;
+  const Economics goal = results[result].economics;
   const auto turn = [&](const std::string& cause, double Economics::*figure, double to) {
     const double before = turned.usd_per_million_tokens().value();
     turned.*figure = to;
@@ -128,44 +128,50 @@ bool Comparison::margin_is_within_spread() const {
                                              results[by_token_cost.order.at(1)].goodput_error);
 }
 
-Comparison compare_scenarios(const std::vector<ScenarioSource>& sources, bool forced,
-                             const std::function<void(std::string_view, double)>& on_progress) {
+std::optional<Comparison> compare_scenarios(const std::vector<ScenarioSource>& sources, Study& study) {
+  const bool forced = study.options.forced;
   // An error in the last should not wait for the others' runs.
-  std::vector<std::optional<Scenario>> scenarios;
-  scenarios.reserve(sources.size());
-  for (const ScenarioSource& source : sources)
-    scenarios.push_back(source.stored_result ? std::nullopt
-                                             : std::optional(load_scenario(source, Depth::jobs, forced)));
+  std::vector<Scenario> scenarios(sources.size());
+  Paths inputs;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    if (!sources[index].stored_result) scenarios[index] = load_scenario(sources[index], Depth::jobs, forced);
+    if (scenarios[index].operations) scenarios[index].diagnose = false;
+    inputs.push_back(sources[index].file);
+    std::ranges::copy(scenarios[index].inputs, std::back_inserter(inputs));
+  }
+  study.begin("comparison", sources, inputs);
   const std::vector<std::string> names = distinct_names(sources);
   Comparison comparison;
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const ScenarioSource& source = sources[index];
-    std::optional<Scenario>& scenario = scenarios[index];
-    if (scenario && scenario->operations) scenario->diagnose = false;
+    const std::string key = fmt::format("scenario {}, {}", index + 1, source.label());
+    if (!source.stored_result && study.leaves(index + 1, key)) continue;
     const Observer observer{[&](std::string_view stage, double done) {
-      on_progress(fmt::format("{}, {}", names[index], stage), done);
+      study.report_progress(fmt::format("{}, {}", names[index], stage), done);
     }};
+    const auto simulate = [&] { return json_of(Simulator().run_operations(scenarios[index], observer)); };
     comparison.results.emplace_back(names[index],
-                                    scenario ? json_of(Simulator().run_operations(*scenario, observer))
-                                             : parse_json(*source.stored_result).value_or(Json()),
+                                    source.stored_result ? parse_json(*source.stored_result).value_or(Json())
+                                                         : study.evaluate<Json>(key, simulate),
                                     prices_of(source),
                                     Location{source.file.empty() ? source.name : source.file.string()});
   }
+  if (study.left > 0) return std::nullopt;
   warn_of_unlike_results(comparison);
   const std::optional<CabledPorts> last =
       cabled_ports_of(sources.back(), forced, comparison.results.back(), comparison.warnings);
-  std::vector<TokenCandidate> candidates;
   for (std::size_t index = 0; index < sources.size(); ++index) {
+    ComparedResult& result = comparison.results[index];
     const std::optional<CabledPorts> own =
         last && index + 1 < sources.size()
-            ? cabled_ports_of(sources[index], forced, comparison.results[index], comparison.warnings)
+            ? cabled_ports_of(sources[index], forced, result, comparison.warnings)
             : std::nullopt;
     comparison.cables.push_back(last && own ? std::optional(own->changes_to(*last)) : std::nullopt);
-    const ComparedResult& result = comparison.results[index];
-    candidates.push_back(
-        {result.obstacle.empty() ? comparison.economics(index) : Economics(), hidden_slowdown(result.jobs)});
+    if (comparison.counts_failures) result.economics.tokens_per_s = result.tokens_per_s_after_failures;
   }
-  if (comparison.versions.size() == 1) comparison.by_token_cost = rank_by_token_cost(candidates);
+  const Contenders contenders = contenders_among(comparison.results, &Outcome::can_run);
+  judge_by_worst_job(contenders);
+  if (comparison.versions.size() == 1) comparison.by_token_cost = rank_by_token_cost(contenders);
   return comparison;
 }
 

@@ -5,7 +5,8 @@
 
 #include "sim/compare/compared_result.hpp"
 #include "sim/scenario/scenario.hpp"
-#include "sim/study/price_margin.hpp"
+#include "sim/study/ranking.hpp"
+#include "sim/study/study.hpp"
 #include "topology/plan/recabling.hpp"
 
 namespace closim::inline compare {
@@ -20,9 +21,6 @@ struct Comparison {
   TokenRanking by_token_cost = {};
   Warnings warnings = {};
 
-  [[nodiscard]] Economics economics(std::size_t result) const {
-    return results[result].economics(counts_failures);
-  }
   [[nodiscard]] std::optional<double> value(std::size_t result, Measure measure) const;
   // A result's value less the baseline's, by cause. It is empty unless both have the measure.
   [[nodiscard]] Breakdown gap(std::size_t result, Measure measure) const;
@@ -32,8 +30,8 @@ struct Comparison {
   [[nodiscard]] bool margin_is_within_spread() const;
 };
 
-// A source that keeps its stored result is not run again. `forced` is as in load_scenario().
-Comparison compare_scenarios(const std::vector<ScenarioSource>& sources, bool forced,
-                             const std::function<void(std::string_view stage, double done)>& on_progress);
+// A source that keeps its stored result is not run again. There is no comparison if the study leaves any to
+// other shards.
+std::optional<Comparison> compare_scenarios(const std::vector<ScenarioSource>& sources, Study& study);
 
 }  // namespace closim::inline compare

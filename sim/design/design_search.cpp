@@ -1,9 +1,10 @@
 #include "sim/design/design_search.hpp"
 #include <algorithm>
 #include <map>
+#include "base/format.hpp"
 #include "sim/design/design_trial.hpp"
-#include "sim/study/frontier.hpp"
-#include "sim/study/seed_spread.hpp"
+#include "sim/study/outcome.hpp"
+#include "sim/study/ranking.hpp"
 
 namespace closim::inline design {
 namespace {
@@ -16,8 +17,9 @@ constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 class Search {
  public:
-  explicit Search(DesignResult& result)
+  Search(DesignResult& result, Study& study)
       : result_(result),
+        study_(study),
         space_(result.space),
         designs_(result.space.designs),
         spec_(result.space.spec),
@@ -26,25 +28,19 @@ class Search {
   void judge(std::size_t index) {
     Design& design = designs_[index];
     if (design.status == Design::Status::cannot_run) return;
-    if (design.cost_usd > spec_.most_usd.value_or(design.cost_usd))
-      return void(design.status = Design::Status::over_cost);
-    if (design.power_w > spec_.most_watts.value_or(design.power_w))
-      return void(design.status = Design::Status::over_power);
-    try {
-      if (!loses_to_spreading(index) && !is_bounded(design)) try_design(index);
-    } catch (const InputError& error) {
-      fail(design, error);
-    } catch (const StuckError& error) {
-      fail(design, error);
+    if (design.cost_usd > spec_.most_usd.value_or(design.cost_usd)) {
+      design.status = Design::Status::over_cost;
+    } else if (design.power_w > spec_.most_watts.value_or(design.power_w)) {
+      design.status = Design::Status::over_power;
+    } else {
+      design.error = failure_of([&] {
+        if (!loses_to_spreading(index) && !is_bounded(design)) try_design(index);
+      });
+      if (!design.error.empty()) design.status = Design::Status::failed;
     }
   }
 
  private:
-  static void fail(Design& design, const std::exception& error) {
-    design.status = Design::Status::failed;
-    design.error = error.what();
-  }
-
   // What a design must get below to join the frontier. A fine search keeps ties, so only cheaper ones count.
   [[nodiscard]] double time_to_beat(const Design& design) const {
     double time = unbounded;
@@ -78,15 +74,15 @@ class Search {
     return false;
   }
 
-  // A search for layouts has bounds of its own.
+  // A search for layouts has bounds of its own, and the packet engine has none.
   bool is_bounded(Design design) {
-    if (spec_.searches_layout || time_to_beat(design) == unbounded) return false;
+    if (spec_.searches_layout || space_.scenario.engine == EngineKind::packet ||
+        time_to_beat(design) == unbounded)
+      return false;
     const auto [entry, is_new] = best_paces_.try_emplace({design.transport, design.rails, design.planes});
     if (is_new) {
       design.routing = "ecmp";
-      DesignTrial trial(space_, design);
-      trial.place();
-      entry->second = trial.best_pace();
+      entry->second = DesignTrial(space_, design, study_).best_pace();
     }
     return entry->second && entry->second->time_s >= time_to_beat(design) &&
            entry->second->tokens_per_s <= tokens_to_beat(design);
@@ -95,29 +91,41 @@ class Search {
   // No layout with a longer step is of use. With several jobs, one's step does not tell.
   [[nodiscard]] double step_to_beat(const Design& design) const {
     const std::vector<JobSpec>& jobs = space_.scenario.jobs;
-    const auto* const training = std::get_if<TrainingSpec>(&jobs[space_.judged[0].value].work);
-    if (training == nullptr || std::ranges::count(jobs, false, &JobSpec::repeats) > 1) return unbounded;
-    return std::max(time_to_beat(design), training->tokens_per_step() / tokens_to_beat(design));
+    const Work& work = *jobs[space_.judged[0].value].work;
+    if (!work.trains() || std::ranges::count(jobs, false, &JobSpec::repeats) > 1) return unbounded;
+    return std::max(time_to_beat(design), work.tokens_per_step / tokens_to_beat(design));
   }
 
+  // One fabric's routings go to one shard, since the first may rule out the others.
   void try_design(std::size_t index) {
     Design& design = designs_[index];
-    DesignTrial trial(space_, design);
-    if (spec_.searches_layout && !trial.choose_layout(design, step_to_beat(design))) return;
-    design.note_obstacles(trial.place());
+    DesignTrial trial(space_, design, study_);
+    if (study_.leaves(design.cost_rank, trial.run_key())) return;
+    if (spec_.searches_layout && !trial.choose_layout(step_to_beat(design))) return;
+    const DesignTrial::Run run = trial.run();
+    design.bar(run.obstacle);
     if (design.status == Design::Status::cannot_run) return;
     if (spec_.judge == Judge::worst && space_.judged.size() > 1 && space_.reference.empty())
       result_.space.reference = trial.uncontended_paces();
-    const Pace pace = trial.run();
+    const Pace pace = trial.pace_of(run.jobs);
     design.time_s = pace.time_s;
+    design.judged_s = pace.time_s;
     design.status = Design::Status::simulated;
     if (!space_.counts_failures()) design.economics.tokens_per_s = pace.tokens_per_s;
-    std::vector<std::size_t> with_it = frontier();
+    const auto is_simulated = [](const Design& each) { return each.status == Design::Status::simulated; };
+    std::vector<std::size_t> with_it =
+        find_frontier(contenders_among(designs_, is_simulated), result_.resolution);
     if (std::ranges::count(with_it, index) == 0 && pace.tokens_per_s <= tokens_to_beat(design)) return;
-    design.jobs = trial.judged_paces();
-    const double slowdown = worst_of(design.jobs).slowdown;
-    if (slowdown > spec_.most_slowdown.value_or(slowdown))
-      return void(design.status = Design::Status::too_slow);
+    const std::vector<JobPace> uncontended = trial.uncontended_paces();
+    design.jobs = trial.judged_among(run.jobs);
+    for (std::size_t job = 0; job < uncontended.size(); ++job) {
+      if (uncontended[job].time_s > 0)
+        design.jobs[job].slowdown = design.jobs[job].time_s / uncontended[job].time_s;
+    }
+    if (worst_of(design.jobs).slowdown > spec_.most_slowdown.value_or(unbounded)) {
+      design.status = Design::Status::too_slow;
+      return;
+    }
     if (space_.counts_failures()) count_failures(trial, design);
     if (hidden_slowdown(design.jobs) <= most_hidden_slowdown)
       yields_[design.point] =
@@ -125,31 +133,16 @@ class Search {
     result_.frontier = std::move(with_it);
   }
 
-  void count_failures(const DesignTrial& trial, Design& design) {
-    OperationsSpec operations =
-        read_scenario(space_.source.with(design.settings, "design")).operations.value();
-    const Goodput goodput = trial.goodput(operations);
-    design.goodput = goodput.ratio;
-    design.economics.tokens_per_s = goodput.tokens / goodput.duration_s;
-    operations.failures.drop_network_failures();
-    if (!best_goodput_) best_goodput_ = trial.goodput(operations).ratio;
-    best_goodput_ = std::max(*best_goodput_, goodput.ratio);
-  }
-
-  [[nodiscard]] std::vector<std::size_t> frontier() const {
-    std::vector<std::size_t> places;
-    std::vector<Trade> trades;
-    for (std::size_t index = 0; index < designs_.size(); ++index) {
-      if (designs_[index].status != Design::Status::simulated) continue;
-      places.push_back(index);
-      trades.push_back({designs_[index].cost_usd, designs_[index].time_s});
-    }
-    std::vector<std::size_t> found = find_frontier(trades, result_.resolution);
-    for (std::size_t& place : found) place = places[place];
-    return found;
+  void count_failures(DesignTrial& trial, Design& design) {
+    const DesignTrial::Yield yield = trial.yield(true);
+    design.goodput = yield.goodput;
+    design.economics.tokens_per_s = yield.tokens_per_s;
+    if (!best_goodput_) best_goodput_ = trial.yield(false).goodput;
+    best_goodput_ = std::max(*best_goodput_, yield.goodput);
   }
 
   DesignResult& result_;
+  Study& study_;
   const DesignSpace& space_;
   std::vector<Design>& designs_;
   const DesignSpec& spec_;
@@ -171,13 +164,12 @@ std::size_t choose_design(const DesignResult& result) {
 }
 
 // Times the chosen design and its nearest rivals in time on other seeds, if ECMP routes any of them.
-void try_seeds(DesignSpace& space, std::size_t chosen) {
+void try_seeds(DesignSpace& space, std::size_t chosen, Study& study) {
   const Design& best = space.designs[chosen];
-  const auto hashes = [](const Design* design) { return hashes_flows(design->routing, design->tiers); };
   std::vector<Design*> rivals;
   for (Design& design : space.designs) {
     if (&design != &best && design.was_timed() && design.cost_usd <= best.cost_usd &&
-        are_close(design.time_s, best.time_s) && (hashes(&design) || hashes(&best)))
+        are_close(design.time_s, best.time_s) && (design.hashes_flows || best.hashes_flows))
       rivals.push_back(&design);
   }
   if (rivals.empty()) return;
@@ -185,37 +177,35 @@ void try_seeds(DesignSpace& space, std::size_t chosen) {
                            [&](const Design* design) { return std::abs(design->time_s - best.time_s); });
   rivals.resize(std::min(rivals.size(), most_rivals_reseeded));
   rivals.push_back(&space.designs[chosen]);
-  for (Design* const design : rivals) {
-    design->seeds = Spread({&design->time_s, 1});
-    if (!hashes(design)) continue;
-    design->seeds = DesignTrial(space, *design).time_over_seeds(design->time_s);
-  }
+  for (Design* const design : rivals)
+    design->seeds = design->hashes_flows ? DesignTrial(space, *design, study).time_over_seeds()
+                                         : Spread({&design->time_s, 1});
 }
 
 }  // namespace
 
-DesignResult search_designs(DesignSpace space, const std::function<void(double)>& on_progress) {
+DesignResult search_designs(DesignSpace space, Study& study) {
   const bool large = 1.0 * size32(space.designs) * space.gpus() > largest_fine_search;
   const double resolution = space.spec.resolution.value_or(large ? coarse_resolution : least_gain_in_time);
-  const bool trains = space.scenario.jobs[space.judged[0].value].kind() == "training";
+  const bool trains = space.scenario.jobs[space.judged[0].value].trains();
   const std::string time_name = space.judged.size() == 1         ? (trains ? "Step time" : "Job time")
                                 : space.spec.judge == Judge::all ? "Mean time"
                                                                  : "Judged time";
   DesignResult result{std::move(space), time_name, resolution};
-  Search search(result);
-  std::vector<TokenCandidate> candidates;
-  for (const Design& design : result.space.designs) {
-    on_progress(1.0 * size32(candidates) / size32(result.space.designs));
-    search.judge(candidates.size());
-    // One whose slowdown was never needed cannot win at today's prices, but may break the limit, or slow a
-    // job.
-    const bool in_limits =
-        design.status == Design::Status::simulated &&
-        (design.slowdown() || (!result.space.spec.most_slowdown && result.space.judged.size() == 1));
-    candidates.push_back({in_limits ? design.economics : Economics(), hidden_slowdown(design.jobs)});
+  std::vector<Design>& designs = result.space.designs;
+  Search search(result, study);
+  for (std::uint32_t index = 0; index < designs.size(); ++index) {
+    study.report_progress(format_count(designs.size(), "design"), 1.0 * index / size32(designs));
+    search.judge(index);
   }
-  result.by_token_cost = rank_by_token_cost(candidates);
-  if (!result.frontier.empty()) try_seeds(result.space, result.chosen.emplace(choose_design(result)));
+  // One whose slowdown was never needed cannot win at today's prices, but may break the limit, or slow a job.
+  const bool slowdown_matters = result.space.spec.most_slowdown || result.space.judged.size() > 1;
+  result.by_token_cost = rank_by_token_cost(contenders_among(designs, [&](const Design& design) {
+    return design.status == Design::Status::simulated && (design.slowdown() || !slowdown_matters);
+  }));
+  if (result.frontier.empty() || study.left > 0) return result;
+  result.chosen = choose_design(result);
+  try_seeds(result.space, *result.chosen, study);
   return result;
 }
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include "sim/design/design_space.hpp"
-#include "sim/study/price_margin.hpp"
+#include "sim/study/ranking.hpp"
 
 namespace closim::inline design {
 
@@ -18,16 +18,11 @@ struct DesignResult {
   [[nodiscard]] bool on_frontier(std::size_t design) const {
     return std::ranges::count(frontier, design) > 0;
   }
-  // Whether other seeds could swap its time with the chosen design's.
-  [[nodiscard]] bool within_spread(std::size_t design) const {
-    const std::optional<Spread>& seeds = space.designs[design].seeds;
-    return seeds && design != chosen && seeds->overlaps(space.designs[chosen.value()].seeds.value());
-  }
 };
 
 // Without limits, the chosen design is the cheapest within this share of the fastest.
 constexpr double design_tolerance = 0.02;
 
-DesignResult search_designs(DesignSpace space, const std::function<void(double done)>& on_progress);
+DesignResult search_designs(DesignSpace space, Study& study);
 
 }  // namespace closim::inline design

@@ -30,7 +30,7 @@ void choose_judged_jobs(DesignSpace& space) {
   }
   if (space.judged.empty())
     throw InputError(jobs_at, "a design is judged by a job's time; add one under 'jobs'");
-  if (space.spec.minimizes_token_cost && std::ranges::count(jobs, "training", &JobSpec::kind) == 0)
+  if (space.spec.minimizes_token_cost && std::ranges::none_of(jobs, &JobSpec::trains))
     throw InputError(jobs_at,
                      "only training makes tokens; add a job with 'training', or leave out the objective");
   if (space.spec.judge == Judge::first) space.judged.resize(1);
@@ -123,7 +123,7 @@ void price_design(Design& design, const FabricSpec& fabric, const EconomicsSpec&
   double watts = bill.watts();
   for (const SiteHosts& site : fabric.hosts_by_site()) watts += site.power_w();
   design.economics = price_cluster(prices, fabric.gpus(), bill.usd(), watts);
-  design.note_obstacles(warnings);
+  design.bar(first_obstacle(warnings));
 }
 
 std::vector<std::string> routings_to_try(const DesignSpec& spec, Protocol protocol) {
@@ -136,11 +136,10 @@ std::vector<std::string> routings_to_try(const DesignSpec& spec, Protocol protoc
 
 }  // namespace
 
-void Design::note_obstacles(const Warnings& warnings) {
-  const std::vector<std::string> obstacles = obstacles_among(warnings);
-  if (obstacles.empty()) return;
+void Design::bar(const std::string& reason) {
+  if (reason.empty()) return;
   status = Status::cannot_run;
-  error = obstacles.front();
+  obstacle = reason;
 }
 
 Scenario DesignSpace::scenario_of(const Design& design) const {
@@ -151,8 +150,7 @@ Scenario DesignSpace::scenario_of(const Design& design) const {
   return changed;
 }
 
-DesignSpace list_designs(ScenarioSource source, Scenario given,
-                         const std::function<void(double)>& on_progress) {
+DesignSpace list_designs(ScenarioSource source, Scenario given, const Study& study) {
   resolve_as_read(source.document, given.document);
   const DesignSpec spec = given.design.value_or(DesignSpec());
   DesignSpace space{std::move(source), std::move(given), spec};
@@ -161,17 +159,21 @@ DesignSpace list_designs(ScenarioSource source, Scenario given,
   remove_given_shape(space);
   auto fabrics = buildable_fabrics(space);
   for (std::uint32_t first = 0; first < fabrics.size(); first += most_priced_together) {
-    on_progress(1.0 * first / size32(fabrics));
+    study.report_progress("pricing", 1.0 * first / size32(fabrics));
     parallel_for(std::min(most_priced_together, size32(fabrics) - first), [&](std::uint32_t i) {
       price_design(fabrics[first + i].first, fabrics[first + i].second, space.scenario.economics);
     });
   }
   std::multimap<double, std::size_t> by_cost;
   for (const auto& [design, fabric] : fabrics) by_cost.emplace(design.cost_usd, by_cost.size());
+  std::uint32_t rank = 0;
   for (const auto& [cost, index] : by_cost) {
+    ++rank;
+    fabrics[index].first.cost_rank = rank;
     for (const std::string& routing : routings_to_try(spec, fabrics[index].second.hardware.protocol)) {
       Design& design = space.designs.emplace_back(fabrics[index].first);
       design.routing = routing;
+      design.hashes_flows = hashes_flows(routing, design.tiers);
       design.settings.push_back("network.routing=" + routing);
     }
   }

@@ -3,13 +3,15 @@
 
 #include <functional>
 
-#include "base/spread.hpp"
 #include "sim/scenario/scenario.hpp"
-#include "sim/study/job_pace.hpp"
+#include "sim/study/outcome.hpp"
+#include "sim/study/study.hpp"
 
 namespace closim::inline design {
 
-struct Design {
+// Its time is as in Pace. It has the jobs that are judged, if their slowdowns were needed, and a spread over
+// seeds if other hashes could change the choice.
+struct Design : Outcome {
   enum class Status : std::uint8_t {
     simulated,
     over_cost,
@@ -20,8 +22,8 @@ struct Design {
     cannot_run
   };
 
-  std::uint32_t point = 0;            // its fabric, among the spec's combinations
-  std::vector<std::string> settings;  // as --set takes them: the fabric, the routing, and any layout
+  std::uint32_t point = 0;      // its fabric, among the spec's combinations
+  std::uint32_t cost_rank = 0;  // of that, from 1 for the cheapest
   std::string hardware;
   std::uint32_t tiers = 0;
   std::uint32_t rails = 0;
@@ -29,22 +31,12 @@ struct Design {
   std::vector<double> ratios;  // from the leaves up
   TransportKind transport = {};
   std::string routing = {};
-  double cost_usd = 0;
-  double power_w = 0;
-
   Status status = Status::bounded;
-  std::string error = {};    // why it failed or cannot run
-  Economics economics = {};  // with its tokens once they are known
-  // The rest are known only if it was simulated.
-  double time_s = 0;                  // as in Pace
-  std::vector<JobPace> jobs = {};     // those that are judged, if their slowdowns were needed
   std::optional<Layout> layout = {};  // that was searched for
   std::uint32_t layout_ranks = 0;
-  std::optional<double> goodput = {};
-  std::optional<Spread> seeds = {};  // of its time, if other hashes could change the choice
 
-  // Makes its status cannot_run, if these warnings say so.
-  void note_obstacles(const Warnings& warnings);
+  // Makes its status cannot_run, unless there is no such reason.
+  void bar(const std::string& reason);
   [[nodiscard]] std::optional<double> slowdown() const {
     return jobs.empty() ? std::nullopt : std::optional(worst_of(jobs).slowdown);
   }
@@ -73,7 +65,6 @@ struct DesignSpace {
 
 // `given` is `source` as it was read, with a `design` part. Combinations that give the same fabric count
 // once.
-DesignSpace list_designs(ScenarioSource source, Scenario given,
-                         const std::function<void(double done)>& on_progress);
+DesignSpace list_designs(ScenarioSource source, Scenario given, const Study& study);
 
 }  // namespace closim::inline design

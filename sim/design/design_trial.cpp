@@ -1,121 +1,147 @@
 #include "sim/design/design_trial.hpp"
-#include <cmath>
+
 #include "sim/analysis/job_result.hpp"
+#include "sim/analysis/obstacles.hpp"
 #include "sim/analysis/uncontended.hpp"
 #include "sim/layout/layout_search.hpp"
 #include "sim/operations/goodput_analysis.hpp"
 #include "sim/scenario/memory_estimate.hpp"
-#include "sim/study/seed_spread.hpp"
 
 namespace closim::inline design {
-namespace {
 
-Scenario scenario_that_fits(const DesignSpace& space, const Design& design) {
-  Scenario scenario =
-      design.layout ? read_scenario(space.source.with(design.settings, "design")) : space.scenario_of(design);
-  scenario.forced = space.scenario.forced;
-  require_memory(scenario, Depth::jobs);
-  return scenario;
+std::string DesignTrial::key(std::string_view what) const {
+  return fmt::format("{}: {}", what, fmt::join(design_.settings, " "));
 }
 
-}  // namespace
+const Cluster& DesignTrial::cluster() {
+  if (cluster_) return *cluster_;
+  scenario_ = design_.layout ? read_scenario(space_.source.with(design_.settings, "design"))
+                             : space_.scenario_of(design_);
+  scenario_.forced = study_.options.forced;
+  require_memory(scenario_, Depth::jobs);
+  return cluster_.emplace(scenario_);
+}
 
-DesignTrial::DesignTrial(const DesignSpace& space, const Design& design)
-    : space_(space), scenario_(scenario_that_fits(space, design)), cluster_(scenario_) {}
+const std::vector<PlacedJob>& DesignTrial::jobs() {
+  if (!jobs_.empty()) return jobs_;
+  warnings_ = cluster().warnings();
+  jobs_ = place_jobs(cluster(), scenario_, warnings_);
+  return jobs_;
+}
 
-JobPace DesignTrial::job_pace(JobId id, Time time) const {
+const RunRecord& DesignTrial::pass() {
+  if (pass_) return *pass_;
+  const std::vector<PlacedJob>& placed = jobs();
+  const EngineFactory engine = space_.counts_failures() ? RunSpec().main_engine() : scenario_.main_engine();
+  return pass_.emplace(run_pass(cluster(), placed, engine, {.link_loads = space_.counts_failures()}));
+}
+
+JobPace DesignTrial::job_pace(JobId id, Time time, double time_share) const {
   const JobSpec& job = scenario_.jobs[id.value];
-  JobPace pace{.name = job.name, .time_s = time.seconds() / job.steps()};
-  if (const auto* const training = std::get_if<TrainingSpec>(&job.work))
-    pace.tokens_per_s = training->tokens_per_step() / pace.time_s;
-  return pace;
+  const double time_s = time.seconds() / job.steps();
+  return {.name = job.name,
+          .time_s = time_s,
+          .tokens_per_s = job.trains() ? job.work->tokens_per_step / time_s * time_share : 0};
 }
 
-Pace DesignTrial::pace_of(const std::function<Time(JobId)>& time_of) const {
-  Pace pace{1, 0};
-  std::vector<JobPace> judged;
-  for (JobId id{0}; id.value < scenario_.jobs.size(); ++id) {
-    const bool is_judged = std::ranges::count(space_.judged, id) > 0;
-    if (!is_judged && scenario_.jobs[id.value].kind() != "training") continue;
-    const JobPace job = job_pace(id, time_of(id));
-    pace.tokens_per_s += job.tokens_per_s;
-    if (is_judged) judged.push_back(job);
+std::vector<JobPace> DesignTrial::paces_in(const RunRecord& record) const {
+  std::vector<JobPace> paces;
+  for (const PlacedJob& job : record.jobs)
+    paces.push_back(
+        job_pace(job.id, record.ends[job.id.value].time(), record.time_share(job.id).value_or(1)));
+  return paces;
+}
+
+std::vector<JobPace> DesignTrial::lone_paces(const Cluster& on, bool with_training) {
+  std::vector<JobPace> paces(jobs().size());
+  for (const PlacedJob& job : jobs()) {
+    if (std::ranges::count(space_.judged, job.id) > 0 ||
+        (with_training && scenario_.jobs[job.id.value].trains()))
+      paces[job.id.value] = job_pace(job.id, uncontended_time(on, job));
   }
+  return paces;
+}
+
+std::vector<JobPace> DesignTrial::judged_among(const std::vector<JobPace>& jobs) const {
+  std::vector<JobPace> judged(space_.judged.size());
+  std::ranges::transform(space_.judged, judged.begin(), [&](JobId id) { return jobs.at(id.value); });
+  return judged;
+}
+
+Pace DesignTrial::pace_of(const std::vector<JobPace>& jobs) const {
+  Pace pace{1, 0};
+  for (const JobPace& job : jobs) pace.tokens_per_s += job.tokens_per_s;
+  const std::vector<JobPace> judged = judged_among(jobs);
   for (const JobPace& job : judged) pace.time_s *= std::pow(job.time_s, 1.0 / size32(judged));
   if (!space_.reference.empty())
     pace.time_s = space_.reference[0].time_s * worst_lag(judged, space_.reference).factor;
   return pace;
 }
 
-Pace DesignTrial::pace_of(const std::vector<Time>& times) const {
-  return pace_of([&](JobId id) { return times[id.value]; });
+Pace DesignTrial::best_pace() {
+  return pace_of(study_.evaluate<std::vector<JobPace>>(
+      key(fmt::format("bound on {} judged", space_.judged.size())),
+      [this] { return lone_paces(cluster().without_faults().without_wire_delays(), true); }));
 }
 
-std::optional<Pace> DesignTrial::best_pace() const {
-  if (scenario_.engine == EngineKind::packet) return std::nullopt;
-  const Cluster ideal = cluster_.without_faults().without_wire_delays();
-  return pace_of([&](JobId id) { return uncontended_time(ideal, jobs_[id.value]); });
+std::vector<JobPace> DesignTrial::uncontended_paces() {
+  return judged_among(study_.evaluate<std::vector<JobPace>>(
+      key(fmt::format("{} uncontended", space_.judged.size())),
+      [this] { return lone_paces(cluster().without_faults(), false); }));
 }
 
-bool DesignTrial::choose_layout(Design& design, double step_time_s) {
-  const LayoutSpace layouts(space_.source.with(design.settings, "design"));
-  const LayoutResult result = search_layouts(layouts, cluster_, {step_time_s});
-  if (result.layouts.empty() && std::isinf(step_time_s)) {
-    design.status = Design::Status::cannot_run;
-    design.error = result.first_failure.empty() ? "No layout suits the batch and fits in a GPU's memory."
-                                                : result.first_failure;
-  }
+bool DesignTrial::choose_layout(double step_time_s) {
+  const LayoutSpace layouts(space_.source.with(design_.settings, "design"));
+  const LayoutResult result =
+      search_layouts(layouts, cluster(), {.step_time_s = step_time_s, .design = key("layout") + ' '}, study_);
+  if (result.layouts.empty() && std::isinf(step_time_s))
+    design_.bar(result.first_failure.empty() ? "No layout suits the batch and fits in a GPU's memory."
+                                             : result.first_failure);
   if (result.layouts.empty()) return false;
-  const Layout& layout = design.layout.emplace(result.layouts.front().layout);
-  design.layout_ranks = layouts.training().ranks;
-  std::ranges::copy(layouts.settings_of(layout), std::back_inserter(design.settings));
-  scenario_.jobs = layouts.jobs_with(layout).jobs;
+  const TimedLayout& best = result.layouts.front();
+  design_.layout = best.layout;
+  design_.layout_ranks = layouts.training().ranks;
+  std::ranges::copy(best.settings, std::back_inserter(design_.settings));
+  scenario_.jobs = layouts.jobs_with(best.layout).jobs;
   return true;
 }
 
-Warnings DesignTrial::place() {
-  Warnings warnings = cluster_.warnings();
-  jobs_ = place_jobs(cluster_, scenario_, warnings);
-  return warnings;
+DesignTrial::Run DesignTrial::run() {
+  return study_.evaluate<Run>(run_key(), [this] {
+    jobs();
+    Run found{.obstacle = first_obstacle(warnings_)};
+    if (found.obstacle.empty()) found.jobs = paces_in(pass());
+    return found;
+  });
 }
 
-Pace DesignTrial::run() {
-  const EngineFactory engine = space_.counts_failures() ? RunSpec().main_engine() : scenario_.main_engine();
-  return pace_of(
-      pass_.emplace(run_pass(cluster_, jobs_, engine, {.link_loads = space_.counts_failures()})).times());
+DesignTrial::Yield DesignTrial::yield(bool network_fails) {
+  return study_.evaluate<Yield>(key(network_fails ? "goodput" : "goodput if only hosts fail"), [&] {
+    OperationsSpec operations =
+        read_scenario(space_.source.with(design_.settings, "design")).operations.value();
+    if (!network_fails) operations.failures.drop_network_failures();
+    Result result;
+    for (const PlacedJob& job : jobs())
+      result.jobs.push_back(summarize_job(scenario_.jobs[job.id.value], job.id, pass()));
+    analyze_goodput(cluster(), {.jobs = scenario_.jobs, .engine_at = {}}, operations, FabricUse(pass()), {},
+                    result);
+    const Goodput& goodput = result.goodput.value();
+    return Yield{goodput.ratio, goodput.tokens / goodput.duration_s};
+  });
 }
 
-std::vector<JobPace> DesignTrial::uncontended_paces() const {
-  std::vector<JobPace> paces;
-  for (const JobId id : space_.judged)
-    paces.push_back(job_pace(id, uncontended_time(cluster_.without_faults(), jobs_[id.value])));
-  return paces;
-}
-
-std::vector<JobPace> DesignTrial::judged_paces() const {
-  const std::vector<Time> times = pass_.value().times();
-  const std::vector<JobPace> uncontended = uncontended_paces();
-  std::vector<JobPace> paces;
-  for (const JobId id : space_.judged) {
-    const double best_s = uncontended[paces.size()].time_s;
-    JobPace& pace = paces.emplace_back(job_pace(id, times[id.value]));
-    if (best_s > 0) pace.slowdown = pace.time_s / best_s;
-  }
-  return paces;
-}
-
-Goodput DesignTrial::goodput(const OperationsSpec& operations) const {
-  Result result;
-  for (JobId id{0}; id.value < jobs_.size(); ++id)
-    result.jobs.push_back(summarize_job(scenario_.jobs[id.value], id, pass_.value()));
-  const RunSpec on_flows{.jobs = scenario_.jobs, .engine_at = {}};
-  analyze_goodput(cluster_, on_flows, operations, FabricUse(pass_.value()), {}, result);
-  return result.goodput.value();
-}
-
-Spread DesignTrial::time_over_seeds(double own_s) const {
-  return over_seeds(cluster_, own_s, [this](const Cluster& reseeded) {
-    return pace_of(time_jobs(reseeded, scenario_)).time_s;
+Spread DesignTrial::time_over_seeds() {
+  const Cluster& built = cluster();
+  return over_seeds(built.spec().seed, design_.time_s, [&](std::uint64_t seed) {
+    return pace_of(study_.evaluate<std::vector<JobPace>>(
+                       key(fmt::format("seed {}", seed)),
+                       [&] {
+                         const Cluster reseeded = built.with_seed(seed);
+                         Warnings ignored;
+                         const std::vector<PlacedJob> placed = place_jobs(reseeded, scenario_, ignored);
+                         return paces_in(run_pass(reseeded, placed, scenario_.main_engine()));
+                       }))
+        .time_s;
   });
 }
 

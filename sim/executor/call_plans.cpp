@@ -10,12 +10,13 @@ namespace {
 constexpr std::size_t most_buffered_edges = 4096;
 
 // The request crosses first, and the data comes back.
-void add_read(GpuId reader, GpuId owner, Bytes size, const Fabric& fabric, TransferList& list) {
+void add_read(TerminalId reader, TerminalId owner, Bytes size, const Fabric& fabric, TransferList& list) {
   list.edges.push_back({.source = reader, .destination = owner, .bytes = {}, .enters = 1});
   list.edges.push_back({.source = owner, .destination = reader, .bytes = size, .leaves = 1, .enters = 2});
-  list.close_transfer({.shape = Shape::tree,
-                       .steps = 2,
-                       .crossings = fabric.gpus()[reader].domain == fabric.gpus()[owner].domain ? 0U : 2U});
+  list.close_transfer(
+      {.shape = Shape::tree,
+       .steps = 2,
+       .crossings = fabric.terminal(reader).domain == fabric.terminal(owner).domain ? 0U : 2U});
 }
 
 Phase phase_of(const CallPlan& plan, std::uint32_t index) {
@@ -35,7 +36,8 @@ const CallPlan& CallPlans::find_or_fill(TpGroup& owner, CallKey key, CallPlan& s
   fill(scratch.list);
   scratch.first_phase = known != owner.kept_plans.end() ? known->second->first_phase : PhaseId{};
   if (!key.signature.valid() || scratch.first_phase.valid()) return scratch;
-  scratch.first_phase = std::exchange(next_phase_id_, next_phase_id_ + scratch.list.phase_count());
+  scratch.first_phase = next_phase_id_;
+  next_phase_id_ = next_phase_id_ + scratch.list.phase_count();
   CallPlan& kept = kept_.emplace_back(CallPlan{{}, scratch.first_phase});
   owner.kept_plans[key] = &kept;
   if (scratch.list.edges.size() <= edges_left_ / 4) {
@@ -47,19 +49,23 @@ const CallPlan& CallPlans::find_or_fill(TpGroup& owner, CallKey key, CallPlan& s
 
 Phase CallPlans::plan_send(const Step& step) {
   const auto fill = [&](TransferList& list) {
-    const PlacedJob& job = *step.tp_group->job;
+    const Submission& submission = step.submission();
+    const Workload& workload = *submission.workload;
     const Op& op = step.operation();
-    const std::uint8_t channels = job.workload.send_channels.on_each_nic(op.size);
+    const std::uint8_t channels = workload.send_channels.on_each_nic(op.size);
     list.clear();
-    for (std::uint32_t tp_rank = 0; tp_rank < job.workload.tp_size; ++tp_rank) {
+    for (std::uint32_t tp_rank = 0; tp_rank < workload.tp_size; ++tp_rank) {
       if (op.tp_rank != every_tp_rank && op.tp_rank != tp_rank) continue;
-      const GpuId own = job.gpu(step.tp_group->id, tp_rank);
-      const GpuId peer = job.gpu(step.peer(), tp_rank);
-      op.kind == OpKind::get ? add_read(own, peer, op.size, fabric_, list)
-                             : list.add_message(own, peer, op.size, channels);
+      const TerminalId own = submission.terminal(step.tp_group->id, tp_rank);
+      const TerminalId peer = submission.terminal(step.peer(), tp_rank);
+      if (op.kind == OpKind::get) {
+        add_read(own, peer, op.size, fabric_, list);
+      } else {
+        list.add_message(own, peer, op.size, channels);
+      }
     }
-    if (job.workload.sends_with_nccl) list.allow_pxn();
-    list.close_phase(job.workload.send_costs);
+    if (workload.sends_with_nccl) list.allow_pxn();
+    list.close_phase(workload.send_costs);
   };
   return phase_of(find_or_fill(*step.tp_group, {step.traits().signature}, send_, fill), 0);
 }
@@ -81,8 +87,8 @@ PlanId CallPlans::plan_collective(const Step& step, const std::vector<TpGroupId>
   const auto fill = [&](TransferList& list) {
     const Op& op = step.operation();
     gpus_.clear();
-    for (const TpGroupId member : members) gpus_.push_back(owner.job->gpu(member, tp_rank));
-    const Workload& workload = owner.job->workload;
+    for (const TpGroupId member : members) gpus_.push_back(owner.submission->terminal(member, tp_rank));
+    const Workload& workload = *owner.submission->workload;
     closim::plan_collective(
         {op.collective, op.size, gpus_, fabric_, workload.setting, false, workload.sizes_of(op)}, list);
     if (!costs_.ideal) pace_pipelines(list);
@@ -95,10 +101,12 @@ PlanId CallPlans::plan_collective(const Step& step, const std::vector<TpGroupId>
 
 Phase CallPlans::next_phase(PlanId& id) {
   OpenPlan& open = open_[id];
-  const Phase phase = phase_of(*open.plan, open.next_phase++);
+  const Phase phase = phase_of(*open.plan, open.next_phase);
+  ++open.next_phase;
   if (open.next_phase < open.plan->list.phase_count()) return phase;
   if (open.own.list.edges.capacity() > most_buffered_edges) last_large_ = std::exchange(open.own.list, {});
-  open_.release(std::exchange(id, {}));
+  open_.release(id);
+  id = {};
   return phase;
 }
 

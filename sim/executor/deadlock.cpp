@@ -27,14 +27,14 @@ std::string name_ranks(std::vector<TpGroupId> tp_groups, std::uint32_t tp_size) 
 
 // Where in its trace a TP group waits, if the operation has a name.
 std::string at(const TpGroup& tp_group, OpId op) {
-  const std::string& name = tp_group.job->workload.names[tp_group.program->op(op).name];
-  return name.empty()
-             ? ""
-             : fmt::format(" (rank {} is at {})", tp_group.id.value * tp_group.job->workload.tp_size, name);
+  const std::string& name = tp_group.submission->workload->names[tp_group.program->op(op).name];
+  return name.empty() ? ""
+                      : fmt::format(" (rank {} is at {})",
+                                    tp_group.id.value * tp_group.submission->workload->tp_size, name);
 }
 
 std::string describe(const TpGroup& tp_group, const UnmatchedMessage& receive) {
-  const std::uint32_t tp_size = tp_group.job->workload.tp_size;
+  const std::uint32_t tp_size = tp_group.submission->workload->tp_size;
   const std::string place = at(tp_group, receive.receive);
   // A trace's own tags are renumbered, so its node says more.
   const std::string what =
@@ -43,7 +43,7 @@ std::string describe(const TpGroup& tp_group, const UnmatchedMessage& receive) {
           : fmt::format("{} from {}", place.empty() ? fmt::format("message {}", receive.tag) : "a message",
                         receive.sender == UnmatchedMessage::anyone ? "any rank"
                                                                    : name_ranks({receive.sender}, tp_size));
-  return fmt::format("job {}: {} waiting for {}{}", quote(tp_group.job->name),
+  return fmt::format("job {}: {} waiting for {}{}", quote(tp_group.submission->job.name),
                      name_ranks({tp_group.id}, tp_size), what, place);
 }
 
@@ -54,8 +54,8 @@ std::string describe(const PendingCollective& collective) {
   std::ranges::sort(present);
   std::vector<TpGroupId> absent = *collective.members;
   std::erase_if(absent, [&](TpGroupId tp_group) { return std::ranges::binary_search(present, tp_group); });
-  const std::uint32_t tp_size = collective.job().workload.tp_size;
-  return fmt::format("job {}: {} in {}, waiting for {} to join{}", quote(collective.job().name),
+  const std::uint32_t tp_size = collective.submission().workload->tp_size;
+  return fmt::format("job {}: {} in {}, waiting for {} to join{}", quote(collective.submission().job.name),
                      name_ranks(present, tp_size), name_of(collective.operation().collective.op),
                      name_ranks(absent, tp_size),
                      at(*collective.arrived.front().first, collective.arrived.front().second));
@@ -76,14 +76,16 @@ std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, cons
       quote(job.name), job.rank_of(edges.front().source), job.rank_of(edges.back().destination));
 }
 
-std::string describe_deadlock(std::span<const TpGroup> tp_groups, const PendingCollectives& collectives) {
+std::string describe_deadlock(const std::map<SubmissionId, Submission>& running,
+                              const PendingCollectives& collectives) {
   std::vector<std::string> waits;
   for (const PendingCollective* const collective : collectives.incomplete())
     waits.push_back(describe(*collective));
-  for (const TpGroup& tp_group : tp_groups) {
-    if (tp_group.canceled) continue;
-    for (const UnmatchedMessage& receive : tp_group.matcher.waiting_receives())
-      waits.push_back(describe(tp_group, receive));
+  for (const auto& [id, submission] : running) {
+    for (const TpGroup& tp_group : submission.tp_groups) {
+      for (const UnmatchedMessage& receive : tp_group.matcher.waiting_receives())
+        waits.push_back(describe(tp_group, receive));
+    }
   }
   if (waits.size() > most_listed) {
     waits[most_listed] = fmt::format("and {} more", format_count(waits.size() - most_listed));

@@ -9,7 +9,8 @@
 
 namespace closim::inline executor {
 
-std::string describe_deadlock(std::span<const TpGroup> tp_groups, const PendingCollectives& collectives);
+std::string describe_deadlock(const std::map<SubmissionId, Submission>& running,
+                              const PendingCollectives& collectives);
 // Names a pair of ranks, among the edges of a stalled transfer, that the network does not join.
 std::string describe_cut(const PlacedJob& job, std::span<const Edge> edges, const EdgeRouter& router);
 

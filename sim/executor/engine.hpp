@@ -52,7 +52,7 @@ struct EngineSetup {
   EngineHooks hooks = {};
   double expected_packet_hops = 1;  // for reports of progress
   double tolerance = 0;             // the share of its time by which a transfer may be off
-  bool plain = false;               // takes no exact shortcut, so that tests can check those
+  bool plain = false;               // takes no shortcut that pays only where calls repeat
   SprayDetail spray_detail = {};
   std::optional<std::uint64_t> most_rate_changes = {};  // see TooManyRateChanges
   CancelFlag cancel = {};
@@ -91,8 +91,9 @@ class Engine {
   // Starts all the transfers now, and completes the executor's request when the last has arrived. Threads may
   // call this for different partitions at once.
   virtual void start(PartitionId partition, WorkRequestId wr_id, Label label, const Phase& phase) = 0;
-  // Runs the executor and the network, and returns true at `until`, or false if the jobs can go no further
-  // before that. Throws a StuckError if `until` is never and the network cannot deliver a transfer.
+  // Runs the executor and the network, and returns true at `until`. It returns false before that if the
+  // executor has ended work, or if `until` is never and nothing is left to happen. Then it throws a
+  // StuckError instead if the network cannot deliver a transfer.
   virtual bool advance(Executor& executor, Time until) = 0;
 
   // These two take effect at the time that advance() reached. The first drops the job's transfers.

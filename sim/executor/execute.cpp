@@ -1,9 +1,161 @@
 #include "sim/executor/execute.hpp"
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
+#include "base/log.hpp"
 #include "base/stopwatch.hpp"
+#include "sim/executor/executor.hpp"
 
 namespace closim::inline executor {
+namespace {
+
+const Log log_jobs("jobs");
+
+class Dispatcher {
+ public:
+  Dispatcher(const EngineSetup& setup, Engine& engine, Executor& executor)
+      : engine_(engine), executor_(executor) {
+    const bool loops = has_background(setup.jobs);
+    for (const PlacedJob& job : setup.jobs) {
+      jobs_.emplace_back(*this, job, loops && job.repeats());
+      by_id_[job.id] = &jobs_.back();
+    }
+    for (JobSession& job : jobs_) {
+      if (!job.is_background) ++open_jobs_;
+      // A pass may hold only some of the jobs.
+      for (const JobId earlier : job.placed.follows) {
+        if (!by_id_.contains(earlier)) continue;
+        by_id_.at(earlier)->followers.push_back(&job);
+        ++job.awaited;
+      }
+    }
+  }
+
+  std::vector<JobEnd> run(FaultTimeline* faults) {
+    for (JobSession& job : jobs_) {
+      if (job.awaited == 0 && !job.driver) start(job);
+    }
+    while (open_jobs_ > 0) {
+      const Time next_timer = timers_.empty() ? Time::never() : timers_.begin()->first;
+      const Time next_fault = faults != nullptr ? faults->next_change() : Time::never();
+      if (executor_.has_ended_work()) {
+        for (Executor::Ended& ended : executor_.take_ended()) tell_end(ended);
+      } else if (!engine_.advance(executor_, std::min(next_timer, next_fault))) {
+        if (!executor_.has_ended_work()) throw StuckError(executor_.describe_waits());
+      } else if (next_timer <= next_fault) {
+        fire_timer();
+      } else {
+        engine_.apply(faults->advance());
+      }
+    }
+    return ends();
+  }
+
+ private:
+  struct JobSession final : Session {
+    JobSession(Dispatcher& owner, const PlacedJob& job, bool loops)
+        : dispatcher(owner), placed(job), is_background(loops), clock(job.start) {}
+
+    [[nodiscard]] Time now() const override { return clock; }
+    // The job outlives the pass, so this owns nothing.
+    [[nodiscard]] std::shared_ptr<const Workload> workload() const override {
+      return {std::shared_ptr<void>(), &placed.workload};
+    }
+    [[nodiscard]] const std::vector<GpuId>& gpus() const override { return placed.gpus; }
+
+    SubmissionId submit(std::shared_ptr<const Workload> work, std::vector<TerminalId> ranks) override {
+      log_jobs("{} ps: {} submits work on {} ranks", clock.value, placed.name, ranks.size());
+      ++pending;
+      return dispatcher.executor_.submit({placed, std::move(work), std::move(ranks), clock, is_background},
+                                         dispatcher.engine_);
+    }
+
+    void at(Time time, std::function<void()> action) override {
+      refuse_time_past_horizon(time);
+      ++pending;
+      dispatcher.timers_.emplace(std::max(time, clock), std::pair(this, std::move(action)));
+    }
+
+    Dispatcher& dispatcher;
+    const PlacedJob& placed;
+    bool is_background;
+    Time clock;                      // runs ahead of the engine's while the job has yet to start
+    std::shared_ptr<Driver> driver;  // null until it is started
+    std::size_t awaited = 0;         // jobs that still hold its GPUs
+    std::vector<JobSession*> followers;
+    std::size_t pending = 0;  // submissions and timers
+    JobEnd end;
+  };
+
+  void start(JobSession& job) {
+    log_jobs("{} ps: {} starts", job.clock.value, job.placed.name);
+    const Workload& workload = job.placed.workload;
+    job.driver = workload.make_driver ? workload.make_driver() : std::make_unique<Driver>();
+    job.end = {job.clock, job.clock, {job.clock}, job.workload()};
+    job.driver->start(job);
+    end_if_idle(job);
+  }
+
+  void tell_end(Executor::Ended& ended) {
+    JobSession& job = *by_id_.at(ended.job);
+    job.clock = std::max({job.clock, ended.end.finish, executor_.now()});
+    ended.end.start = job.end.start;
+    if (ended.end.finish >= job.end.finish) job.end = std::move(ended.end);
+    job.driver->on_end(job, ended.submission);
+    --job.pending;
+    end_if_idle(job);
+  }
+
+  void fire_timer() {
+    const auto timer = timers_.extract(timers_.begin());
+    const auto& [job, action] = timer.mapped();
+    job->clock = std::max({job->clock, timer.key(), executor_.now()});
+    action();
+    --job->pending;
+    end_if_idle(*job);
+  }
+
+  void end_if_idle(JobSession& job) {
+    if (job.pending > 0 || job.is_background) return;
+    log_jobs("{} ps: {} ends, and frees its GPUs", job.end.finish.value, job.placed.name);
+    CLOSIM_ASSERT(open_jobs_ > 0);
+    --open_jobs_;
+    for (JobSession* const follower : job.followers) {
+      follower->clock = std::max(follower->clock, job.clock);
+      --follower->awaited;
+      if (follower->awaited == 0) start(*follower);
+    }
+  }
+
+  // Background load lasts until the others have ended.
+  std::vector<JobEnd> ends() {
+    Time last;
+    for (const JobSession& job : jobs_) {
+      if (!job.is_background) last = std::max(last, job.end.finish);
+    }
+    std::vector<JobEnd> all;
+    all.reserve(jobs_.size());
+    for (JobSession& job : jobs_) {
+      if (job.is_background) {
+        job.end = executor_.abandon(job.placed.id, last);
+        engine_.cancel(job.placed.id);
+      }
+      job.end.driver = job.driver;
+      all.push_back(std::move(job.end));
+    }
+    return all;
+  }
+
+  Engine& engine_;
+  Executor& executor_;
+  std::deque<JobSession> jobs_;
+  std::map<JobId, JobSession*> by_id_;
+  std::multimap<Time, std::pair<JobSession*, std::function<void()>>>
+      timers_;                 // ties in the order of their setting
+  std::size_t open_jobs_ = 0;  // background load aside
+};
+
+}  // namespace
 
 void refuse_time_past_horizon(Time now) {
   if (now <= Time::horizon()) return;
@@ -14,24 +166,11 @@ void refuse_time_past_horizon(Time now) {
 Execution execute(const EngineSetup& setup, EngineFactory make_engine, FaultTimeline* faults,
                   std::uint32_t watched_tp_groups) {
   const std::unique_ptr<Engine> engine = make_engine(setup);
-  Executor executor(setup, *engine, watched_tp_groups);
-  TimerQueue<JobId> stops;
-  for (const PlacedJob& job : setup.jobs) stops.add(job.stop, job.id);
-  const auto next_fault = [&] { return faults != nullptr ? faults->next_change() : Time::never(); };
-
+  Executor executor(setup, engine->partitions(), watched_tp_groups);
   const Stopwatch watch;
-  while (engine->advance(executor, std::min(stops.next(), next_fault()))) {
-    if (const Time now = stops.next(); now <= next_fault()) {
-      const JobId job = stops.pop();
-      executor.cancel(job, now);
-      engine->cancel(job);
-    } else {
-      engine->apply(faults->advance());
-    }
-  }
-  executor.end_background(*engine);
+  std::vector<JobEnd> ends = Dispatcher(setup, *engine, executor).run(faults);
   const double seconds = watch.seconds();
-  Execution done{executor.job_ends(), engine->finish()};
+  Execution done{std::move(ends), engine->finish()};
   done.totals.events += executor.ops_done();
   done.seconds = seconds - done.totals.hook_seconds;
   return done;

@@ -1,4 +1,5 @@
-// The main loop of a pass: advances an engine from one fault, or one job's stop, to the next.
+// The main loop of a pass: starts the jobs' drivers, and advances an engine from one thing that they or the
+// faults wait for to the next.
 #pragma once
 
 #include "sim/executor/executor.hpp"

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "base/diagnostics.hpp"
 #include "base/format.hpp"
-#include "sim/executor/deadlock.hpp"
+#include "base/log.hpp"
 
 namespace closim::inline executor {
 namespace {
@@ -14,58 +15,88 @@ namespace {
 constexpr std::size_t most_kept_edges = 4'000'000;
 constexpr std::uint64_t most_repeats = 200'000'000;
 
+const Log log_executor("executor");
+
 }  // namespace
 
-Executor::Executor(const EngineSetup& setup, const Engine& engine, std::uint32_t watched_tp_groups)
-    : fabric_(setup.network.router->fabric()), jobs_(setup.jobs), has_background_(has_background(jobs_)) {
-  const Partitions& partitions = engine.partitions();
+Executor::Executor(const EngineSetup& setup, const Partitions& partitions, std::uint32_t watched_tp_groups)
+    : fabric_(setup.network.router->fabric()),
+      takes_shortcuts_(!setup.plain),
+      watched_tp_groups_(watched_tp_groups) {
   states_.reserve(partitions.count());
   while (states_.size() < partitions.count())
     states_.push_back({CallPlans(fabric_, message_costs(setup.network.spec, setup.network.transport, fabric_),
                                  most_kept_edges / partitions.count())});
-  std::size_t tp_groups = 0;
-  for (const PlacedJob& job : jobs_) {
-    tp_groups += job.workload.program_of.size();
-    // A job that is stopped midway has its members' own critical paths.
-    traits_.emplace_back(job.workload, !setup.plain,
-                         !setup.plain && engine.exchanges_at_once() && job.stop == Time::never());
-  }
-  tp_groups_.reserve(tp_groups);
-  for (std::size_t job = 0; job < jobs_.size(); ++job)
-    add_tp_groups(jobs_[job], traits_[job], partitions, watched_tp_groups);
-  for (TpGroup& tp_group : tp_groups_) {
-    PartitionState& state = states_[tp_group.partition];
-    for (const OpId root : tp_group.program->roots()) {
-      const Time start = tp_group.job->start + tp_group.program->op(root).not_before;
-      state.timers.add(start, hold(state, {{&tp_group, root, {start}}, start, {}, false}));
-    }
-  }
 }
 
-void Executor::add_tp_groups(const PlacedJob& job, const JobTraits& traits, const Partitions& partitions,
-                             std::uint32_t watched) {
-  TpGroup* const first = tp_groups_.data() + tp_groups_.size();
-  for (const TpGroupId id : job.workload.program_of.ids()) {
-    tp_groups_.push_back({&job, &job.program(id), traits.programs[job.workload.program_of[id]].data(), first,
-                          id, partitions.of(job.gpu(id, 0))});
-    if (!is_background(job)) ops_in_all_ += job.program(id).ids().size();
+SubmissionId Executor::submit(Submission submission, const Engine& engine) {
+  const Workload& workload = *submission.workload;
+  CLOSIM_ASSERT(submission.start >= now_);
+  CLOSIM_ASSERT(submission.ranks.size() == workload.program_of.size() * workload.tp_size);
+  Submission& added = running_.emplace(next_id_, std::move(submission)).first->second;
+  added.id = next_id_;
+  ++next_id_;
+  const WorkloadTraits& traits =
+      added.traits.emplace(workload, takes_shortcuts_, takes_shortcuts_ && engine.exchanges_at_once());
+  calls_ += traits.calls;
+  repeated_calls_ += traits.repeated_calls;
+  if (!added.loops) ops_in_all_ += traits.ops;
+  added.last_ops_left = traits.last_ops;
+  if (traits.last_ops == 0 && !added.loops) ended_.push_back(&added);
+  add_tp_groups(added, traits, engine.partitions());
+  for (TpGroup& tp_group : added.tp_groups) {
+    PartitionState& state = states_[tp_group.partition];
+    for (const OpId root : tp_group.program->roots()) {
+      const Time start = added.start + tp_group.program->op(root).not_before;
+      state.timers.add(start, hold(state, {.step = {&tp_group, root, {start}}, .since = start}));
+    }
+  }
+  return added.id;
+}
+
+void Executor::add_tp_groups(Submission& submission, const WorkloadTraits& traits,
+                             const Partitions& partitions) const {
+  const Workload& workload = *submission.workload;
+  std::vector<TpGroup>& tp_groups = submission.tp_groups;
+  tp_groups.reserve(workload.program_of.size());
+  for (const TpGroupId id : workload.program_of.ids()) {
+    const std::uint32_t program = workload.program_of[id];
+    tp_groups.push_back({.submission = &submission,
+                         .program = &workload.programs[program],
+                         .traits = traits.programs[program].data(),
+                         .first_sibling = tp_groups.data(),
+                         .id = id,
+                         .partition = partitions.of(submission.terminal(id, 0))});
   }
   for (const std::vector<TpGroupId>* const members : traits.lockstep_groups) {
-    TpGroup& together = lockstep_groups_.emplace_back(first[members->front().value]);
+    TpGroup& together = submission.lockstep_groups.emplace_back(tp_groups[members->front().value]);
     together.members = members;
     for (const TpGroupId member : *members) together.sibling(member).lockstep = &together;
   }
-  watch({first, job.workload.program_of.size()}, watched);
+  watch(tp_groups, watched_tp_groups_);
 }
 
-bool Executor::calls_repeat() const {
-  std::uint64_t calls = 0;
-  std::uint64_t repeated = 0;
-  for (const JobTraits& job : traits_) {
-    calls += job.calls;
-    repeated += job.repeated_calls;
+// A message that nobody receives may still be on its way to another partition.
+std::vector<Executor::Ended> Executor::take_ended() {
+  std::vector<Ended> taken;
+  for (const Submission* const submission : ended_) {
+    taken.push_back({submission->job.id, submission->id, end_of(*submission)});
+    for (PartitionState& state : states_)
+      std::erase_if(state.inbox,
+                    [&](const Delivery& each) { return each.receiver->submission == submission; });
+    running_.erase(taken.back().submission);
   }
-  return 2 * repeated > calls;
+  ended_.clear();
+  return taken;
+}
+
+JobEnd Executor::abandon(JobId job, Time time) {
+  const auto found = std::ranges::find(running_, job, [](const auto& entry) { return entry.second.job.id; });
+  CLOSIM_ASSERT(found != running_.end() && found->second.loops);
+  for (TpGroup& tp_group : found->second.tp_groups) {
+    if (tp_group.program->ids().size() > 0) tp_group.finish = time;
+  }
+  return end_of(found->second);
 }
 
 WorkRequestId Executor::hold(PartitionState& state, const Pending& pending) {
@@ -86,8 +117,11 @@ void Executor::complete(PartitionId id, WorkRequestId wr_id, Time now) {
   Pending& pending = state.pending[wr_id];
   state.pending.release(wr_id);
   if (pending.plan.valid()) return state.timers.add(now, hold(state, Pending(pending)));
-  if (pending.collective.valid())
-    return void(state.tp_ranks_ended.emplace_back(pending.collective, pending.held_by));
+  if (pending.collective.valid()) {
+    state.tp_ranks_ended.emplace_back(pending.collective, pending.held_by);
+    return;
+  }
+  CLOSIM_ASSERT(pending.begun && now >= pending.since);
   Step& step = pending.step;
   const Op& op = step.operation();
   step.critical_path.add_wait(op, now - pending.since, pending.held_by);
@@ -97,8 +131,8 @@ void Executor::complete(PartitionId id, WorkRequestId wr_id, Time now) {
 
 void Executor::deliver(PartitionState& state, const Step& step, TpGroupId sender) {
   TpGroup& receiver = step.tp_group->sibling(step.peer());
-  (receiver.partition == step.tp_group->partition ? state.inbox : state.outbox)
-      .push_back({&receiver, {sender, step.operation().tag, {}, step.critical_path}});
+  std::vector<Delivery>& box = receiver.partition == step.tp_group->partition ? state.inbox : state.outbox;
+  box.push_back({&receiver, {sender, step.operation().tag, {}, step.critical_path}});
 }
 
 void Executor::run(PartitionId id, Time now, Engine& engine) {
@@ -110,15 +144,18 @@ void Executor::run(PartitionId id, Time now, Engine& engine) {
       for (const Delivery& delivery : state.inbox) match(state, *delivery.receiver, delivery.entry, now);
       state.inbox.clear();
     } else if (next < state.ended.size()) {
-      end(state, Step(state.ended[next++]), now, engine);
+      end(state, Step(state.ended[next]), now, engine);
+      ++next;
     } else if (state.timers.next() <= now) {
       const WorkRequestId wr_id = state.timers.pop();
       const Pending pending = state.pending[wr_id];
       state.pending.release(wr_id);
       if (pending.plan.valid()) {
         start_phase(id, pending, engine);
+      } else if (pending.begun) {
+        end(state, pending.step, now, engine);
       } else {
-        pending.begun ? end(state, pending.step, now, engine) : begin(state, pending.step, now, engine);
+        begin(state, pending.step, now, engine);
       }
     } else {
       break;
@@ -128,10 +165,9 @@ void Executor::run(PartitionId id, Time now, Engine& engine) {
 }
 
 void Executor::begin(PartitionState& state, Step step, Time now, Engine& engine) {
-  if (step.tp_group->canceled) return;
   const Op& op = step.operation();
-  const Time earliest = step.tp_group->job->start + op.not_before;
-  if (earliest > now) return state.timers.add(earliest, hold(state, {step, now, {}, false}));
+  const Time earliest = step.submission().start + op.not_before;
+  if (earliest > now) return state.timers.add(earliest, hold(state, {.step = step, .since = now}));
   step.critical_path.join(earliest, now);
   if (!step.tp_group->intervals.empty()) step.tp_group->intervals[step.op].begin = now;
   switch (op.kind) {
@@ -139,8 +175,8 @@ void Executor::begin(PartitionState& state, Step step, Time now, Engine& engine)
     case OpKind::send:
     case OpKind::get:
     case OpKind::put:
-      return engine.start(step.tp_group->partition, hold(state, {step, now, {}, true}),
-                          {step.tp_group->job->id, op.purpose}, state.plans.plan_send(step));
+      return engine.start(step.tp_group->partition, hold(state, {.step = step, .since = now, .begun = true}),
+                          {step.submission().job.id, op.purpose}, state.plans.plan_send(step));
     case OpKind::receive:
       return match(
           state, *step.tp_group,
@@ -157,7 +193,7 @@ void Executor::begin(PartitionState& state, Step step, Time now, Engine& engine)
 void Executor::compute(PartitionState& state, Step step, Time now) {
   TpGroup& tp_group = *step.tp_group;
   const Op& op = step.operation();
-  const double slowdown = tp_group.job->workload.slowdown(tp_group.id);
+  const double slowdown = tp_group.submission->workload->slowdown(tp_group.id);
   const Time duration = slowdown == 1 ? op.duration : Time::rounded(op.duration.real() * slowdown);
   Time start = now;
   if (op.stream > 0) {
@@ -168,19 +204,19 @@ void Executor::compute(PartitionState& state, Step step, Time now) {
   }
   step.critical_path.free += start - now + duration;
   step.critical_path.add_delay(Purpose::tensor, op.folded);
-  state.timers.add(start + duration + op.folded, hold(state, {step, now, {}, true}));
+  state.timers.add(start + duration + op.folded, hold(state, {.step = step, .since = now, .begun = true}));
 }
 
 void Executor::end(PartitionState& state, const Step& step, Time now, Engine& engine) {
   TpGroup& tp_group = *step.tp_group;
-  if (tp_group.canceled) return;
   if (!tp_group.intervals.empty()) tp_group.intervals[step.op].end = now;
-  if (is_background(*tp_group.job)) return repeat(state, step, now);
+  if (tp_group.submission->loops) return repeat(state, step, now);
   if (tp_group.members == nullptr) {
     ++state.ops_done;
-    ++tp_group.ops_done;
+    if (step.traits().is_last) state.last_ops_ended.push_back(tp_group.submission);
     tp_group.finish = now;
-    const Time earlier_free = std::exchange(tp_group.critical_path, step.critical_path).free;
+    const Time earlier_free = tp_group.critical_path.free;
+    tp_group.critical_path = step.critical_path;
     tp_group.critical_path.join(earlier_free, now);
   } else if (step.traits().members_go_on) {
     state.ended_together.push_back(step);
@@ -191,18 +227,19 @@ void Executor::end(PartitionState& state, const Step& step, Time now, Engine& en
 }
 
 void Executor::repeat(PartitionState& state, const Step& step, Time now) {
-  const PlacedJob& job = *step.tp_group->job;
+  const Submission& submission = step.submission();
   if (step.operation().size == Bytes{}) return;
-  if (++state.ops_repeated > most_repeats / states_.size())
+  ++state.ops_repeated;
+  if (state.ops_repeated > most_repeats / states_.size())
     throw StuckError(
         fmt::format("job {} would repeat its messages over {} times before the others end; raise their size",
-                    quote(job.name), format_count(most_repeats)));
-  const Time first = job.start + step.operation().not_before;
-  const Time period = job.workload.repeat_period.value();
+                    quote(submission.job.name), format_count(most_repeats)));
+  const Time first = submission.start + step.operation().not_before;
+  const Time period = submission.workload->repeat_period.value();
   const Time next = period == Time{} ? now
                                      : first + period * std::max<std::int64_t>(
                                                             divide_up((now - first).value, period.value), 1);
-  state.timers.add(next, hold(state, {{step.tp_group, step.op, {next}}, next, {}, false}));
+  state.timers.add(next, hold(state, {.step = {step.tp_group, step.op, {next}}, .since = next}));
 }
 
 void Executor::begin_successors(PartitionState& state, const Step& step, Time now, Engine& engine) {
@@ -213,10 +250,13 @@ void Executor::begin_successors(PartitionState& state, const Step& step, Time no
     if (const std::uint32_t dependencies = tp_group.program->dependency_count(successor); dependencies > 1) {
       const auto join =
           std::ranges::lower_bound(tp_group.joins, successor, std::greater<>(), &TpGroup::Join::op);
-      if (join == tp_group.joins.end() || join->op != successor)
-        return void(tp_group.joins.insert(join, {successor, dependencies - 1, step.critical_path.free}));
+      if (join == tp_group.joins.end() || join->op != successor) {
+        tp_group.joins.insert(join, {successor, dependencies - 1, step.critical_path.free});
+        return;
+      }
       join->free = std::max(join->free, step.critical_path.free);
-      if (--join->missing > 0) return;
+      --join->missing;
+      if (join->missing > 0) return;
       next.critical_path.join(join->free, now);
       tp_group.joins.erase(join);
     }
@@ -236,25 +276,25 @@ void Executor::launch(PartitionId id, Launch launch, Time now, Engine& engine) {
   PartitionState& state = states_[id];
   const PendingCollective& collective = collectives_[launch.collective];
   const auto [tp_group, op] = collective.arrived.front();
-  const Pending part{{},
-                     {},
-                     launch.collective,
-                     true,
-                     state.plans.plan_collective({tp_group, op, {}}, *collective.members, launch.tp_rank,
-                                                 collective.starter_of(launch.tp_rank))};
-  const Time wait = state.plans.launch_time(part.plan);
-  wait > Time{} ? state.timers.add(now + wait, hold(state, part)) : start_phase(id, part, engine);
+  const PlanId plan = state.plans.plan_collective({tp_group, op, {}}, *collective.members, launch.tp_rank,
+                                                  collective.starter_of(launch.tp_rank));
+  const Pending part{.collective = launch.collective, .begun = true, .plan = plan};
+  const Time wait = state.plans.launch_time(plan);
+  if (wait == Time{}) return start_phase(id, part, engine);
+  state.timers.add(now + wait, hold(state, part));
 }
 
 void Executor::start_phase(PartitionId id, Pending part, Engine& engine) {
   PartitionState& state = states_[id];
   const Phase phase = state.plans.next_phase(part.plan);
   const PendingCollective& collective = collectives_[part.collective];
-  if (collective.arrived.front().first->canceled) return;
-  engine.start(id, hold(state, part), {collective.job().id, collective.operation().purpose}, phase);
+  engine.start(id, hold(state, part), {collective.submission().job.id, collective.operation().purpose},
+               phase);
 }
 
 PartitionSet Executor::exchange(PartitionSet ran, Time now) {
+  CLOSIM_ASSERT(now >= now_);
+  now_ = now;
   PartitionSet woken;
   ran.for_each([&](PartitionId id) {
     PartitionState& state = states_[id];
@@ -267,12 +307,19 @@ PartitionSet Executor::exchange(PartitionSet ran, Time now) {
         start_collective(full, woken);
     }
     for (const auto& [collective, held_by] : state.tp_ranks_ended) {
-      if (--collectives_[collective].tp_ranks_left == 0) end_collective(collective, held_by, now, woken);
+      --collectives_[collective].tp_ranks_left;
+      if (collectives_[collective].tp_ranks_left == 0) end_collective(collective, held_by, now, woken);
     }
     for (const Step& step : state.ended_together) {
       for (const TpGroupId member : *step.tp_group->members)
         pass_end({&step.tp_group->sibling(member), step.op, step.critical_path}, woken);
     }
+    for (Submission* const submission : state.last_ops_ended) {
+      CLOSIM_ASSERT(submission->last_ops_left > 0);
+      --submission->last_ops_left;
+      if (submission->last_ops_left == 0) ended_.push_back(submission);
+    }
+    state.last_ops_ended.clear();
     state.ended_together.clear();
     state.outbox.clear();
     state.arrivals.clear();
@@ -292,6 +339,9 @@ void Executor::start_collective(CollectiveId id, PartitionSet& woken) {
 
 void Executor::end_collective(CollectiveId id, LinkId held_by, Time now, PartitionSet& woken) {
   PendingCollective& collective = collectives_[id];
+  log_executor("{} ps: a collective of job {}, of {} bytes, ends after {} ps", now.value,
+               collective.submission().job.name, collective.operation().size.value,
+               (now - collective.started).value);
   collective.critical_path.add_wait(collective.operation(), now - collective.started, held_by);
   if (const auto [first, op] = collective.arrived.front();
       first->lockstep != nullptr && first->traits_of(op).ends_together)
@@ -306,41 +356,10 @@ void Executor::pass_end(const Step& step, PartitionSet& woken) {
   woken.add(step.tp_group->partition);
 }
 
-void Executor::cancel(JobId job, Time now) {
-  for (TpGroup& tp_group : tp_groups_) {
-    const std::uint32_t left = tp_group.program->ids().size() - tp_group.ops_done;
-    if (tp_group.job->id != job || left == 0) continue;
-    tp_group.canceled = true;
-    tp_group.finish = now;
-    if (!is_background(*tp_group.job)) states_[tp_group.partition].ops_done += left;
-  }
-}
-
-void Executor::end_background(Engine& engine) {
-  if (!only_background_left()) return;
-  const Time now = std::ranges::max_element(tp_groups_, {}, &TpGroup::finish)->finish;
-  for (const PlacedJob& job : jobs_) {
-    if (!job.repeats()) continue;
-    cancel(job.id, now);
-    engine.cancel(job.id);
-  }
-}
-
 std::uint64_t Executor::ops_done() const {
   std::uint64_t done = 0;
   for (const PartitionState& state : states_) done += state.ops_done;
   return done;
-}
-
-std::vector<JobEnd> Executor::job_ends() const {
-  if (!finished()) throw StuckError(describe_deadlock(tp_groups_, collectives_));
-  std::vector<JobEnd> ends;
-  std::span<const TpGroup> rest = tp_groups_;
-  for (const PlacedJob& job : jobs_) {
-    ends.push_back(end_of(job, rest.first(job.workload.program_of.size())));
-    rest = rest.subspan(job.workload.program_of.size());
-  }
-  return ends;
 }
 
 }  // namespace closim::inline executor

@@ -1,4 +1,5 @@
-// Replays the jobs' programs in a closed loop: an operation starts when those before it have ended.
+// Runs the workloads that are submitted to it, in a closed loop: an operation starts when those before it
+// have ended.
 //
 // An engine owns the clock. At each instant it calls complete() and run() for the partitions that have work,
 // on any threads, and then exchange(), which passes on what crosses partitions. It repeats that until no
@@ -11,6 +12,7 @@
 
 #include "base/pool.hpp"
 #include "sim/executor/call_plans.hpp"
+#include "sim/executor/deadlock.hpp"
 #include "sim/executor/engine.hpp"
 #include "sim/executor/job_end.hpp"
 #include "sim/executor/pending_collectives.hpp"
@@ -20,11 +22,29 @@ namespace closim::inline executor {
 
 class Executor {
  public:
-  // The setup's jobs must outlive the executor.
-  Executor(const EngineSetup& setup, const Engine& engine, std::uint32_t watched_tp_groups);
+  struct Ended {
+    JobId job;
+    SubmissionId submission;
+    JobEnd end;
+  };
 
-  // Whether most of the calls that the jobs make have signatures.
-  [[nodiscard]] bool calls_repeat() const;
+  Executor(const EngineSetup& setup, const Partitions& partitions, std::uint32_t watched_tp_groups);
+
+  // These are for between instants. A submission may start later, but not before now().
+  SubmissionId submit(Submission submission, const Engine& engine);
+  // Forgets the submissions that have ended, and gives them in the order of their ends.
+  std::vector<Ended> take_ended();
+  // How far a job's work that loops has come, as if it ended at `time`. Nothing may run afterward.
+  JobEnd abandon(JobId job, Time time);
+  // The engine stops when this holds, so that drivers hear of it.
+  [[nodiscard]] bool has_ended_work() const { return !ended_.empty(); }
+  // Of the last exchange().
+  [[nodiscard]] Time now() const { return now_; }
+  // Who waits for what.
+  [[nodiscard]] std::string describe_waits() const { return describe_deadlock(running_, collectives_); }
+
+  // Whether most of the calls submitted so far have signatures.
+  [[nodiscard]] bool calls_repeat() const { return 2 * repeated_calls_ > calls_; }
 
   [[nodiscard]] Time next_time(PartitionId partition) const { return states_[partition].timers.next(); }
   // Names the link that held a request back, before it is complete.
@@ -34,27 +54,18 @@ class Executor {
   // Returns the partitions that have new work.
   PartitionSet exchange(PartitionSet ran, Time now);
 
-  // Between instants. The job starts nothing more, and its unfinished operations count as done.
-  void cancel(JobId job, Time now);
-  // Cancels the background jobs, if all the others have ended.
-  void end_background(Engine& engine);
-
-  [[nodiscard]] bool only_background_left() const { return has_background_ && finished(); }
-  // Background jobs count in none of these.
-  [[nodiscard]] bool finished() const { return ops_done() == ops_in_all_; }
+  // Work that loops counts in neither.
   [[nodiscard]] std::uint64_t ops_done() const;
   [[nodiscard]] std::uint64_t ops_in_all() const { return ops_in_all_; }
-  // In the order of the jobs. Throws a StuckError if any operation has not ended.
-  [[nodiscard]] std::vector<JobEnd> job_ends() const;
 
  private:
   // What a work request stands for: an operation that waits for its time or for the engine, or a collective's
   // TP rank.
   struct Pending {
-    Step step;
-    Time since;
-    CollectiveId collective;
-    bool begun;
+    Step step = {};
+    Time since = {};
+    CollectiveId collective = {};
+    bool begun = false;
     PlanId plan = {};
     LinkId held_by = {};
   };
@@ -80,17 +91,17 @@ class Executor {
     std::vector<Step> ended_together = {};
     std::vector<std::pair<CollectiveId, LinkId>> tp_ranks_ended = {};
 
+    std::vector<Submission*> last_ops_ended = {};
     std::uint64_t ops_done = 0;
     std::uint64_t ops_repeated = 0;
   };
 
-  void add_tp_groups(const PlacedJob& job, const JobTraits& traits, const Partitions& partitions,
-                     std::uint32_t watched);
+  void add_tp_groups(Submission& submission, const WorkloadTraits& traits,
+                     const Partitions& partitions) const;
   static WorkRequestId hold(PartitionState& state, const Pending& pending);
   static void compute(PartitionState& state, Step step, Time now);
   void begin(PartitionState& state, Step step, Time now, Engine& engine);
   void end(PartitionState& state, const Step& step, Time now, Engine& engine);
-  [[nodiscard]] bool is_background(const PlacedJob& job) const { return has_background_ && job.repeats(); }
   void repeat(PartitionState& state, const Step& step, Time now);
   void begin_successors(PartitionState& state, const Step& step, Time now, Engine& engine);
   static void deliver(PartitionState& state, const Step& step, TpGroupId sender);
@@ -102,11 +113,14 @@ class Executor {
   void pass_end(const Step& step, PartitionSet& woken);
 
   const Fabric& fabric_;
-  std::span<const PlacedJob> jobs_;
-  bool has_background_;
-  std::vector<JobTraits> traits_;
-  std::vector<TpGroup> tp_groups_;  // job by job
-  std::deque<TpGroup> lockstep_groups_;
+  bool takes_shortcuts_;
+  std::uint32_t watched_tp_groups_;
+  std::map<SubmissionId, Submission> running_;
+  std::vector<const Submission*> ended_;
+  SubmissionId next_id_{0};
+  Time now_;
+  std::uint64_t calls_ = 0;
+  std::uint64_t repeated_calls_ = 0;
   IdVector<PartitionId, PartitionState> states_;
   PendingCollectives collectives_;
   std::uint64_t ops_in_all_ = 0;

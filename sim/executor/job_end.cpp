@@ -25,9 +25,9 @@ void watch(std::span<TpGroup> tp_groups, std::uint32_t most) {
     for (TpGroup& tp_group : tp_groups) {
       if (most == 0) return;
       const std::uint32_t ops = tp_group.program->ids().size();
-      if (!tp_group.intervals.empty() || ops == 0 ||
-          (new_programs_only && !shown.insert(tp_group.program).second))
+      if (!tp_group.intervals.empty() || ops == 0 || (new_programs_only && shown.contains(tp_group.program)))
         continue;
+      shown.insert(tp_group.program);
       tp_group.intervals.resize(ops);
       if (tp_group.lockstep != nullptr) tp_group.lockstep->intervals.resize(ops);
       --most;
@@ -35,15 +35,14 @@ void watch(std::span<TpGroup> tp_groups, std::uint32_t most) {
   }
 }
 
-JobEnd end_of(const PlacedJob& job, std::span<const TpGroup> tp_groups) {
-  JobEnd end{job.start, {job.start}};
-  Time free = job.start;
-  for (const TpGroup& tp_group : tp_groups) {
+JobEnd end_of(const Submission& submission) {
+  JobEnd end{submission.start, submission.start, {submission.start}, submission.workload};
+  Time free = submission.start;
+  for (const TpGroup& tp_group : submission.tp_groups) {
     if (tp_group.finish > end.finish)
       std::tie(end.finish, end.critical_path) = std::tie(tp_group.finish, tp_group.critical_path);
     if (!tp_group.intervals.empty()) end.watched.emplace_back(tp_group.id, timeline_of(tp_group));
     free = std::max(free, tp_group.critical_path.free);
-    end.canceled = end.canceled || tp_group.canceled;
   }
   end.critical_path.join(free, end.finish);
   return end;

@@ -7,16 +7,21 @@
 
 namespace closim::inline executor {
 
+// Of a job that submits several workloads, the critical path and the timelines are of the last to end.
 struct JobEnd {
+  Time start;
   Time finish;
-  CriticalPath critical_path;
-  bool canceled = false;
+  CriticalPath critical_path = {};
+  std::shared_ptr<const Workload> workload = {};  // which those point into
   std::vector<std::pair<TpGroupId, IdVector<OpId, Interval>>> watched = {};
+  std::shared_ptr<Driver> driver = {};
+
+  [[nodiscard]] Time time() const { return finish - start; }
 };
 
 // Has up to `most` of a job's TP groups keep their intervals.
 void watch(std::span<TpGroup> tp_groups, std::uint32_t most);
 
-JobEnd end_of(const PlacedJob& job, std::span<const TpGroup> tp_groups);
+JobEnd end_of(const Submission& submission);
 
 }  // namespace closim::inline executor

@@ -44,7 +44,9 @@ std::optional<UnmatchedMessage> MessageMatcher::match(const UnmatchedMessage& en
   Queue& others = receives ? messages_ : receives_;
   const auto other = receives ? find_message(entry) : find_receive(entry);
   if (other != others.end()) return others.extract(other).mapped().entry;
-  (receives ? receives_ : messages_).emplace(std::pair(entry.sender, entry.tag), Held{entry, held_so_far_++});
+  Queue& own = receives ? receives_ : messages_;
+  own.emplace(std::pair(entry.sender, entry.tag), Held{entry, held_so_far_});
+  ++held_so_far_;
   return std::nullopt;
 }
 

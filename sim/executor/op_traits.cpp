@@ -30,8 +30,9 @@ void mark_repeats(const Program& program, Signatures& signatures, ProgramTraits&
   std::ranges::sort(calls, {}, key);
   for (std::size_t i = 1; i < calls.size(); ++i) {
     if (key(calls[i - 1]) != key(calls[i])) continue;
-    traits[calls[i - 1]].signature = traits[calls[i]].signature =
-        signatures.try_emplace(key(calls[i]), size32(signatures)).first->second;
+    const SignatureId signature = signatures.try_emplace(key(calls[i]), size32(signatures)).first->second;
+    traits[calls[i - 1]].signature = signature;
+    traits[calls[i]].signature = signature;
   }
 }
 
@@ -47,13 +48,9 @@ void mark_lockstep(const Program& program, std::uint32_t grouping, ProgramTraits
     if (traits[id].ends_together) program.for_each_successor(id, [&](OpId next) { ++met_together[next]; });
   }
   for (const OpId id : program.ids()) {
-    bool last = true;
     bool parts = false;
-    program.for_each_successor(id, [&](OpId next) {
-      last = false;
-      parts = parts || !traits[next].begins_together;
-    });
-    traits[id].members_go_on = traits[id].ends_together && (last || parts);
+    program.for_each_successor(id, [&](OpId next) { parts = parts || !traits[next].begins_together; });
+    traits[id].members_go_on = traits[id].ends_together && (program.is_last(id) || parts);
   }
 }
 
@@ -73,7 +70,7 @@ bool run_alike(const Workload& workload, const std::vector<TpGroupId>& members) 
 
 }  // namespace
 
-JobTraits::JobTraits(const Workload& workload, bool find_signatures, bool find_lockstep) {
+WorkloadTraits::WorkloadTraits(const Workload& workload, bool find_signatures, bool find_lockstep) {
   const std::uint32_t grouping = busiest_grouping(workload);
   if (find_lockstep && !workload.groupings.empty()) {
     for (const std::vector<TpGroupId>& members : workload.groupings[grouping].members) {
@@ -89,6 +86,9 @@ JobTraits::JobTraits(const Workload& workload, bool find_signatures, bool find_l
     if (find_signatures) mark_repeats(program, signatures, traits);
     if (!lockstep_groups.empty()) mark_lockstep(program, grouping, traits);
     for (const OpId id : program.ids()) {
+      traits[id].is_last = program.is_last(id);
+      ops += copies;
+      last_ops += traits[id].is_last ? copies : 0;
       calls += is_call(program.op(id)) ? copies : 0;
       repeated_calls += traits[id].signature.valid() ? copies : 0;
     }

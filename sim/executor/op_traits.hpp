@@ -19,6 +19,7 @@ using SignatureId = Id<struct SignatureTag>;
 
 struct OpTraits {
   SignatureId signature;  // invalid unless its program repeats the call
+  bool is_last = false;   // nothing waits for it
   // For a group in lockstep.
   bool begins_together = false;
   bool ends_together = false;
@@ -27,8 +28,8 @@ struct OpTraits {
 
 using ProgramTraits = IdVector<OpId, OpTraits>;
 
-struct JobTraits {
-  JobTraits(const Workload& workload, bool find_signatures, bool find_lockstep);
+struct WorkloadTraits {
+  WorkloadTraits(const Workload& workload, bool find_signatures, bool find_lockstep);
 
   std::vector<ProgramTraits> programs;
   // The members of each communicator that can go in lockstep. All are of one grouping.
@@ -36,6 +37,9 @@ struct JobTraits {
   // Sends and collectives, over all TP groups.
   std::uint64_t calls = 0;
   std::uint64_t repeated_calls = 0;
+  // Likewise. The workload has ended when all of the last ones have.
+  std::uint64_t ops = 0;
+  std::uint64_t last_ops = 0;
 };
 
 }  // namespace closim::inline executor

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/fields.hpp"
 #include "base/units.hpp"
 #include "topology/fabric/fabric.hpp"
 
@@ -16,6 +17,8 @@ struct CongestionTree {
     std::string job;
     std::uint32_t source;
     std::uint32_t destination;
+
+    CLOSIM_FIELDS(job, as("src", source), as("dst", destination))
   };
 
   LinkId root;
@@ -25,6 +28,9 @@ struct CongestionTree {
   Time stopped;                      // summed over those links
   std::uint64_t victim_count = 0;    // queue pairs that cross a stopped link and not the root
   std::vector<Victim> victims = {};  // the first few
+
+  CLOSIM_FIELDS(as("link", root), from, to, as("links_paused", links_stopped), as("pause_s", stopped),
+                victim_count, victims)
 };
 
 struct PacketCounters {
@@ -48,6 +54,8 @@ struct PacketReport : PacketCounters {
   struct Tier {
     Time stopped;                       // by pauses or for want of credit, summed over its links
     std::vector<std::int64_t> deepest;  // queue in each interval, in bytes
+
+    CLOSIM_FIELDS(as("pause_s", stopped), as("deepest_queue_bytes", deepest))
   };
   struct Percentile {
     std::string name;
@@ -67,6 +75,9 @@ struct PacketReport : PacketCounters {
   [[nodiscard]] double skipped_share() const {
     return packets > 0 ? static_cast<double>(skipped_packets) / static_cast<double>(packets) : 0;
   }
+
+  CLOSIM_FIELDS(flow_control, congestion_control, drops, trims, pause_frames, ecn_marks, retransmissions,
+                window, as("queue_interval_s", interval), trees)
 };
 
 }  // namespace closim::inline executor

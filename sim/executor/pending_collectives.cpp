@@ -1,13 +1,15 @@
 #include "sim/executor/pending_collectives.hpp"
 
+#include "base/assert.hpp"
+
 namespace closim::inline executor {
 
 CollectiveId PendingCollectives::arrive(const Step& step, Time now) {
-  const PlacedJob& job = *step.tp_group->job;
+  const Workload& workload = *step.submission().workload;
   const Op& op = step.operation();
-  const Grouping& grouping = job.workload.groupings[op.grouping];
+  const Grouping& grouping = workload.groupings[op.grouping];
   const std::uint32_t group = grouping.group_of[step.tp_group->id];
-  const auto [entry, first] = waiting_.try_emplace(Key{job.id, op.grouping, group, op.tag});
+  const auto [entry, first] = waiting_.try_emplace(Key{step.submission().id, op.grouping, group, op.tag});
   if (first) entry->second = pool_.acquire();
   const CollectiveId id = entry->second;
   PendingCollective& collective = pool_[id];
@@ -22,18 +24,17 @@ CollectiveId PendingCollectives::arrive(const Step& step, Time now) {
   collective.arrived.emplace_back(step.tp_group, step.op);
   // A lockstep group arrives for all its members.
   if (step.tp_group->members == nullptr && collective.arrived.size() < collective.members->size()) return {};
+  CLOSIM_ASSERT(collective.arrived.size() <= collective.members->size());
   waiting_.erase(entry);
   collective.started = now;
-  collective.tp_ranks_left = job.workload.tp_size;
+  collective.tp_ranks_left = workload.tp_size;
   return id;
 }
 
 std::vector<const PendingCollective*> PendingCollectives::incomplete() const {
   std::vector<const PendingCollective*> found;
   found.reserve(waiting_.size());
-  for (const auto& [key, id] : waiting_) {
-    if (!pool_[id].arrived.front().first->canceled) found.push_back(&pool_[id]);
-  }
+  for (const auto& [key, id] : waiting_) found.push_back(&pool_[id]);
   return found;
 }
 

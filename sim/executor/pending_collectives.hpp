@@ -21,14 +21,13 @@ struct PendingCollective {
   Time started;
   std::uint32_t tp_ranks_left = 0;
 
-  [[nodiscard]] const PlacedJob& job() const { return *arrived.front().first->job; }
+  [[nodiscard]] const Submission& submission() const { return *arrived.front().first->submission; }
   // Groups and their TP ranks start in different members' partitions, so that those share the work of routing
-  // them, and
-  // the memory that keeps their routes.
+  // them, and the memory that keeps their routes.
   [[nodiscard]] TpGroup& starter_of(std::uint32_t tp_rank) const {
     const std::size_t offset = hash(members->front().value, members->size()) % members->size();
     return arrived.front().first->sibling(
-        (*members)[(tp_rank * members->size() + offset) / job().workload.tp_size]);
+        (*members)[(tp_rank * members->size() + offset) / submission().workload->tp_size]);
   }
   [[nodiscard]] const Op& operation() const {
     return arrived.front().first->program->op(arrived.front().second);
@@ -46,7 +45,8 @@ class PendingCollectives {
   [[nodiscard]] std::vector<const PendingCollective*> incomplete() const;
 
  private:
-  using Key = std::tuple<JobId, std::uint32_t, std::uint32_t, std::uint32_t>;  // job, grouping, group and tag
+  using Key =
+      std::tuple<SubmissionId, std::uint32_t, std::uint32_t, std::uint32_t>;  // grouping, group and tag
 
   Pool<CollectiveId, PendingCollective> pool_;
   std::map<Key, CollectiveId> waiting_;

@@ -20,10 +20,10 @@ struct Label {
 struct PlacedJob {
   JobId id;
   std::string name;
-  Time start;
+  Time start;  // at the earliest
   std::vector<GpuId> gpus;
   Workload workload;
-  Time stop = Time::never();  // when it is canceled, if it has not ended
+  std::vector<JobId> follows = {};  // the jobs whose GPUs it takes over, and so waits for
 
   [[nodiscard]] bool repeats() const { return workload.repeat_period.has_value(); }
   [[nodiscard]] GpuId gpu(TpGroupId tp_group, std::uint32_t tp_rank) const {

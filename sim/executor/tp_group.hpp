@@ -1,14 +1,16 @@
-// How far one TP group has come through its program. A group in lockstep (op_traits.hpp) has one more of
-// these, which runs the operations that its members do together.
+// A workload that is running, and how far each of its TP groups has come through its program. A group in
+// lockstep (op_traits.hpp) has one more TP group, which runs the operations that its members do together.
 #pragma once
 
 #include <boost/container/flat_map.hpp>
+#include <deque>
 #include <vector>
 
 #include "sim/executor/message_matcher.hpp"
 #include "sim/executor/op_traits.hpp"
 #include "sim/executor/placed_job.hpp"
 #include "sim/network/partitions.hpp"
+#include "workloads/program/driver.hpp"
 
 namespace closim::inline executor {
 
@@ -30,6 +32,8 @@ struct CallPlan {
   PhaseId first_phase;  // invalid unless the call repeats
 };
 
+struct Submission;
+
 struct TpGroup {
   // An operation that has some of its dependencies met.
   struct Join {
@@ -38,16 +42,14 @@ struct TpGroup {
     Time free;
   };
 
-  const PlacedJob* job;
+  Submission* submission;
   const Program* program;
   const OpTraits* traits;  // by operation
-  TpGroup* first_of_job;   // the others follow it
+  TpGroup* first_sibling;  // the others follow it
   TpGroupId id;
   PartitionId partition;
   TpGroup* lockstep = nullptr;                      // of a member
   const std::vector<TpGroupId>* members = nullptr;  // of a lockstep group
-  std::uint32_t ops_done = 0;
-  bool canceled = false;
   Time finish = {};
   CriticalPath critical_path = {};  // of all that has ended
   std::vector<Join> joins = {};     // by falling op
@@ -56,8 +58,25 @@ struct TpGroup {
   IdVector<OpId, Interval> intervals = {};  // empty unless a timeline shows this TP group
   boost::container::flat_map<CallKey, const CallPlan*> kept_plans = {};
 
-  [[nodiscard]] TpGroup& sibling(TpGroupId other) const { return first_of_job[other.value]; }
+  [[nodiscard]] TpGroup& sibling(TpGroupId other) const { return first_sibling[other.value]; }
   [[nodiscard]] const OpTraits& traits_of(OpId op) const { return traits[op.value]; }
+};
+
+struct Submission {
+  const PlacedJob& job;
+  std::shared_ptr<const Workload> workload;
+  std::vector<TerminalId> ranks;
+  Time start;
+  bool loops;  // as background load, until the pass ends
+  SubmissionId id = {};
+  std::optional<WorkloadTraits> traits = {};
+  std::vector<TpGroup> tp_groups = {};
+  std::deque<TpGroup> lockstep_groups = {};
+  std::uint64_t last_ops_left = 0;
+
+  [[nodiscard]] TerminalId terminal(TpGroupId tp_group, std::uint32_t tp_rank) const {
+    return ranks[tp_group.value * workload->tp_size + tp_rank];
+  }
 };
 
 // An operation of one TP group, and the critical path that leads to it.
@@ -66,6 +85,7 @@ struct Step {
   OpId op;
   CriticalPath critical_path;
 
+  [[nodiscard]] const Submission& submission() const { return *tp_group->submission; }
   [[nodiscard]] const Op& operation() const { return tp_group->program->op(op); }
   [[nodiscard]] const OpTraits& traits() const { return tp_group->traits_of(op); }
   [[nodiscard]] TpGroupId peer() const { return tp_group->id + static_cast<std::uint32_t>(operation().peer); }

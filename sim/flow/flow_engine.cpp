@@ -22,8 +22,7 @@ constexpr std::int64_t meterings_in_span = 64;
 bool can_keep_phases(const EngineSetup& setup) {
   return !setup.network_changes && !setup.hooks.on_edge &&
          (setup.loads == nullptr || !setup.loads->intervals) &&
-         std::ranges::all_of(
-             setup.jobs, [](const PlacedJob& job) { return job.stop == Time::never() && !job.repeats(); });
+         std::ranges::none_of(setup.jobs, &PlacedJob::repeats);
 }
 
 // Switch trees load single links, and an edge's record cannot be taken back for a second pass.
@@ -74,9 +73,9 @@ class FlowEngine final : public Engine {
       if (until == Time::never()) touched.for_each([this](PartitionId id) { states_[id].refuse_stalled(); });
       const Time next =
           std::min(std::ranges::min(next_), context_.clocks ? context_.clocks->next() : Time::never());
-      if (executor.only_background_left() || (next > until ? executor.finished() : next == Time::never()))
-        return false;
-      refuse_time_past_horizon(context_.now = std::min(next, until));
+      if (executor.has_ended_work() || std::min(next, until) == Time::never()) return false;
+      context_.now = std::min(next, until);
+      refuse_time_past_horizon(context_.now);
       if (next > until) return true;
       touched = run_instant();
       hook_seconds_ += meter_.flush(touched);

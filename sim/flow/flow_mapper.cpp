@@ -178,7 +178,7 @@ Time FlowMapper::add_edge(const Edge& edge, const LibraryCosts& library, Demand&
 void FlowMapper::add_limit(const Edge& edge, Bytes bytes, double wire, Time delay) {
   const double seconds = network_.transport().queue_pair_limits(delay * 2).least_seconds(
       bytes, wire, messages_, network_.edges.stripes(edge));
-  const IdRange<EndpointId> ports = fabric_.gpus()[edge.destination].endpoints;
+  const IdRange<EndpointId> ports = fabric_.terminal(edge.destination).endpoints;
   if (seconds * fabric_.type(up_link(ports.first)).speed.bytes_per_second() * ports.size() > wire)
     limits_.push_back({connection_of(edge), seconds});
 }

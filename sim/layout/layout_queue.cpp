@@ -18,7 +18,8 @@ LayoutQueue::Family& LayoutQueue::family_of(const Layout& layout) {
 }
 
 void LayoutQueue::center_on(const Layout& layout) {
-  if (std::exchange(center_, layout) == layout) return;
+  if (center_ == layout) return;
+  center_ = layout;
   neighbors_.clear();
   for (const auto& [key, family] : families_) {
     for (const BoundedLayout& each : family.layouts) {

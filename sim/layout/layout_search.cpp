@@ -9,7 +9,7 @@
 #include "sim/layout/layout_queue.hpp"
 #include "sim/layout/pipeline_bound.hpp"
 #include "sim/run/run.hpp"
-#include "sim/study/seed_spread.hpp"
+#include "sim/study/outcome.hpp"
 #include "workloads/training/memory.hpp"
 
 namespace closim::inline layout {
@@ -36,14 +36,18 @@ constexpr double worth_of_budget = 0.04;
 // A bound and a simulation round differently.
 constexpr double rounding = 1e-7;
 
-struct Examined {
+struct Simulated {
+  std::optional<TrainingOutcome> step = {};  // none if it was abandoned
+  double work = 0;
+
+  CLOSIM_FIELDS(step, work)
+};
+
+struct Examined : Simulated {
   std::uint64_t LayoutCounts::*ruled_out = nullptr;
   std::string failure = {};
   double memory_bytes = 0;
   PipelineBound bound = {};
-  std::optional<TrainingOutcome> outcome = {};
-  double work = 0;  // of its simulation
-  bool abandoned = false;
 };
 
 // A layout whose pipeline has been bounded.
@@ -58,10 +62,11 @@ struct Finalist {
 
 class LayoutSearch {
  public:
-  LayoutSearch(const LayoutSpace& space, const Cluster& cluster, const LayoutGoal& goal)
+  LayoutSearch(const LayoutSpace& space, const Cluster& cluster, const LayoutGoal& goal, Study& study)
       : space_(space),
         cluster_(cluster),
         goal_(goal),
+        study_(study),
         queue_(bound_by_compute(space, cluster)),
         bounding_budget_(bounding_work * std::max<double>(space.training().ranks, least_gpus_bounded)),
         simulating_budget_(simulating_work * std::max<double>(space.training().ranks, least_gpus_simulated)) {
@@ -75,16 +80,14 @@ class LayoutSearch {
     while (bound_next(next_bound()) || tighten_next() || simulate_next() || bound_next(limit()))
       report_progress();
     count_the_rest();
-    if (!goal_.step_time_s) try_seeds();
+    if (!goal_.step_time_s && study_.left == 0) try_seeds();
     return result_;
   }
 
  private:
   [[nodiscard]] double time_to_beat() const {
     const double goal = goal_.step_time_s.value_or(std::numeric_limits<double>::infinity());
-    return result_.layouts.empty() || goal_.finds_all
-               ? goal
-               : std::min(goal, result_.layouts.front().outcome.step_time_s);
+    return result_.layouts.empty() || goal_.finds_all ? goal : std::min(goal, result_.layouts.front().time_s);
   }
   // Only a layout with a lower bound is worth more work.
   [[nodiscard]] double limit() const {
@@ -102,7 +105,8 @@ class LayoutSearch {
     const double limit_s = limit();
     for (auto next = finalists_.begin(); next != finalists_.end() && found.size() < count; ++next) {
       if (next->bounded.bound_s >= limit_s ||
-          (most ? result_.counts.simulated + found.size() >= *most : work + next->work >= simulating_budget_))
+          (most ? result_.counts.simulated + left_to_shards_ + found.size() >= *most
+                : work + next->work >= simulating_budget_))
         continue;
       found.push_back(*next);
       work += next->work;
@@ -130,11 +134,9 @@ class LayoutSearch {
     try {
       step(examined);
     } catch (const InputError& error) {
-      examined = {&LayoutCounts::failed, error.problems().front().message};
+      examined = {{}, &LayoutCounts::failed, error.problems().front().message};
     } catch (const StuckError& error) {
-      examined = {&LayoutCounts::failed, error.what()};
-    } catch (const TooManyRateChanges&) {
-      examined.abandoned = true;
+      examined = {{}, &LayoutCounts::failed, error.what()};
     }
     return examined;
   }
@@ -152,10 +154,12 @@ class LayoutSearch {
 
   void bound(const Layout& layout, double enough_s, Examined& examined) const {
     examined.memory_bytes = space_.memory_of(layout).total();
-    if (examined.memory_bytes > result_.gpu_memory_bytes)
-      return void(examined.ruled_out = &LayoutCounts::too_large);
-    if (space_.recomputes_needlessly(layout))
-      return void(examined.ruled_out = &LayoutCounts::needless_recompute);
+    if (examined.memory_bytes > result_.gpu_memory_bytes) {
+      examined.ruled_out = &LayoutCounts::too_large;
+    } else if (space_.recomputes_needlessly(layout)) {
+      examined.ruled_out = &LayoutCounts::needless_recompute;
+    }
+    if (examined.ruled_out != nullptr) return;
     Warnings ignored;
     RunSpec spec = space_.jobs_with(layout);
     spec.tunes = false;
@@ -192,8 +196,8 @@ class LayoutSearch {
                          round[i].work,
                          round[i].bound.tight});
       if (round[i].bound.tight && !is_over_budget(round[i].work)) note_tight({bound_s, taken[i].layout});
-      if (from_queue)
-        is_over_budget(round[i].work) ? queue_.postpone(taken[i].layout) : queue_.learn(taken[i], bound_s);
+      if (from_queue && is_over_budget(round[i].work)) queue_.postpone(taken[i].layout);
+      if (from_queue && !is_over_budget(round[i].work)) queue_.learn(taken[i], bound_s);
     }
     return !taken.empty();
   }
@@ -221,44 +225,74 @@ class LayoutSearch {
     return static_cast<std::uint64_t>(abandoned_at * simulating_budget_);
   }
 
-  void simulate(const Cluster& cluster, const Layout& layout, Examined& examined,
-                const RunOptions& options = {}) const {
-    const RunSpec spec = space_.jobs_with(layout);
-    Warnings ignored;
-    const std::vector<PlacedJob> jobs = place_jobs(cluster, spec, ignored);
-    const RunRecord pass = run_pass(cluster, jobs, spec.main_engine(), options);
-    const std::uint32_t job = space_.job().value;
-    examined.outcome = training_outcome(std::get<TrainingSpec>(spec.jobs[job].work), jobs[job],
-                                        pass.ends[job], space_.gpu());
-    examined.work =
-        static_cast<double>(std::max(pass.totals.events + pass.totals.flows, pass.totals.rate_changes));
+  [[nodiscard]] std::string key_of(const Layout& layout, std::uint64_t seed,
+                                   std::optional<std::uint64_t> most_changes) const {
+    return fmt::format("{}{}, seed {}, rate changes {}", goal_.design,
+                       fmt::join(space_.settings_of(layout), " "), seed, most_changes.value_or(0));
   }
 
+  [[nodiscard]] Simulated simulate(const Layout& layout, std::uint64_t seed,
+                                   std::optional<std::uint64_t> most_changes = {}) const {
+    return study_.evaluate<Simulated>(key_of(layout, seed, most_changes), [&]() -> Simulated {
+      const Cluster cluster = cluster_.with_seed(seed);
+      const RunSpec spec = space_.jobs_with(layout);
+      Warnings ignored;
+      const std::vector<PlacedJob> jobs = place_jobs(cluster, spec, ignored);
+      try {
+        const RunRecord pass =
+            run_pass(cluster, jobs, spec.main_engine(), {.most_rate_changes = most_changes});
+        return {
+            describe_job(spec.jobs[space_.job().value], space_.job(), pass).training,
+            static_cast<double>(std::max(pass.totals.events + pass.totals.flows, pass.totals.rate_changes))};
+      } catch (const TooManyRateChanges&) {
+        return {{}, abandoned_at * simulating_budget_};
+      }
+    });
+  }
+
+  // A layout that is left to another shard uses up this one's budget too, so each simulates its share of the
+  // best.
   bool simulate_next() {
+    const std::vector<Finalist> next = leaders(simulated_together);
+    const std::optional<std::uint64_t> most_changes = most_rate_changes();
     std::vector<BoundedLayout> chosen;
-    for (const Finalist& next : leaders(simulated_together))
-      chosen.push_back(finalists_.extract(next).value().bounded);
-    const RunOptions options{.most_rate_changes = most_rate_changes()};
+    for (const Finalist& finalist : next) {
+      finalists_.erase(finalist);
+      const Layout& layout = finalist.bounded.layout;
+      const std::uint64_t number = hash_text(0, key_of(layout, 0, {}));
+      if (goal_.design.empty() && study_.leaves(number, key_of(layout, seed(), most_changes))) {
+        ++left_to_shards_;
+        simulating_done_ += finalist.work;
+      } else {
+        chosen.push_back(finalist.bounded);
+      }
+    }
     std::vector<Examined> round(chosen.size());
     parallel_for(size32(round), [&](std::uint32_t i) {
-      round[i] =
-          examine([&](Examined& examined) { simulate(cluster_, chosen[i].layout, examined, options); });
+      round[i] = examine(
+          [&](Simulated& simulated) { simulated = simulate(chosen[i].layout, seed(), most_changes); });
     });
     for (std::size_t i = 0; i < round.size(); ++i) {
-      simulating_done_ += round[i].abandoned ? abandoned_at * simulating_budget_ : round[i].work;
-      if (round[i].abandoned)
-        abandoned_.push_back(chosen[i]);
-      else if (note(round[i]))
-        add({chosen[i].layout, round[i].outcome.value(), chosen[i].bound_s, round[i].work});
+      simulating_done_ += round[i].work;
+      if (!note(round[i])) continue;
+      if (round[i].step) add(chosen[i], round[i]);
+      if (!round[i].step) abandoned_.push_back(chosen[i]);
     }
-    return !chosen.empty();
+    return !next.empty();
   }
 
-  void add(const TimedLayout& timed) {
+  [[nodiscard]] std::uint64_t seed() const { return cluster_.spec().seed; }
+
+  void add(const BoundedLayout& bounded, const Simulated& simulated) {
     ++result_.counts.simulated;
-    note_tight({timed.lower_bound_s, timed.layout});
-    const auto step_time = [](const TimedLayout& each) { return each.outcome.step_time_s; };
-    result_.layouts.insert(std::ranges::upper_bound(result_.layouts, step_time(timed), {}, step_time), timed);
+    note_tight(bounded);
+    const TrainingOutcome& step = simulated.step.value();
+    result_.layouts.insert(std::ranges::upper_bound(result_.layouts, step.step_time_s, {}, &Outcome::time_s),
+                           {{.settings = space_.settings_of(bounded.layout), .time_s = step.step_time_s},
+                            bounded.layout,
+                            step,
+                            bounded.bound_s,
+                            simulated.work});
   }
 
   void time_given() {
@@ -266,26 +300,28 @@ class LayoutSearch {
     const Layout& layout = *space_.given();
     result_.given_memory_bytes = space_.memory_of(layout).total();
     if (result_.given_memory_bytes > result_.gpu_memory_bytes || !space_.states_sizes()) return;
-    goal_.on_progress("the layout as given", 0);
+    study_.report_progress("the layout as given", 0);
     const Examined examined = examine([&](Examined& own) {
-      simulate(cluster_, layout, own);
+      static_cast<Simulated&>(own) = simulate(layout, seed());
       own.bound = examine([&](Examined& other) {
                     bound(layout, std::numeric_limits<double>::infinity(), other);
                   }).bound;
     });
-    result_.given = examined.outcome;
+    result_.given = examined.step;
     // It competes even if the search would not have tried it, unless the user has listed other values.
     const bool is_allowed = std::ranges::all_of(space_.scenario().layout.values, [&](const auto& listed) {
       return std::ranges::count(listed.second, layout[listed.first]) > 0;
     });
     if (result_.given && (queue_.remove(layout) || is_allowed))
-      add({layout, *result_.given, examined.bound.time.seconds() / space_.training().iterations,
-           examined.work});
+      add({examined.bound.time.seconds() / space_.training().iterations, layout}, examined);
   }
 
   void count_the_rest() {
     const auto count = [this](const BoundedLayout& candidate, std::uint64_t& ruled_out) {
-      if (candidate.bound_s * (1 + rounding) >= time_to_beat()) return void(++ruled_out);
+      if (candidate.bound_s * (1 + rounding) >= time_to_beat()) {
+        ++ruled_out;
+        return;
+      }
       ++result_.counts.left;
       result_.least_bound_left_s =
           std::min(result_.least_bound_left_s.value_or(candidate.bound_s), candidate.bound_s);
@@ -297,36 +333,34 @@ class LayoutSearch {
 
   void try_seeds() {
     std::vector<TimedLayout>& layouts = result_.layouts;
+    if (!hashes_flows(cluster_.spec().network.routing.name, cluster_.fabric().cable_tiers())) return;
     const auto is_close = [&](std::size_t rank) {
-      return rank < layouts.size() &&
-             are_close(layouts[0].outcome.step_time_s, layouts[rank].outcome.step_time_s);
+      return rank < layouts.size() && are_close(layouts[0].time_s, layouts[rank].time_s);
     };
     // Each is simulated twice more, and all of that may take half as long as the search's simulations.
     std::size_t count = 0;
-    for (double work = 0; hashes_flows(cluster_) && count < tried_with_seeds && is_close(count) &&
-                          4 * (work += layouts[count].work) < simulating_budget_;)
-      ++count;
-    result_.seeds_untried = hashes_flows(cluster_) && is_close(1) && count < 2;
+    for (double work = 0; count < tried_with_seeds && is_close(count); ++count) {
+      work += layouts[count].work;
+      if (4 * work >= simulating_budget_) break;
+    }
+    result_.seeds_untried = is_close(1) && count < 2;
     for (std::size_t rank = 0; count > 1 && rank < count; ++rank) {
-      goal_.on_progress("other seeds", static_cast<double>(rank) / tried_with_seeds);
-      layouts[rank].seeds =
-          over_seeds(cluster_, layouts[rank].outcome.step_time_s, [&](const Cluster& reseeded) {
-            Examined examined;
-            simulate(reseeded, layouts[rank].layout, examined);
-            return examined.outcome.value().step_time_s;
-          });
+      study_.report_progress("other seeds", static_cast<double>(rank) / tried_with_seeds);
+      layouts[rank].seeds = over_seeds(seed(), layouts[rank].time_s, [&](std::uint64_t other) {
+        return simulate(layouts[rank].layout, other).step.value().step_time_s;
+      });
     }
   }
 
   void report_progress() const {
-    goal_.on_progress(
-        "layouts",
-        std::min((bounding_done_ / bounding_budget_ + simulating_done_ / simulating_budget_) / 2, 1.0));
+    const double done = (bounding_done_ / bounding_budget_ + simulating_done_ / simulating_budget_) / 2;
+    if (goal_.design.empty()) study_.report_progress("layouts", std::min(done, 1.0));
   }
 
   const LayoutSpace& space_;
   const Cluster& cluster_;
   const LayoutGoal& goal_;
+  Study& study_;
   LayoutQueue queue_;
   std::set<Finalist> finalists_;
   std::vector<BoundedLayout> abandoned_;
@@ -336,13 +370,15 @@ class LayoutSearch {
   double simulating_budget_;
   double bounding_done_ = 0;
   double simulating_done_ = 0;
+  std::uint64_t left_to_shards_ = 0;
   LayoutResult result_;
 };
 
 }  // namespace
 
-LayoutResult search_layouts(const LayoutSpace& space, const Cluster& cluster, const LayoutGoal& goal) {
-  return LayoutSearch(space, cluster, goal).search();
+LayoutResult search_layouts(const LayoutSpace& space, const Cluster& cluster, const LayoutGoal& goal,
+                            Study& study) {
+  return LayoutSearch(space, cluster, goal, study).search();
 }
 
 }  // namespace closim::inline layout

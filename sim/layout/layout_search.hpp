@@ -1,18 +1,18 @@
 // Finds the fastest layout of a training job on one cluster. docs/layout.md gives the method.
 #pragma once
 
-#include "base/spread.hpp"
-#include "sim/analysis/result.hpp"
 #include "sim/layout/layout_space.hpp"
+#include "sim/study/outcome.hpp"
+#include "sim/study/study.hpp"
 
 namespace closim::inline layout {
 
-struct TimedLayout {
+// It has a spread over seeds if the hashes could change its rank.
+struct TimedLayout : Outcome {
   Layout layout;
-  TrainingOutcome outcome;
+  TrainingOutcome step;
   double lower_bound_s = 0;
-  double work = 0;                   // that its simulation took
-  std::optional<Spread> seeds = {};  // of its step time, if the hashes could change its rank
+  double work = 0;  // that its simulation took
 };
 
 // How many layouts ended each way.
@@ -24,6 +24,8 @@ struct LayoutCounts {
   std::uint64_t needless_recompute = 0;
   std::uint64_t failed = 0;
   std::uint64_t left = 0;  // the search ended before it could rule them out
+
+  CLOSIM_FIELDS(simulated, too_large, compute_bound, pipeline_bound, needless_recompute, failed, left)
 };
 
 struct LayoutResult {
@@ -44,9 +46,12 @@ struct LayoutGoal {
   // as it is written.
   std::optional<double> step_time_s = {};
   bool finds_all = false;  // that are faster than that, and not only the fastest
-  std::function<void(std::string_view stage, double done)> on_progress = [](std::string_view, double) {};
+  // Names the design whose layout this is. Its study then reports the progress, and divides designs among its
+  // shards.
+  std::string design = {};
 };
 
-LayoutResult search_layouts(const LayoutSpace& space, const Cluster& cluster, const LayoutGoal& goal);
+LayoutResult search_layouts(const LayoutSpace& space, const Cluster& cluster, const LayoutGoal& goal,
+                            Study& study);
 
 }  // namespace closim::inline layout

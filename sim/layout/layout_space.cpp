@@ -4,9 +4,8 @@
 
 #include "base/format.hpp"
 #include "topology/builders/clos_shape.hpp"
-#include "workloads/jobs/site_budget.hpp"
-#include "workloads/jobs/straddling.hpp"
 
+#include "workloads/jobs/gpu_budget.hpp"
 #include "workloads/megatron/megatron_args.hpp"
 
 namespace closim::inline layout {
@@ -60,7 +59,7 @@ LayoutSpace::LayoutSpace(ScenarioSource source) : source_(std::move(source)) {
   for (const std::string_view key : {"global_batch", "schedule", "virtual_stages", "shard"})
     loosened.push_back(path_of(key) + '=');
   const auto training_in = [this](const Scenario& scenario) {
-    return std::get<TrainingSpec>(scenario.jobs[job_.value].work);
+    return spec_of<TrainingSpec>(*scenario.jobs[job_.value].work);
   };
   if (Problems().attempt([&] { training_ = training_in(read_scenario(source_)); })) {
     given_ = layout_of(training_);
@@ -74,7 +73,7 @@ LayoutSpace::LayoutSpace(ScenarioSource source) : source_(std::move(source)) {
   scenario_.inputs.insert(scenario_.inputs.end(), with_script.inputs.begin(), with_script.inputs.end());
   const JobSpec& job = scenario_.jobs[job_.value];
   const std::vector<SiteHosts> sites = scenario_.fabric.hosts_by_site();
-  gpu_ = job.host_as_seen(SiteBudget(sites).host_for(job.placement)).gpu;
+  gpu_ = job.host_as_seen(host_for(sites, job.placement)).gpu;
   read_written();
 }
 
@@ -270,9 +269,9 @@ RunSpec LayoutSpace::jobs_with(const Layout& layout) const {
                        .children = {}});
   RunSpec spec = static_cast<const RunSpec&>(scenario_);
   JobSpec& job = spec.jobs[job_.value];
-  job.work = read_training(Section(training, training_schema(), {}), training_.model, gpu_,
-                           {.by_site = {&training_.ranks, 1}});
-  if (!scenario_.fabric.sites.empty()) job.placement.together = replica_ranks(job);
+  job.work = training_work(read_training(Section(training, training_schema(), {}), training_.model, gpu_,
+                                         {.by_site = {&training_.ranks, 1}}));
+  if (!scenario_.fabric.sites.empty()) job.placement.together = job.work->replica_ranks;
   return spec;
 }
 

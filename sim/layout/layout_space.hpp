@@ -3,6 +3,7 @@
 
 #include "sim/scenario/scenario.hpp"
 #include "workloads/training/memory.hpp"
+#include "workloads/training/training_work.hpp"
 
 namespace closim::inline layout {
 

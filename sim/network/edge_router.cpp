@@ -37,7 +37,7 @@ void EdgeRouter::append_nvlink(GpuId from, GpuId to, std::vector<LinkId>& path) 
 
 void EdgeRouter::leave_by_nearest_port(Route& route, const Gpu& to) const {
   const std::optional<LeafDistances>& distances = router_->leaf_distances();
-  const IdRange<EndpointId> own = fabric_.gpus()[route.relay].endpoints;
+  const IdRange<EndpointId> own = fabric_.terminal(route.relay).endpoints;
   if (!distances || own.size() != to.endpoints.size()) return;
   const std::uint32_t port = route.destination.endpoint.value - to.endpoints.first.value;
   route.source = own.first + (port + distances->best_rotation(own, to.endpoints)) % own.size();
@@ -62,30 +62,36 @@ std::pair<EndpointId, GpuId> EdgeRouter::port_in_plane(GpuId gpu, EndpointId own
   return found;
 }
 
+// Ports with the same number in their hosts are in the same plane and on the same rail.
+inline void EdgeRouter::leave_by_matching_port(const Edge& edge, Route& route) const {
+  const HostId from = fabric_.gpus()[edge.source].host;
+  const HostId to = fabric_.gpus()[edge.destination].host;
+  const EndpointId matching = fabric_.port_at(from, fabric_.place_of(to, route.destination.endpoint));
+  const bool alike =
+      fabric_.imported() || fabric_.hosts()[from].endpoints.size() == fabric_.hosts()[to].endpoints.size();
+  if (matching == route.source || !matching.valid() || !alike) return;
+  const bool gains = pxn_ && edge.exit == Exit::pxn
+                         ? fabric_.leaf_of(matching) != fabric_.leaf_of(route.source)
+                         : fabric_.plane_of(matching) != fabric_.plane_of(route.source);
+  const GpuId relay = gains || edge.exit == Exit::on_rail ? relay_for(edge.source, matching) : GpuId{};
+  if (!relay.valid()) return;
+  route.source = matching;
+  route.relay = relay;
+}
+
 EdgeRouter::Route EdgeRouter::route_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const {
-  const Gpu& from = fabric_.gpus()[edge.source];
-  const Gpu& to = fabric_.gpus()[edge.destination];
+  const Gpu& from = fabric_.terminal(edge.source);
+  const Gpu& to = fabric_.terminal(edge.destination);
   const std::uint32_t port = stripe % ports(edge) + attempt;
   const EndpointId destination = to.endpoints.first + port % to.endpoints.size();
   Route route{from.endpoints.first + port % from.endpoints.size(), {destination, stripe / ports(edge)}};
 
-  const IdRange<EndpointId> own = fabric_.hosts()[from.host].endpoints;
   route.relay = edge.source;
-  // Ports with the same number in their hosts are in the same plane and on the same rail.
-  const EndpointId matching = fabric_.port_at(from.host, fabric_.place_of(to.host, destination));
-  const bool alike = fabric_.imported() || own.size() == fabric_.hosts()[to.host].endpoints.size();
-  const bool pxn = pxn_ && edge.exit == Exit::pxn;
-  if (matching != route.source && matching.valid() && alike &&
-      (edge.exit == Exit::on_rail || (pxn ? fabric_.leaf_of(matching) != fabric_.leaf_of(route.source)
-                                          : fabric_.plane_of(matching) != fabric_.plane_of(route.source)))) {
-    if (const GpuId relay = relay_for(edge.source, matching); relay.valid()) {
-      route.source = matching;
-      route.relay = relay;
-    }
-  }
+  if (from.host.valid() && to.host.valid()) leave_by_matching_port(edge, route);
   leave_by_nearest_port(route, to);
   // A real fabric's hosts may be wired unalike, and so may those of two sites.
-  if (fabric_.planes() > 1 && fabric_.plane_of(route.source) != fabric_.plane_of(destination))
+  if (fabric_.planes() > 1 && from.host.valid() &&
+      fabric_.plane_of(route.source) != fabric_.plane_of(destination))
     std::tie(route.source, route.relay) =
         port_in_plane(edge.source, route.source, fabric_.plane_of(destination));
   const std::uint64_t pair = std::uint64_t{edge.source.value} << 32U | edge.destination.value;
@@ -98,7 +104,7 @@ EdgeRouter::Route EdgeRouter::route_for(const Edge& edge, std::uint32_t stripe, 
 bool EdgeRouter::try_route(const Edge& edge, Route& route, std::uint32_t shift,
                            std::vector<LinkId>& path) const {
   if (shift > 0) {
-    const IdRange<EndpointId> own = fabric_.gpus()[route.relay].endpoints;
+    const IdRange<EndpointId> own = fabric_.terminal(route.relay).endpoints;
     route.source = own.first + (route.source.value - own.first.value + shift) % own.size();
   }
   const std::size_t size_before = path.size();

@@ -28,13 +28,13 @@ class EdgeRouter {
   EdgeRouter(const Router& router, const NetworkSpec& network, std::uint64_t seed);
 
   [[nodiscard]] bool crosses_fabric(const Edge& edge) const {
-    return fabric_.gpus()[edge.source].domain != fabric_.gpus()[edge.destination].domain;
+    return fabric_.terminal(edge.source).domain != fabric_.terminal(edge.destination).domain;
   }
   // Of the end that has more.
   [[nodiscard]] std::uint32_t ports(const Edge& edge) const {
     if (!crosses_fabric(edge)) return 1;
-    return std::max(fabric_.gpus()[edge.source].endpoints.size(),
-                    fabric_.gpus()[edge.destination].endpoints.size());
+    return std::max(fabric_.terminal(edge.source).endpoints.size(),
+                    fabric_.terminal(edge.destination).endpoints.size());
   }
   // A message is cut into stripes: one for each queue pair of each channel, on each port. Stripe s is on port
   // s % ports(). Queue pairs that take the same way and have no window make one stripe.
@@ -70,6 +70,7 @@ class EdgeRouter {
   [[nodiscard]] Route route_for(const Edge& edge, std::uint32_t stripe, std::uint32_t attempt) const;
   bool try_route(const Edge& edge, Route& route, std::uint32_t shift, std::vector<LinkId>& path) const;
   [[nodiscard]] bool has_matching_ports(const Edge& edge) const;
+  void leave_by_matching_port(const Edge& edge, Route& route) const;
   void leave_by_nearest_port(Route& route, const Gpu& to) const;
   // The GPU of the same host that has this port. Invalid if NVLink does not lead there.
   [[nodiscard]] GpuId relay_for(GpuId gpu, EndpointId port) const;

@@ -1,7 +1,7 @@
 #include "sim/network/partitions.hpp"
 
 #include <algorithm>
-#include <array>
+#include <boost/container/static_vector.hpp>
 
 #include "base/parallel.hpp"
 
@@ -17,10 +17,11 @@ IdVector<HostId, PartitionId> divide_hosts(const Fabric& fabric, std::uint32_t l
   DomainId domain;
   for (const Host& host : fabric.hosts()) {
     const DomainId own = fabric.gpus()[host.gpus.first].domain;
-    if (std::exchange(domain, own) != own && gpus >= gpus_each) {
+    if (own != domain && gpus >= gpus_each) {
       ++current;
       gpus = 0;
     }
+    domain = own;
     of_host.add(current);
     gpus += host.gpus.size();
   }
@@ -30,10 +31,9 @@ IdVector<HostId, PartitionId> divide_hosts(const Fabric& fabric, std::uint32_t l
 }  // namespace
 
 void PartitionSet::spread(const std::function<void(PartitionId)>& body) const {
-  std::array<PartitionId, capacity> ids;
-  std::uint32_t count = 0;
-  for_each([&](PartitionId id) { ids[count++] = id; });
-  parallel_for(count, [&](std::uint32_t i) { body(ids[i]); });
+  boost::container::static_vector<PartitionId, capacity> ids;
+  for_each([&](PartitionId id) { ids.push_back(id); });
+  parallel_for(size32(ids), [&](std::uint32_t i) { body(ids[i]); });
 }
 
 Partitions::Partitions(const Fabric& fabric, std::uint32_t least_gpus)

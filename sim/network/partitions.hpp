@@ -61,7 +61,11 @@ class Partitions {
     return set;
   }
   [[nodiscard]] PartitionId of(HostId host) const { return of_host_[host]; }
-  [[nodiscard]] PartitionId of(GpuId gpu) const { return of(fabric_.gpus()[gpu].host); }
+  // What is in no host is in the first partition.
+  [[nodiscard]] PartitionId of(TerminalId terminal) const {
+    const HostId host = fabric_.terminal(terminal).host;
+    return host.valid() ? of(host) : PartitionId{0};
+  }
   // A host's links go with the host, and the others with the hosts that are likely to use them.
   [[nodiscard]] IdVector<LinkId, PartitionId> of_links() const;
 

@@ -62,7 +62,7 @@ class PacketEngine final : public Engine {
 
   // Skips the windows in which nothing happens.
   bool advance(Executor& executor, Time until) override {
-    while (!executor.finished()) {
+    while (!executor.has_ended_work()) {
       Window next = woken_.empty() ? calendar_.next_window() : window_ + 1;
       partitions_.all().for_each(
           [&](PartitionId id) { next = std::min(next, window_of(executor.next_time(id))); });
@@ -158,7 +158,8 @@ class PacketEngine final : public Engine {
           pair != nullptr && no_change_ahead)
         give_up_on(*pair);
     });
-    if (setup_.hooks.on_progress && ++windows_run_ % 16 == 0)
+    ++windows_run_;
+    if (setup_.hooks.on_progress && windows_run_ % 16 == 0)
       setup_.hooks.on_progress((static_cast<double>(counters().packet_hops) +
                                 (fast_forward_ ? fast_forward_->skipped_hops() : 0)) /
                                setup_.expected_packet_hops);
@@ -182,8 +183,12 @@ class PacketEngine final : public Engine {
   void run_hosts(Executor& executor, Shard& shard) {
     transfers_.resume(shard);
     for (bool programs_due = true;;) {
-      while (transfers_.follow_up(shard, executor) || std::exchange(programs_due, false))
+      while (true) {
+        const bool followed_up = transfers_.follow_up(shard, executor);
+        if (!followed_up && !programs_due) break;
+        programs_due = programs_due && followed_up;
         executor.run(shard.id, shard.now, *this);
+      }
       if (const Time timer = executor.next_time(shard.id);
           timer < shard.window_end() && timer <= shard.next_time()) {
         shard.now = timer;

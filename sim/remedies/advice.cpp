@@ -1,14 +1,15 @@
-#include "sim/remedies/advice.hpp"
-
+// The changes to a scenario that may win back the time that its run lost.
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 
 #include "base/format.hpp"
 #include "base/problems.hpp"
+#include "sim/remedies/what_if.hpp"
 #include "sim/run/rack_alignment.hpp"
 #include "topology/builders/levels.hpp"
 #include "workloads/collectives/algorithms.hpp"
+#include "workloads/training/training_work.hpp"
 
 namespace closim::inline remedies {
 namespace {
@@ -240,7 +241,7 @@ class Advisor {
         const double part_s = software.exposed
                                   ? step->exposed_s.at(static_cast<std::size_t>(*software.exposed))
                                   : step->bubble_s;
-        const std::string setting = software.setting(std::get<TrainingSpec>(scenario_.jobs[job].work));
+        const std::string setting = software.setting(spec_of<TrainingSpec>(*scenario_.jobs[job].work));
         if (part_s > notable_step_share * step->step_time_s && !setting.empty())
           remedy.settings.push_back(fmt::format("jobs.{}.training.{}", job, setting));
       }

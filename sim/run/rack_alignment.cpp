@@ -5,18 +5,18 @@
 #include <algorithm>
 
 #include "base/format.hpp"
-#include "workloads/jobs/straddling.hpp"
+#include "workloads/placement/allocator.hpp"
 
 namespace closim::inline run {
 namespace {
 
-// Packs the jobs' segments into as many racks as they take, as Placer does.
+// Packs the jobs' segments into as many racks as they take, as the Allocator does.
 std::uint32_t racks_needed(const RunSpec& spec, const HostSpec& host) {
   const std::uint32_t rack = host.gpus * host.per_domain;
   std::vector<std::uint32_t> used;  // GPUs, by rack
   for (const JobSpec& job : spec.jobs) {
     const PlacementSpec& placement = job.placement;
-    const std::vector<std::uint32_t> segments = wanted_segments(job);
+    const std::vector<std::uint32_t> segments = job.wanted_segments();
     const std::uint32_t share = placement.gpus_per_domain.value_or(placement.domain.gpus);
     const std::uint32_t segment =
         std::min(segments.empty() ? placement.gpus_per_domain.value_or(1) : segments.front(), share);
@@ -36,17 +36,15 @@ void pin_sizes(RackAlignment& alignment) {
   for (std::size_t index = 0; index < alignment.jobs.jobs.size(); ++index) {
     const JobSpec& job = alignment.jobs.jobs[index];
     if (!job.fills_fabric) continue;
-    const auto* const training = std::get_if<TrainingSpec>(&job.work);
-    alignment.settings.push_back(fmt::format("jobs.{}.{}.{}={}", index, job.kind(),
-                                             training != nullptr ? "dp" : "ranks",
-                                             training != nullptr ? training->dp : job.ranks()));
+    alignment.settings.push_back(fmt::format("jobs.{}.{}.{}={}", index, job.kind->name, job.kind->size_key,
+                                             job.ranks() / job.work->ranks_per_size));
   }
 }
 
 }  // namespace
 
 bool straddles_racks(const Fabric& fabric, const JobSpec& job, std::span<const GpuId> gpus) {
-  const std::vector<std::uint32_t> segments = group_segments(job);
+  const std::vector<std::uint32_t> segments = job.group_segments();
   return job.placement.domain.is_rack && !segments.empty() && !keeps_segments(fabric, gpus, segments.front());
 }
 
@@ -92,7 +90,7 @@ void warn_of_straddling(const Cluster& cluster, const RunSpec& spec,
         "groups-straddle-racks",
         fmt::format(
             "{} whole groups of {} of job {}, so traffic that NVLink could carry crosses the fabric. {}",
-            cause, format_count(group_segments(job).front(), "GPU"), quote(job.name),
+            cause, format_count(job.group_segments().front(), "GPU"), quote(job.name),
             alignment ? fmt::format("To keep each in one rack, add --set {}",
                                     fmt::join(alignment->settings, " --set "))
                       : "Give it more racks, or shrink it."),

@@ -32,19 +32,12 @@ RunRecord run_once(const Cluster& cluster, std::span<const PlacedJob> jobs, Engi
   if (options.link_loads) setup.loads = &record.loads.emplace(jobs, cluster.fabric(), options.intervals);
   if (options.link_loads && options.history)
     setup.loads->history.emplace(cluster.fabric().cable_tiers(), record.start());
-  if (options.flows) {
-    setup.hooks.on_edge = [&](const EdgeRecord& edge) {
-      record.flows.push_back(
-          {edge.job, edge.edge, edge.start, edge.finish, {edge.links.begin(), edge.links.end()}});
-      if (options.hooks.on_edge) options.hooks.on_edge(edge);
-    };
-  }
   static_cast<Execution&>(record) = execute(setup, engine, &faults, options.timeline_ranks);
   return record;
 }
 
 PathWeighers gpus_of(std::span<const PlacedJob> jobs, const std::vector<bool>& chosen, const Fabric& fabric) {
-  const auto marks = std::make_shared<IdVector<GpuId, std::uint8_t>>(fabric.gpus().size());
+  const auto marks = std::make_shared<IdVector<GpuId, std::uint8_t>>(fabric.terminal_count());
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     for (const GpuId gpu : jobs[job].gpus) (*marks)[gpu] = chosen[job] ? 1 : 0;
   }
@@ -69,8 +62,8 @@ RunRecord run_in_detail(const Cluster& cluster, std::span<const PlacedJob> jobs,
 }  // namespace
 
 std::vector<Time> RunRecord::times() const {
-  std::vector<Time> all;
-  for (std::size_t i = 0; i < jobs.size(); ++i) all.push_back(ends[i].finish - jobs[i].start);
+  std::vector<Time> all(ends.size());
+  std::ranges::transform(ends, all.begin(), &JobEnd::time);
   return all;
 }
 
@@ -78,12 +71,10 @@ Time RunRecord::start() const { return std::ranges::min_element(jobs, {}, &Place
 
 Time RunRecord::span() const { return std::ranges::max_element(ends, {}, &JobEnd::finish)->finish - start(); }
 
-std::vector<const RecordedFlow*> RunRecord::flows_on(LinkId link) const {
-  std::vector<const RecordedFlow*> found;
-  for (const RecordedFlow& flow : flows) {
-    if (std::ranges::count(flow.path, link) > 0) found.push_back(&flow);
-  }
-  return found;
+std::optional<double> RunRecord::time_share(JobId job) const {
+  if (std::ranges::all_of(jobs, [](const PlacedJob& each) { return each.follows.empty(); }))
+    return std::nullopt;
+  return span() > Time{} ? ends[job.value].time() / span() : 1;
 }
 
 // A NIC that sprays moves traffic off a weak plane only as far as that plane is congested. So where links

@@ -11,8 +11,7 @@ struct RunOptions {
   bool link_loads = false;
   bool history = false;                     // of the loads over time, if the engine gives one
   std::optional<Intervals> intervals = {};  // counts the loads by these, and not by job and purpose
-  bool flows = false;
-  std::uint32_t timeline_ranks = 0;  // of each job
+  std::uint32_t timeline_ranks = 0;         // of each job
   EngineHooks hooks = {};
   double expected_packet_hops = 1;
   bool plain = false;                                   // see EngineSetup
@@ -21,21 +20,11 @@ struct RunOptions {
   std::function<void(double done)> on_weighing_progress = {};
 };
 
-// One edge of a transfer, with the links of all its queue pairs. A sprayed flow lists none.
-struct RecordedFlow {
-  JobId job;
-  Edge edge;
-  Time start;
-  Time finish;
-  std::vector<LinkId> path;
-};
-
 // The jobs must outlive it. The ranks' timelines are in `ends`.
 struct RunRecord : Execution {
   Cluster cluster;
   std::span<const PlacedJob> jobs;
   std::optional<LinkLoads> loads = {};
-  std::vector<RecordedFlow> flows = {};
   Warnings warnings = {};  // from routing around faults
 
   // By job, each from its own start.
@@ -44,7 +33,8 @@ struct RunRecord : Execution {
   [[nodiscard]] Time start() const;
   // From the first job's start to the last one's end.
   [[nodiscard]] Time span() const;
-  [[nodiscard]] std::vector<const RecordedFlow*> flows_on(LinkId link) const;
+  // The share of that for which a job holds its GPUs, if jobs take turns on them.
+  [[nodiscard]] std::optional<double> time_share(JobId job) const;
 };
 
 // Throws a StuckError if the jobs cannot finish.

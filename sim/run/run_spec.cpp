@@ -9,7 +9,6 @@
 #include "sim/run/rack_alignment.hpp"
 #include "sim/run/run.hpp"
 #include "workloads/collectives/algorithms.hpp"
-#include "workloads/jobs/straddling.hpp"
 
 namespace closim::inline run {
 namespace {
@@ -40,9 +39,8 @@ void warn_of_unlike_gpus(const Cluster& cluster, const JobSpec& job, std::span<c
 // Only a job that names such an algorithm gets one without the hardware.
 void warn_of_missing_reductions(const Cluster& cluster, const JobSpec& job, const Workload& workload,
                                 Warnings& warnings) {
-  const auto* const collective = std::get_if<CollectiveSpec>(&job.work);
-  if (collective == nullptr || collective->collective.algorithm == Collective::automatic) return;
-  const Algorithm& algorithm = algorithms()[collective->collective.algorithm];
+  if (job.work->stated_algorithm == Collective::automatic) return;
+  const Algorithm& algorithm = algorithms()[job.work->stated_algorithm];
   const FabricSpec& fabric = cluster.spec().fabric;
   const GpuSpec& gpu = workload.setting.gpu;
   const auto refuse = [&](const std::string& part) {
@@ -56,37 +54,23 @@ void warn_of_missing_reductions(const Cluster& cluster, const JobSpec& job, cons
     refuse(fmt::format("an Ethernet switch ({})", fabric.hardware.description()));
 }
 
-// Jobs that name their hosts always go first, so that no other takes those.
-enum class Order : std::uint8_t { as_listed, largest_segments_first, without_segments };
-
-struct RankPlaces {
-  IdVector<JobId, std::vector<GpuId>> gpus;
-  std::uint32_t split_jobs = 0;  // that had no room for their largest segments
-};
-
-RankPlaces place_in_order(const Cluster& cluster, const RunSpec& spec, Order order) {
-  RankPlaces places{IdVector<JobId, std::vector<GpuId>>(spec.jobs.size())};
-  IdVector<JobId, std::vector<std::uint32_t>> segments;
-  std::vector<JobId> turns;
-  for (const JobSpec& job : spec.jobs)
-    turns.push_back(
-        segments.add(order == Order::without_segments ? std::vector<std::uint32_t>() : wanted_segments(job)));
-  const auto largest = [&](JobId id) { return segments[id].empty() ? 1 : segments[id].front(); };
-  if (order == Order::largest_segments_first) std::ranges::stable_sort(turns, std::greater(), largest);
-  std::stable_partition(turns.begin(), turns.end(),
-                        [&](JobId id) { return !spec.jobs[id.value].placement.hosts.empty(); });
-  Placer placer(cluster.fabric(), cluster.gpu_pools());
-  for (const JobId id : turns) {
-    const JobSpec& job = spec.jobs[id.value];
-    places.gpus[id] =
-        placer.place(job.ranks(), job.placement,
-                     stream_seed(cluster.spec().seed, Stream::placement, id.value), segments[id]);
-    if (!keeps_segments(cluster.fabric(), places.gpus[id], largest(id))) ++places.split_jobs;
+void hand_over_gpus(const Fabric& fabric, const RunSpec& spec, std::vector<PlacedJob>& jobs) {
+  IdVector<GpuId, JobId> holder(fabric.gpus().size());
+  for (const JobId id : in_order_of_start(spec)) {
+    PlacedJob& job = jobs[id.value];
+    for (const GpuId gpu : job.gpus) {
+      if (holder[gpu].valid() && std::ranges::count(job.follows, holder[gpu]) == 0)
+        job.follows.push_back(holder[gpu]);
+      holder[gpu] = id;
+    }
   }
-  return places;
 }
 
 }  // namespace
+
+bool RunSpec::starts_together() const {
+  return std::ranges::adjacent_find(jobs, std::not_equal_to(), &JobSpec::start) == jobs.end();
+}
 
 EngineFactory RunSpec::main_engine() const {
   return engine == EngineKind::packet ? packet::make_packet_engine : flow::make_flow_engine;
@@ -97,7 +81,7 @@ PlacedJob place_job(const Cluster& cluster, const RunSpec& spec, JobId id, std::
   const JobSpec& job = spec.jobs[id.value];
   const HostSpec slowest = cluster.host_of(gpus);
   const HostSpec host = job.host_as_seen(slowest);
-  if (job.kind() == "training") warn_of_unlike_gpus(cluster, job, gpus, slowest.gpu, warnings);
+  if (job.trains()) warn_of_unlike_gpus(cluster, job, gpus, slowest.gpu, warnings);
   Workload workload = build_workload(
       job, {cluster.fabric(), host, gpus, cluster.message_costs(host.gpu),
             stream_seed(cluster.spec().seed, Stream::traffic, id.value), warnings, spec.tunes});
@@ -106,25 +90,13 @@ PlacedJob place_job(const Cluster& cluster, const RunSpec& spec, JobId id, std::
   return {id, job.name, job.start, std::move(gpus), std::move(workload)};
 }
 
-// An earlier job may leave no room for a later one's segments, and segments none for a later job at all.
-IdVector<JobId, std::vector<GpuId>> place_ranks(const Cluster& cluster, const RunSpec& spec) {
-  std::optional<RankPlaces> best;
-  for (const Order order : {Order::as_listed, Order::largest_segments_first}) {
-    Problems().attempt([&] {
-      RankPlaces places = place_in_order(cluster, spec, order);
-      if (!best || places.split_jobs < best->split_jobs) best = std::move(places);
-    });
-    if (best && (best->split_jobs == 0 || spec.jobs.size() == 1)) break;
-  }
-  return best ? std::move(best->gpus) : place_in_order(cluster, spec, Order::without_segments).gpus;
-}
-
 std::vector<PlacedJob> place_jobs(const Cluster& cluster, const RunSpec& spec, Warnings& warnings) {
   IdVector<JobId, std::vector<GpuId>> gpus = place_ranks(cluster, spec);
   warn_of_straddling(cluster, spec, gpus, warnings);
   std::vector<PlacedJob> placed;
   for (const JobId id : gpus.ids())
     placed.push_back(place_job(cluster, spec, id, std::move(gpus[id]), warnings));
+  if (!spec.starts_together()) hand_over_gpus(cluster.fabric(), spec, placed);
   return placed;
 }
 

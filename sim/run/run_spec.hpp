@@ -16,6 +16,7 @@ struct RunSpec {
   bool diagnose = true;
   bool tunes = true;  // as in JobContext. Tuning a collective over 100,000 GPUs takes a quarter of a second
 
+  [[nodiscard]] bool starts_together() const;
   // The engine whose times are the result's. With `both`, that is the flow engine.
   [[nodiscard]] EngineFactory main_engine() const;
 };
@@ -24,7 +25,9 @@ struct RunSpec {
 // engine.
 std::vector<PlacedJob> place_jobs(const Cluster& cluster, const RunSpec& spec, Warnings& warnings);
 
-// The GPU of each rank of each job.
+// Among jobs with one start, those that name their hosts come first.
+std::vector<JobId> in_order_of_start(const RunSpec& spec);
+// The GPU of each rank of each job. Jobs that do not all fit at once have some GPUs in common.
 IdVector<JobId, std::vector<GpuId>> place_ranks(const Cluster& cluster, const RunSpec& spec);
 // Gives one of the jobs its programs, on these GPUs.
 PlacedJob place_job(const Cluster& cluster, const RunSpec& spec, JobId id, std::vector<GpuId> gpus,

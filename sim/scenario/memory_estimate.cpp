@@ -8,10 +8,8 @@
 #include "base/machine.hpp"
 #include "base/parallel.hpp"
 #include "topology/builders/campus_shape.hpp"
-#include "topology/import/inventory.hpp"
 #include "topology/routing/routing.hpp"
 #include "workloads/collectives/pair_limit.hpp"
-#include "workloads/training/stage_program.hpp"
 
 namespace closim::inline scenario {
 
@@ -24,9 +22,6 @@ constexpr double packet_cable_bytes = 4500;
 constexpr double operation_bytes = 300;
 // Its state at both ends, and the packets of a first window.
 constexpr double connection_bytes = 3000;
-// The routes and recordings that the flow engine keeps for a training job.
-constexpr double dense_rank_bytes = 1200;
-constexpr double expert_rank_bytes = 6000;
 constexpr std::uint32_t usual_passes = 4;
 
 struct FabricSize {
@@ -52,41 +47,11 @@ FabricSize measure_fabric(const FabricSpec& spec) {
 
 std::uint32_t passes_at_once() { return std::min(thread_count(), usual_passes); }
 
-// Of the flows that run at once, and of the programs that ranks do not share.
-double job_bytes(const JobSpec& job, const HostSpec& host, std::uint32_t queue_pairs, double flow_bytes) {
-  double flows = 1.0 * job.ranks() * queue_pairs;
-  double operations = 0;
-  double kept_bytes = 0;
-  if (const auto* const collective = std::get_if<CollectiveSpec>(&job.work)) {
-    flows = std::max(
-        flows, static_cast<double>(job.ranks() * peers_at_once(collective->collective, collective->group,
-                                                               host.gpus * host.per_domain)));
-  } else if (const auto* const training = std::get_if<TrainingSpec>(&job.work)) {
-    flows *= divide_up(training->ep, host.gpus * host.per_domain);
-    operations = operations_in(*training);
-    kept_bytes = job.ranks() * (training->ep > 1 ? expert_rank_bytes : dense_rank_bytes);
-  } else if (const auto* const traffic = std::get_if<TrafficSpec>(&job.work)) {
-    operations =
-        std::max<double>(size32(traffic->listed), 1.0 * job.ranks() * std::max(traffic->flows_per_rank, 1U));
-    if (!traffic->pattern)
-      flows = static_cast<double>(std::ranges::count(traffic->listed, Time{}, &Message::start));
-  } else if (const auto* const one_sided = std::get_if<OneSidedSpec>(&job.work)) {
-    flows *= one_sided->neighbors;
-    operations = 1.0 * job.ranks() * one_sided->neighbors;
-  } else {
-    operations = std::get<TraceSpec>(job.work).trace->operations();
-  }
-  return flows * flow_bytes + kept_bytes * passes_at_once() + operations * operation_bytes;
-}
-
 // An all-to-all has a flow for each pair, and so is the likeliest to fill the memory.
 std::string largest_all_to_all(const Scenario& scenario) {
   std::uint32_t ranks = 0;
-  for (const JobSpec& job : scenario.jobs) {
-    const auto* const collective = std::get_if<CollectiveSpec>(&job.work);
-    if (collective != nullptr && peers_at_once(collective->collective, collective->group, 1) > 0)
-      ranks = std::max(ranks, collective->group);
-  }
+  for (const JobSpec& job : scenario.jobs)
+    ranks = std::max(ranks, job.work->footprint(1, 1).all_to_all_ranks);
   return ranks > 0 ? fmt::format(", with an all-to-all of {}", format_count(ranks, "rank")) : "";
 }
 
@@ -103,10 +68,13 @@ Bytes estimate_memory(const Scenario& scenario, Depth depth) {
     bytes += cables * routed_cable_bytes * (passes_at_once() - 1);
     const double flow_bytes = std::max(bytes_per_flow * passes_at_once(),
                                        scenario.engine == EngineKind::flow ? 0 : connection_bytes);
-    for (const JobSpec& job : scenario.jobs)
-      bytes += job_bytes(job, scenario.fabric.host,
-                         spreads_packets(scenario.network.routing.name) ? 1 : scenario.network.queue_pairs,
-                         flow_bytes);
+    const HostSpec& host = scenario.fabric.host;
+    const std::uint32_t queue_pairs =
+        spreads_packets(scenario.network.routing.name) ? 1 : scenario.network.queue_pairs;
+    for (const JobSpec& job : scenario.jobs) {
+      const Footprint own = job.work->footprint(host.gpus * host.per_domain, queue_pairs);
+      bytes += own.flows * flow_bytes + own.kept_bytes * passes_at_once() + own.operations * operation_bytes;
+    }
     if (scenario.engine != EngineKind::flow) bytes += cables * packet_cable_bytes;
   }
   return Bytes{std::llround(std::min(bytes, 1e18))};

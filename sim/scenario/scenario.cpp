@@ -59,12 +59,12 @@ void read_slices_and_jobs(const ScenarioSource& source, Section& top, Scenario& 
   TraceCache own_traces;
   TraceCache& traces = source.traces ? *source.traces : own_traces;
   read_jobs_beside_spares(scenario, [&](std::uint32_t free_hosts, bool trial) {
-    if (!trial)
-      return read_jobs(top.sections("jobs"), sites, scenario.mig, free_hosts, traces, scenario.warnings);
-    Value copy = scenario.document;
     Warnings ignored;
-    return read_jobs(top.beside(copy, scenario_schema()).sections("jobs"), sites, scenario.mig, free_hosts,
-                     traces, ignored);
+    const JobSetting setting{job_kinds(), sites,  scenario.mig,
+                             free_hosts,  traces, trial ? ignored : scenario.warnings};
+    if (!trial) return read_jobs(top.sections("jobs"), setting);
+    Value copy = scenario.document;
+    return read_jobs(top.beside(copy, scenario_schema()).sections("jobs"), setting);
   });
 }
 
@@ -138,7 +138,7 @@ void list_inputs(const std::filesystem::path& file, Scenario& scenario) {
 
   add(scenario.mig.files);
   for (const JobSpec& job : scenario.jobs) {
-    add(job.files());
+    add(job.work->files);
     add({job.placement.hosts_file});
   }
   if (scenario.operations && scenario.operations->failures.file)
@@ -225,6 +225,7 @@ ScenarioSource open_scenario(const std::string& name) {
 }
 
 const Schema& scenario_schema() {
+  static const Schema job = job_schema(job_kinds());
   static const Schema schema{
       .name = "scenario",
       .keys = {
@@ -251,8 +252,7 @@ const Schema& scenario_schema() {
           section_key("mig", "[]",
                       "How GPUs are split into isolated slices by NVIDIA's Multi-Instance GPU (MIG).",
                       mig_schema(), Type::sections),
-          section_key("jobs", "[]", "Jobs, which run side by side on separate GPUs.", job_schema(),
-                      Type::sections),
+          section_key("jobs", "[]", "Jobs, which run side by side on separate GPUs.", job, Type::sections),
           section_key("faults", "[]", "Cables and switches that are down or slowed.", fault_schema(),
                       Type::sections),
           section_key("operations", "", "Months of failures, checkpoints and restarts, for `closim goodput`.",

@@ -13,6 +13,7 @@
 #include "sim/run/run_spec.hpp"
 #include "sim/scenario/design_spec.hpp"
 #include "sim/scenario/layout_spec.hpp"
+#include "workloads/traces/trace_cache.hpp"
 
 namespace closim::inline scenario {
 

@@ -7,6 +7,7 @@
 #include "base/yaml_writer.hpp"
 #include "sim/analysis/cluster_analysis.hpp"
 #include "sim/analysis/job_analysis.hpp"
+#include "sim/analysis/obstacles.hpp"
 #include "sim/operations/goodput_analysis.hpp"
 #include "sim/run/reachability.hpp"
 #include "sim/views/views.hpp"
@@ -24,7 +25,9 @@ Warnings warnings_of(const Scenario& scenario, const Cluster& cluster) {
 void finish(Result& result, const Scenario& scenario, const Warnings& earlier, const Stopwatch& watch) {
   result.name = scenario.name;
   result.scenario = scenario.document;
-  result.warnings.add(std::exchange(result.warnings, earlier));
+  const Warnings own = std::exchange(result.warnings, earlier);
+  result.warnings.add(own);
+  result.cannot_run = obstacles_among(result.warnings);
   result.economics = economics_of(scenario.economics, result);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

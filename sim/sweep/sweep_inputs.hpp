@@ -1,12 +1,9 @@
 // The files that a sweep reads, and what tells whether a stored point still holds.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
 #include "sim/scenario/scenario.hpp"
 #include "sim/scenario/sweep_plan.hpp"
+#include "sim/study/study_folder.hpp"
 
 namespace closim::inline sweep {
 

@@ -1,16 +1,16 @@
 #include "sim/sweep/sweep_runner.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <future>
-#include <mutex>
-#include <nlohmann/json.hpp>
-#include <utility>
 
+#include "base/format.hpp"
 #include "base/parallel.hpp"
+#include "base/parse_units.hpp"
+#include "sim/analysis/result_json.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/scenario/simulation.hpp"
+#include "sim/sweep/sweep_inputs.hpp"
 
 namespace closim::inline sweep {
 namespace {
@@ -32,26 +32,92 @@ std::vector<std::uint32_t> order_for_reuse(const SweepPlan& plan, const std::vec
   return order;
 }
 
+std::string point_name(std::uint32_t point) { return fmt::format("{:05}", point); }
+
 class Runner {
  public:
-  Runner(const ScenarioSource& source, const SweepPlan& plan, const std::vector<std::uint32_t>& points,
-         const StorePoint& store, const SweepLimits& limits,
-         const std::function<void(std::uint32_t)>& on_done)
+  Runner(const ScenarioSource& source, const SweepPlan& plan, Bytes memory, Study& study)
       : source_(source),
         plan_(plan),
-        order_(order_for_reuse(plan, points)),
-        store_(store),
-        budget_(limits.memory.real()),
-        forced_(limits.forced),
-        on_done_(on_done) {}
+        inputs_(find_inputs(source, plan)),
+        budget_(memory.real()),
+        study_(study),
+        table_(plan) {}
+
+  SweepTable run() {
+    Json subject = {{"scenario", json_of(source_.document)}, {"vary", Json::array()}};
+    for (const SweepAxis& axis : plan_.axes)
+      subject["vary"].push_back({{"key", axis.key}, {"values", axis.values}});
+    study_.open("sweep", subject, inputs_.files);
+    order_ = order_for_reuse(plan_, load_stored(true));
+    warn_of_outdated();
+    if (study_.options.run_shards && !order_.empty()) {
+      study_.options.run_shards(plan_.points(), study_.folder()->path());
+    } else if (!order_.empty()) {
+      run_workers();
+    }
+    load_stored(true);
+    study_.left = load_stored(false).size();
+    return std::move(table_);
+  }
+
+ private:
+  struct Worker {
+    Simulator simulator;
+    double reserved = 0;
+  };
+
+  // Of this shard's points, or else of the others'. Returns those that are still missing.
+  std::vector<std::uint32_t> load_stored(bool own) {
+    std::vector<std::uint32_t> missing;
+    for (std::uint32_t point = 0; point < plan_.points(); ++point) {
+      if (table_.rows[point].done || study_.owns(point + 1) != own) continue;
+      const StudyFolder* const folder = study_.folder();
+      const auto stored =
+          folder != nullptr ? folder->load(point_name(point), inputs_.fingerprints[point]) : std::nullopt;
+      if (stored) table_.add(point, *stored);
+      if (!table_.rows[point].done) missing.push_back(point);
+    }
+    return missing;
+  }
+
+  void warn_of_outdated() {
+    const StudyFolder* const folder = study_.folder();
+    if (folder == nullptr || !study_.options.observer.on_notice) return;
+    const auto outdated = static_cast<std::size_t>(
+        std::ranges::count_if(order_, [&](std::uint32_t point) { return folder->has(point_name(point)); }));
+    if (outdated == 0) return;
+    study_.options.observer.on_notice(
+        {"outdated-points",
+         fmt::format("{} came from another version of closim or from other input files, and will run "
+                     "again. The old results move to {}.",
+                     format_count(outdated, "stored point"), (folder->path() / "earlier").string())});
+  }
+
+  // The workers are threads of their own, because they may block, which a task in a parallel loop must not.
+  void run_workers() {
+    report_progress();
+    const std::uint32_t count = std::min(thread_count(), size32(order_));
+    const std::uint32_t threads_each = thread_count() / count;
+    std::vector<std::future<void>> workers(count);
+    for (std::future<void>& worker : workers)
+      worker = std::async(std::launch::async, [=, this] { with_threads(threads_each, [this] { work(); }); });
+    for (std::future<void>& worker : workers) worker.get();
+  }
+
+  void report_progress() const {
+    study_.report_progress(format_count(order_.size(), "point"), 1.0 * done_ / size32(order_));
+  }
 
   void work() {
     Worker worker;
     try {
       for (std::size_t next = next_++; next < order_.size(); next = next_++) {
-        store_(order_[next], run_point(order_[next], worker));
+        const Json result = run_point(order_[next], worker);
         const std::scoped_lock lock(mutex_);
-        on_done_(++done_);
+        table_.add(order_[next], result);
+        ++done_;
+        report_progress();
       }
     } catch (...) {
       next_ = order_.size();
@@ -61,51 +127,53 @@ class Runner {
     reserve(worker, 0);
   }
 
- private:
-  struct Worker {
-    Simulator simulator;
-    double reserved = 0;
-  };
-
   // A worker that must wait lets go of what it holds first.
   void reserve(Worker& worker, double bytes) {
     std::unique_lock lock(mutex_);
     const auto fits = [&] { return holders_ == 0 || bytes == 0 || reserved_ + bytes <= budget_; };
     holders_ -= worker.reserved > 0 ? 1 : 0;
-    reserved_ -= std::exchange(worker.reserved, 0);
+    reserved_ -= worker.reserved;
+    worker.reserved = 0;
     if (bytes == 0 || !fits()) worker.simulator = {};
     freed_.notify_all();
     freed_.wait(lock, fits);
     holders_ += bytes > 0 ? 1 : 0;
-    reserved_ += worker.reserved = bytes;
+    reserved_ += bytes;
+    worker.reserved = bytes;
   }
 
+  // Its result, or an object with the `error` that it ended in. One that another machine might not have is
+  // not stored.
   Json run_point(std::uint32_t point, Worker& worker) {
-    try {
-      const Scenario scenario = load_scenario(source_.at(plan_, point), Depth::jobs, forced_);
-      reserve(worker, estimate_memory(scenario, Depth::jobs).real());
-      return json_of(worker.simulator.run_operations(scenario));
-    } catch (const MemoryRefusal& error) {
-      return {{"error", error.what()}, {of_this_machine, true}};
-    } catch (const std::bad_alloc&) {
-      worker.simulator = {};
-      return {{"error", "out of memory; try a smaller fabric or job"}, {of_this_machine, true}};
-    } catch (const InputError& error) {
-      return {{"error", error.what()}};
-    } catch (const StuckError& error) {
-      return {{"error", std::string("the simulation cannot finish: ") + error.what()}};
-    }
+    Json result;
+    const std::string error = failure_of([&] {
+      try {
+        const Scenario scenario = load_scenario(source_.at(plan_, point), Depth::jobs, study_.options.forced);
+        reserve(worker, estimate_memory(scenario, Depth::jobs).real());
+        result = json_of(worker.simulator.run_operations(scenario));
+      } catch (const MemoryRefusal& refusal) {
+        result = {{"error", refusal.what()}};
+      } catch (const std::bad_alloc&) {
+        worker.simulator = {};
+        result = {{"error", "out of memory; try a smaller fabric or job"}};
+      }
+    });
+    if (result.contains("error")) return result;
+    if (!error.empty()) result = {{"error", error}};
+    if (StudyFolder* const folder = study_.folder())
+      folder->store(point_name(point), inputs_.fingerprints[point], result);
+    return result;
   }
 
   const ScenarioSource& source_;
   const SweepPlan& plan_;
-  std::vector<std::uint32_t> order_;
-  const StorePoint& store_;
+  SweepInputs inputs_;
   double budget_;
-  bool forced_;
-  const std::function<void(std::uint32_t)>& on_done_;
+  Study& study_;
+  std::vector<std::uint32_t> order_;  // of the points to run
   std::atomic<std::size_t> next_ = 0;
-  std::mutex mutex_;
+  std::mutex mutex_;  // for the rest
+  SweepTable table_;
   std::condition_variable freed_;
   double reserved_ = 0;
   std::uint32_t holders_ = 0;
@@ -114,17 +182,23 @@ class Runner {
 
 }  // namespace
 
-// The workers are threads of their own, because they may block, which a task in a parallel loop must not.
-void run_points(const ScenarioSource& source, const SweepPlan& plan, const std::vector<std::uint32_t>& points,
-                const StorePoint& store, const SweepLimits& limits,
-                const std::function<void(std::uint32_t)>& on_done) {
-  Runner runner(source, plan, points, store, limits, on_done);
-  const std::uint32_t count = std::min(limits.threads, size32(points));
-  std::vector<std::future<void>> workers;
-  for (std::uint32_t i = 0; i < count; ++i)
-    workers.push_back(std::async(std::launch::async,
-                                 [&] { with_threads(limits.threads / count, [&] { runner.work(); }); }));
-  for (std::future<void>& worker : workers) worker.get();
+SweepPlan plan_sweep(Value& document, const std::vector<SweepAxis>& axes,
+                     std::optional<std::uint32_t> seeds) {
+  const Value* const seed_value = document.find("seed");
+  const std::uint64_t seed = seed_value != nullptr ? parse_count(seed_value->text, seed_value->where) : 1;
+  SweepPlan plan;
+  if (Value* const block = document.find("sweep"))
+    plan = read_sweep(Section(*block, sweep_schema(), {}), seed);
+  document.remove({"sweep"});
+  for (const SweepAxis& axis : axes) plan.add(axis, {"--vary"});
+  if (seeds) plan.add(seed_axis(seed, *seeds, {"--seeds"}), {"--seeds"});
+  if (plan.axes.empty())
+    throw InputError({"closim sweep"}, "there is nothing to vary; add --vary KEY=A,B,C, or a 'sweep' block");
+  return plan;
+}
+
+SweepTable run_sweep(const ScenarioSource& source, const SweepPlan& plan, Bytes memory, Study& study) {
+  return Runner(source, plan, memory, study).run();
 }
 
 }  // namespace closim::inline sweep

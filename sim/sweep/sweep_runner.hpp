@@ -1,31 +1,15 @@
 // Runs a sweep's points side by side.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <vector>
-
-#include "sim/sweep/sweep_folder.hpp"
+#include "sim/study/study.hpp"
+#include "sim/sweep/sweep_table.hpp"
 
 namespace closim::inline sweep {
 
-struct SweepLimits {
-  std::uint32_t threads = 1;
-  Bytes memory;         // for all points that run at once; a larger point runs alone
-  bool forced = false;  // even if it is too large for the machine
-};
+// Takes the document's `sweep` block out of it, and adds these axes and so many seeds.
+SweepPlan plan_sweep(Value& document, const std::vector<SweepAxis>& axes, std::optional<std::uint32_t> seeds);
 
-// Takes a point's result, or an object with the `error` that it ended in. Several threads may call it at
-// once.
-using StorePoint = std::function<void(std::uint32_t point, const Json& result)>;
-
-inline StorePoint store_in(SweepFolder& folder) {
-  return [&folder](std::uint32_t point, const Json& result) { folder.store(point, result); };
-}
-
-// `on_done` is called with the number done so far, on any thread but one at a time.
-void run_points(const ScenarioSource& source, const SweepPlan& plan, const std::vector<std::uint32_t>& points,
-                const StorePoint& store, const SweepLimits& limits,
-                const std::function<void(std::uint32_t)>& on_done);
+// `memory` is for all the points that run at once; a larger point runs alone.
+SweepTable run_sweep(const ScenarioSource& source, const SweepPlan& plan, Bytes memory, Study& study);
 
 }  // namespace closim::inline sweep

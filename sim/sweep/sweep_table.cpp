@@ -1,10 +1,8 @@
 #include "sim/sweep/sweep_table.hpp"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
+#include <numeric>
 
-#include "base/spread.hpp"
-#include "sim/study/frontier.hpp"
+#include "sim/analysis/result_json.hpp"
 
 namespace closim::inline sweep {
 namespace {
@@ -23,127 +21,99 @@ template <class Visit>
 void flatten(const Json& json, const std::string& prefix, const Visit& visit) {
   for (const auto& [key, value] : json.items()) {
     if (is_left_out(key)) continue;
-    value.is_structured()
-        ? flatten(value, prefix + key + '.', visit)
-        : visit(prefix + key, value.is_string() ? value.template get<std::string>() : json_text(value, -1));
+    if (value.is_structured()) {
+      flatten(value, prefix + key + '.', visit);
+    } else {
+      visit(prefix + key, value.is_string() ? value.template get<std::string>() : json_text(value, -1));
+    }
   }
 }
 
-double number_of(const SweepRow& row, const std::string& field, double fallback = 0) {
-  const auto found = row.fields.find(field);
-  return found == row.fields.end() ? fallback : std::strtod(found->second.c_str(), nullptr);
-}
-
-// Nothing unless every row has a number there.
-std::optional<double> mean_of(const std::vector<const SweepRow*>& rows, const std::string& field) {
-  std::vector<double> numbers;
+// The sizes and prices are the last seed's.
+SweepOutcome mean_over_seeds(std::vector<const SweepRow*> rows) {
+  const SweepRow& first = *rows.front();
+  std::erase_if(rows, [](const SweepRow* row) { return !row->error.empty(); });
+  if (rows.empty()) return static_cast<const SweepOutcome&>(first);
+  SweepOutcome mean = static_cast<const SweepOutcome&>(*rows.back());
+  const auto spread_of = [&](const std::function<double(const SweepRow&)>& figure) {
+    std::vector<double> numbers(rows.size());
+    std::ranges::transform(rows, numbers.begin(), [&](const SweepRow* row) { return figure(*row); });
+    return Spread(numbers);
+  };
+  mean.seeds = spread_of(&SweepRow::time_s);
+  mean.time_s = mean.seeds.mean;
+  if (mean.goodput)
+    mean.goodput = spread_of([](const SweepRow& row) { return row.goodput.value_or(0); }).mean;
+  for (const auto figure : {&Economics::gpus_usd, &Economics::fabric_usd, &Economics::energy_usd,
+                            &Economics::years, &Economics::tokens_per_s})
+    mean.economics.*figure = spread_of([&](const SweepRow& row) { return row.economics.*figure; }).mean;
+  for (JobPace& job : mean.jobs) job = {.name = job.name, .slowdown = 0};
   for (const SweepRow* const row : rows) {
-    if (!row->error.empty()) continue;
-    if (!row->fields.contains(field) || row->fields.at(field) == "null") return std::nullopt;
-    numbers.push_back(number_of(*row, field));
-  }
-  return Spread(numbers).mean;
-}
-
-std::vector<JobPace> mean_paces(const std::vector<const SweepRow*>& rows, std::uint32_t runs) {
-  std::vector<JobPace> means;
-  for (const SweepRow* const row : rows) {
-    for (std::size_t job = 0; job < row->jobs.size(); ++job) {
-      if (job == means.size()) means.push_back({.name = row->jobs[job].name, .slowdown = 0});
+    if (!row->obstacle.empty()) mean.obstacle = row->obstacle;
+    for (std::size_t job = 0; job < std::min(row->jobs.size(), mean.jobs.size()); ++job) {
       for (const auto figure : {&JobPace::time_s, &JobPace::slowdown, &JobPace::tokens_per_s})
-        means[job].*figure += row->jobs[job].*figure / runs;
+        mean.jobs[job].*figure += row->jobs[job].*figure / size32(rows);
     }
   }
-  return means;
+  return mean;
 }
 
-void sum_up(const std::vector<const SweepRow*>& rows, SweepOutcome& outcome) {
-  std::vector<double> times;
-  for (const SweepRow* const row : rows) {
-    if (!row->error.empty()) continue;
-    const JobPace first = row->jobs.empty() ? JobPace() : row->jobs[0];
-    times.push_back(first.time_s);
-    if (row->fields.contains("cannot_run.0")) outcome.obstacle = row->fields.at("cannot_run.0");
-    outcome.step_tokens = first.tokens_per_s * first.time_s;
-    outcome.gpus = static_cast<std::uint32_t>(number_of(*row, "fabric.gpus"));
-    outcome.cost_usd = number_of(*row, "fabric.cost_usd");
-    outcome.power_w = number_of(*row, "fabric.power_w");
-    outcome.oversubscription = 1;
-    for (const auto& [field, text] : row->fields) {
-      if (field.starts_with("fabric.oversubscription_per_tier."))
-        outcome.oversubscription *= number_of(*row, field);
-    }
-  }
-  outcome.runs = size32(times);
-  if (times.empty()) return void(outcome.error = rows.front()->error);
-  const Spread spread(times);
-  outcome.time_s = spread.mean;
-  outcome.deviation_s = spread.deviation;
-  outcome.least_s = spread.least;
-  outcome.most_s = spread.most;
-  outcome.jobs = mean_paces(rows, outcome.runs);
-  outcome.goodput = mean_of(rows, "goodput.ratio");
-  for (const auto& [name, field] : economics_fields)
-    outcome.economics.*field = mean_of(rows, "economics." + std::string(name)).value_or(0);
-}
-
-void judge_by_worst_job(SweepSummary& summary) {
-  std::vector<JobPace> fastest;
-  for (const SweepOutcome& outcome : summary.outcomes) {
-    if (outcome.can_run()) keep_fastest(outcome.jobs, fastest);
-  }
-  summary.several_jobs = fastest.size() > 1;
-  for (SweepOutcome& outcome : summary.outcomes)
-    outcome.judged_s =
-        summary.several_jobs ? fastest[0].time_s * worst_lag(outcome.jobs, fastest).factor : outcome.time_s;
-}
-
-void mark_frontier(std::vector<SweepOutcome>& outcomes) {
-  std::vector<SweepOutcome*> ran;
-  std::vector<Trade> trades;
-  for (SweepOutcome& outcome : outcomes) {
-    if (!outcome.can_run()) continue;
-    ran.push_back(&outcome);
-    trades.push_back({outcome.cost_usd, outcome.effective_time_s()});
-  }
-  for (const std::size_t place : find_frontier(trades, least_gain_in_time)) ran[place]->on_frontier = true;
-  if (ran.empty()) return;
-  const SweepOutcome& fastest = *std::ranges::min(ran, {}, &SweepOutcome::judged_s);
-  for (SweepOutcome* const outcome : ran)
-    outcome->within_spread =
-        outcome->judged_s > fastest.judged_s && outcome->judged_s - (outcome->time_s - outcome->least_s) <=
-                                                    fastest.judged_s + (fastest.most_s - fastest.time_s);
+void rank_points(SweepSummary& summary) {
+  std::vector<SweepOutcome>& outcomes = summary.outcomes;
+  summary.several_jobs =
+      judge_by_worst_job(contenders_among(outcomes, [](const Outcome&) { return true; })).size() > 1;
+  const Contenders ran = contenders_among(outcomes, &Outcome::can_run);
+  summary.by_token_cost = rank_by_token_cost(ran);
+  for (const std::size_t place : find_frontier(ran, least_gain_in_time, effective_time_s))
+    outcomes[place].on_frontier = true;
+  const Outcome& fastest = *std::ranges::min_element(
+      outcomes, {}, [](const Outcome& each) { return std::pair(!each.can_run(), each.judged_s); });
+  for (SweepOutcome& each : outcomes)
+    each.within_spread = each.can_run() && each.judged_s > fastest.judged_s &&
+                         each.judged_s - (each.time_s - each.seeds.least) <=
+                             fastest.judged_s + (fastest.seeds.most - fastest.time_s);
 }
 
 }  // namespace
 
-SweepTable::SweepTable(const SweepPlan& plan) {
+SweepTable::SweepTable(const SweepPlan& plan) : rows(plan.points()) {
   for (const SweepAxis& axis : plan.axes) keys.push_back(axis.key);
-  for (std::uint32_t point = 0; point < plan.points(); ++point)
-    rows.push_back({plan.values_at(point), "it was not run; run the sweep again"});
+  for (std::uint32_t point = 0; point < plan.points(); ++point) {
+    rows[point].values = plan.values_at(point);
+    rows[point].error = "it was not run; run the sweep again";
+  }
 }
 
-void SweepTable::load(const std::function<std::optional<Json>(std::uint32_t point)>& find) {
-  for (std::uint32_t point = 0; point < rows.size(); ++point) {
-    SweepRow& row = rows[point];
-    const std::optional<Json> result = row.done ? std::nullopt : find(point);
-    if (!result) continue;
+void SweepTable::add(std::uint32_t point, const Json& result) try {
+  SweepRow& row = rows[point];
+  if (const std::string error = result.value("error", ""); !error.empty()) {
+    row.error = error;
     row.done = true;
-    row.error = result->value("error", "");
-    if (!row.error.empty()) continue;
-    row.jobs = paces_in(*result);
-    flatten(*result, "", [&](const std::string& field, const std::string& value) {
-      const std::pair place(point, row.fields.size());
-      auto& first = first_seen_.try_emplace(field, place).first->second;
-      first = std::min(first, place);
-      row.fields[field] = value;
-    });
+    return;
   }
-  columns.clear();
+  const Result read = read_result(result);
+  static_cast<Outcome&>(row) = outcome_of(read);
+  row.done = true;
+  row.trains = !read.jobs.empty() && read.jobs[0].training;
+  const std::vector<double>& ratios = read.fabric.oversubscription_per_tier;
+  row.oversubscription = std::accumulate(ratios.begin(), ratios.end(), 1.0, std::multiplies());
+  flatten(result, "", [&](const std::string& field, const std::string& value) {
+    const std::pair place(point, row.fields.size());
+    auto& first = first_seen_.try_emplace(field, place).first->second;
+    first = std::min(first, place);
+    row.fields[field] = value;
+  });
+} catch (const BadField&) {
+  CLOSIM_ASSERT(!rows[point].done);
+}
+
+std::vector<std::string> SweepTable::columns() const {
+  std::vector<std::string> fields;
   for (const auto& [field, place] : first_seen_) {
-    if (std::ranges::count(keys, field) == 0) columns.push_back(field);
+    if (std::ranges::count(keys, field) == 0) fields.push_back(field);
   }
-  std::ranges::sort(columns, {}, [&](const std::string& field) { return first_seen_.at(field); });
+  std::ranges::sort(fields, {}, [&](const std::string& field) { return first_seen_.at(field); });
+  return fields;
 }
 
 SweepSummary summarize_sweep(const SweepTable& table) {
@@ -152,31 +122,23 @@ SweepSummary summarize_sweep(const SweepTable& table) {
     if (seed < std::ssize(values)) values.erase(values.begin() + seed);
     return values;
   };
-  const auto has = [&](std::string_view column) { return std::ranges::count(table.columns, column) > 0; };
-  SweepSummary summary{without_seed(table.keys),
-                       has("jobs.0.step_time_s") ? "Step time"
-                       : has("jobs.0.time_s")    ? "Job time"
-                                                 : "",
-                       {}};
+  const auto any = [&](const auto& holds) { return std::ranges::any_of(table.rows, holds); };
+  SweepSummary summary{without_seed(table.keys), ""};
+  if (any([](const SweepRow& row) { return !row.jobs.empty(); }))
+    summary.time_name = any(&SweepRow::trains) ? "Step time" : "Job time";
   std::map<std::vector<std::string>, std::vector<const SweepRow*>> groups;
+  for (const SweepRow& row : table.rows) groups[without_seed(row.values)].push_back(&row);
   for (const SweepRow& row : table.rows) {
-    std::vector<const SweepRow*>& group = groups[without_seed(row.values)];
-    if (group.empty()) summary.outcomes.push_back({without_seed(row.values), {}});
-    group.push_back(&row);
+    const auto& [values, group] = *groups.find(without_seed(row.values));
+    if (group.front() != &row) continue;
+    SweepOutcome& outcome = summary.outcomes.emplace_back(mean_over_seeds(group));
+    outcome.values = values;
+    for (std::size_t key = 0; key < values.size(); ++key)
+      outcome.settings.push_back(summary.keys[key] + '=' + values[key]);
   }
-  for (SweepOutcome& outcome : summary.outcomes) sum_up(groups[outcome.values], outcome);
-  judge_by_worst_job(summary);
-  mark_frontier(summary.outcomes);
-  std::vector<TokenCandidate> candidates;
-  for (const SweepOutcome& outcome : summary.outcomes)
-    candidates.push_back(
-        {outcome.can_run() ? outcome.economics : Economics(), hidden_slowdown(outcome.jobs)});
-  summary.by_token_cost = rank_by_token_cost(candidates);
+  rank_points(summary);
   summary.hashes_once =
-      seed == std::ssize(table.keys) && !summary.time_name.empty() &&
-      std::ranges::any_of(table.rows, [](const SweepRow& row) {
-        return row.fields.contains("routing.used") && row.fields.at("routing.used") == "ecmp";
-      });
+      seed == std::ssize(table.keys) && !summary.time_name.empty() && any(&SweepRow::hashes_flows);
   return summary;
 }
 

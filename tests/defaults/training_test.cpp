@@ -35,7 +35,7 @@ TEST_CASE(
   const Result result = what_if(file, shorter);
   const JobResult& job = result.jobs[0];
   CHECK_THAT(terminal_report(result).substr(0, 200), has("no room for whole groups"));
-  CHECK_THAT(job.slowdown(), near(1 / (1 - job.lost.value().total() / job.time)));
+  CHECK_THAT(job.slowdown, near(1 / (1 - job.lost.value().total() / job.time)));
 
   const std::vector<Remedy>& remedies = result.what_if.value();
   CHECK(std::ranges::count(remedies, Settings{"jobs.0.training.expert_overlap=true"}, &Remedy::settings) ==

@@ -27,7 +27,7 @@ TEST_CASE_METHOD(Neighbors, "background traffic takes half of a shared link unti
              near(1.1 * alone_s, 1e-6));
   const Result result = run_with(repeated);
   CHECK_THAT(result.jobs[0].time.seconds(), near(2 * alone_s, 1e-6));
-  CHECK_THAT(result.jobs[0].slowdown(), near(2, 1e-6));
+  CHECK_THAT(result.jobs[0].slowdown, near(2, 1e-6));
   CHECK(result.jobs[1].background);
   CHECK_THAT(result.jobs[1].time.seconds(), near(2 * alone_s, 1e-6));
 }

@@ -75,7 +75,7 @@ TEST_CASE("a ring of gigabytes goes at the pace of its shared link, with few of 
       "hosts: 8, levels: [{down: 4, up: 1}, {down: 2}]",
       "{collective: {op: allreduce, size: 8GB, algorithm: ring, protocol: none}, placement: random}"));
   const Result flow = run(yaml, {"engine=both"});
-  CHECK(flow.jobs[0].slowdown() > 1.5);
+  CHECK(flow.jobs[0].slowdown > 1.5);
   CHECK_THAT(flow.packet->jobs[0].time.seconds(), near(flow.jobs[0].time.seconds(), 0.03));
   CHECK(report(*flow.packet).skipped_share() > 0.97);
 }

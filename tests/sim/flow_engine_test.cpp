@@ -90,7 +90,7 @@ TEST_CASE("ECMP's hash collisions make a shift slower than an even split") {
   });
   // 32 balls in 32 bins fill 1 - (31/32)^32 of them.
   CHECK_THAT(static_cast<double>(used) / 2048, near(1 - std::pow(31.0 / 32, 32), 0.04));
-  CHECK(hashed.result.jobs[0].slowdown() >= 2);
+  CHECK(hashed.result.jobs[0].slowdown >= 2);
   CHECK(seconds(yaml, {"network.routing=ecmp", "network.queue_pairs=16"}) <
         hashed.result.jobs[0].time.seconds());
 }

@@ -1,4 +1,4 @@
-#include "sim/study/price_margin.hpp"
+#include "sim/study/ranking.hpp"
 #include "support/cli.hpp"
 #include "support/goodput.hpp"
 

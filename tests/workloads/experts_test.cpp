@@ -137,7 +137,7 @@ TEST_CASE("fragmented placement keeps runs of hosts together") {
   Topology topology = build_topology(scenario.fabric, scenario.warnings);
   const GpuPools pools = cut_slices({}, topology.fabric);
   const std::vector<GpuId> gpus =
-      Placer(topology.fabric, pools).place(64, {Strategy::fragmented, 1, {}, 4}, 1);
+      Allocator(topology.fabric, pools).take(64, {Strategy::fragmented, 1, {}, 4}, 1);
   CHECK(!std::ranges::is_sorted(gpus));
   CHECK(std::set(gpus.begin(), gpus.end()).size() == 64);
   for (std::uint32_t rank = 0; rank < 64; ++rank) CHECK(gpus[rank] == gpus[rank - rank % 4] + rank % 4);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,9 +20,12 @@ struct Parameter {
   Names choices = {};
   std::string_view short_name = {};
   bool repeats = false;
+  std::string_view key = {};  // of the scenario, if it sets one. With the placeholder A,B that is a list
 };
 
 struct Arguments {
+  std::string_view command;
+  std::span<const Parameter> parameters;                        // all that it has
   std::map<std::string_view, std::vector<std::string>> values;  // of the parameters that were given
   std::vector<std::string> overrides;
   bool json = false;
@@ -54,11 +58,10 @@ inline Parameter scenario_parameter(bool required = true) {
 
 inline Parameter html_parameter() { return {"--html", "FILE", "Write a web page that needs no network"}; }
 
-// Of a search for a layout.
-inline Parameter free_parameter() {
-  return {"--free", "A,B", "Keys of the layout to search although the job states them, or all"};
+inline Parameter key_flag(std::string_view key, std::string_view name, std::string_view placeholder,
+                          std::string_view help, Names choices = {}) {
+  return {.name = name, .placeholder = placeholder, .help = help, .choices = std::move(choices), .key = key};
 }
-inline Parameter simulations_parameter() { return {"--simulations", "N", "The most layouts to simulate"}; }
 
 const std::vector<Command>& all_commands();
 

@@ -9,7 +9,6 @@
 #include <system_error>
 
 #include "base/overrides.hpp"
-#include "tools/report/progress_bar.hpp"
 #include "tools/report/terminal.hpp"
 
 namespace closim::cli {
@@ -37,11 +36,18 @@ void apply_overrides(Value& document, const Arguments& arguments) {
     apply_override(document, assignment, "--set " + assignment.substr(0, assignment.find('=')));
 }
 
-void apply_layout_flags(Value& document, const Arguments& arguments) {
-  if (arguments.has("--free"))
-    apply_override(document, "layout.free=[" + arguments["--free"] + ']', "--free");
-  if (arguments.has("--simulations"))
-    apply_override(document, "layout.simulations=" + arguments["--simulations"], "--simulations");
+bool apply_flags(Value& document, const Arguments& arguments) {
+  bool any = false;
+  for (const Parameter& flag : arguments.parameters) {
+    if (flag.key.empty() || !arguments.has(flag.name)) continue;
+    const std::string name(flag.name);
+    std::string value = flag.placeholder.empty() ? "true" : arguments[name];
+    if (flag.placeholder == "A,B")
+      value = fmt::format("[{}]", fmt::join(parse_axis('=' + value, {name}).values, ", "));
+    apply_override(document, fmt::format("{}={}", flag.key, value), name);
+    any = true;
+  }
+  return any;
 }
 
 ScenarioSource open_source(const Arguments& arguments) {
@@ -63,20 +69,6 @@ std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_
   return file;
 }
 
-Result with_progress(const Arguments& arguments, Observer observer,
-                     const std::function<Result(const Observer&)>& work) {
-  std::optional<ProgressBar> bar(std::in_place, !arguments.quiet);
-  observer.on_progress = bar->updater();
-  Warnings shown;
-  observer.on_notice = [&](const Warning& notice) { print_warning(shown.emplace_back(notice), arguments); };
-  Result result = work(observer);
-  bar.reset();
-  for (const Warning& warning : result.warnings) {
-    if (!shown.has(warning.code)) print_warning(warning, arguments);
-  }
-  return result;
-}
-
 void print(std::string_view text) { write_out(printable(text)); }
 
 void print_json(const Json& json) { write_out(json_text(json, 2) + '\n'); }
@@ -90,8 +82,18 @@ void print_warnings(const Warnings& warnings, const Arguments& arguments) {
   for (const Warning& warning : warnings) print_warning(warning, arguments);
 }
 
-void print_result(const Result& result, const Arguments& arguments) {
-  arguments.json ? print_json(json_of(result)) : print(terminal_report(result));
+void print_either(const Json& json, std::string_view text, const Arguments& arguments) {
+  if (arguments.json) return print_json(json);
+  print(text);
+}
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> commands = {
+      run_command(),    size_command(),       goodput_command(), routes_command(),
+      export_command(), collective_command(), sweep_command(),   design_command(),
+      layout_command(), compare_command(),    serve_command(),   mig_command(),
+      check_command(),  catalog_command(),    schema_command(),  completion_command()};
+  return commands;
 }
 
 void print_error(std::string_view message) { standard_error("%^%v%$").error(printable(message)); }

@@ -17,9 +17,8 @@ namespace closim::cli {
 void apply_overrides(Value& document, const Arguments& arguments);
 ScenarioSource open_source(const Arguments& arguments);
 
-// --free and --simulations.
-void apply_layout_flags(Value& document, const Arguments& arguments);
-
+// Those that set a key. Returns whether any was given.
+bool apply_flags(Value& document, const Arguments& arguments);
 // Refuses one that cannot fit the memory at that depth, unless --force is given.
 inline Scenario load_scenario(Depth depth, const Arguments& arguments) {
   return load_scenario(open_source(arguments), depth, arguments.force);
@@ -30,16 +29,13 @@ std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_
                                         std::vector<std::filesystem::path>& taken,
                                         OutputKind kind = OutputKind::not_yaml);
 
-// Runs `work` with a progress bar that its observer feeds, and prints its warnings.
-Result with_progress(const Arguments& arguments, Observer observer,
-                     const std::function<Result(const Observer&)>& work);
-
 // Without what a terminal would obey.
 void print(std::string_view text);
 void print_json(const Json& json);
 void print_warning(const Warning& warning, const Arguments& arguments);
 void print_warnings(const Warnings& warnings, const Arguments& arguments);
-void print_result(const Result& result, const Arguments& arguments);
+// As --json says.
+void print_either(const Json& json, std::string_view text, const Arguments& arguments);
 void print_error(std::string_view message);
 
 }  // namespace closim::cli

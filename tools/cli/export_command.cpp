@@ -55,7 +55,10 @@ void run_export(const Arguments& arguments) {
   if (!scenario.faults.empty())
     warnings.add("export-without-faults", "The export shows the fabric without its faults.");
   format.write({topology, scenario.fabric, scenario.network.routing, warnings, next_file},
-               [&](std::string_view text) { file ? file->write(text) : print(text); });
+               [&](std::string_view text) {
+                 if (!file) return print(text);
+                 file->write(text);
+               });
   if (file) file->commit();
   if (!written.empty()) remove_stale_files(arguments["--output"], written, warnings);
   print_warnings(warnings, arguments);

@@ -4,7 +4,7 @@
 
 #include "base/input_file.hpp"
 #include "base/problems.hpp"
-#include "tools/commands/answers.hpp"
+#include "tools/commands/commands.hpp"
 
 namespace closim::cli {
 namespace {

@@ -87,9 +87,11 @@ int parse_and_run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? done : bad_input;
   }
-  with_threads(threads, [&] {
-    std::ranges::find(commands, app.get_subcommands().at(0)->get_name(), &Command::name)->run(arguments);
-  });
+  const Command& chosen =
+      *std::ranges::find(commands, app.get_subcommands().at(0)->get_name(), &Command::name);
+  arguments.command = chosen.name;
+  arguments.parameters = chosen.parameters;
+  with_threads(threads, [&] { chosen.run(arguments); });
   return done;
 }
 

@@ -10,15 +10,15 @@ namespace closim::cli {
 namespace {
 
 // The scenario's own slices are left out, as they may be the ones that do not fit.
-void show_layouts(ScenarioSource source, bool as_json) {
+void show_layouts(ScenarioSource source, const Arguments& arguments) {
   source.document.remove({"mig", "jobs"});
   const MigFamily& family =
       require_mig_family(read_scenario(std::move(source)).fabric.host.gpu, {"--layouts"});
-  as_json ? print_json({{"layouts", full_layouts_json(family)}}) : print(full_layouts_text(family));
+  print_either({{"layouts", full_layouts_json(family)}}, full_layouts_text(family), arguments);
 }
 
 void run_mig(const Arguments& arguments) {
-  if (arguments.has("--layouts")) return show_layouts(open_source(arguments), arguments.json);
+  if (arguments.has("--layouts")) return show_layouts(open_source(arguments), arguments);
   const Scenario scenario = read_scenario(open_source(arguments));
   const bool compares = arguments.has("--against");
   const Scenario old = compares ? read_scenario(open_scenario(arguments["--against"])) : scenario;

@@ -6,12 +6,7 @@
 
 namespace closim::inline pages {
 
-// Asks for what a page draws, if one is wanted.
-inline Observer page_observer(bool wanted = true) {
-  return {.timeline_ranks = wanted ? ranks_on_page : 0, .views = wanted};
-}
-
-// The result must come from such an observer, and outlive the page.
+// The result must have its views, and outlive the page.
 void add_result(const Result& result, Page& page);
 Page result_page(const Result& result);
 

@@ -57,7 +57,7 @@ class SweepCharts {
     std::vector<Chart> charts;
     if (longest > 0) {
       const auto effective = [&](const SweepOutcome& outcome) {
-        return outcome.effective_time_s() * unit.factor;
+        return effective_time_s(outcome) * unit.factor;
       };
       Chart& trade = charts.emplace_back(
           Chart{"Cost against time: no point is both cheaper and faster than the dashed frontier", cost_title,
@@ -107,15 +107,15 @@ class SweepCharts {
     std::map<std::string, std::size_t> places;
     for (const SweepOutcome& outcome : summary_.outcomes) {
       if (!outcome.can_run()) continue;
-      const auto [place, is_new] = places.try_emplace(outcome_label(summary_, outcome, key_), all.size());
+      const auto [place, is_new] = places.try_emplace(outcome_label(outcome, key_), all.size());
       if (is_new) all.push_back({place->first, {}, categories_.empty()});
       if (std::isnan(y(outcome))) continue;
-      const std::string text = fmt::format("{}\n{}, {}, {}{}", outcome_label(summary_, outcome),
-                                           format_ratio(outcome.oversubscription),
-                                           format_dollars(outcome.cost_usd), format_power(outcome.power_w),
-                                           outcome.time_s > 0 ? ", " + format_seconds(outcome.time_s) : "");
-      all[place->second].points.push_back({x(outcome), y(outcome), text, outcome.deviation_s * spread_scale,
-                                           outcome_settings(summary_, outcome)});
+      const std::string text =
+          fmt::format("{}\n{}, {}, {}{}", outcome_label(outcome), format_ratio(outcome.oversubscription),
+                      format_dollars(outcome.cost_usd), format_power(outcome.power_w),
+                      outcome.time_s > 0 ? ", " + format_seconds(outcome.time_s) : "");
+      all[place->second].points.push_back(
+          {x(outcome), y(outcome), text, outcome.seeds.deviation * spread_scale, outcome.settings});
     }
     return all;
   }
@@ -138,7 +138,8 @@ Page page_of(const std::string& name, const SweepSummary& summary, std::size_t m
     for (const Chart& chart : SweepCharts(shown).charts()) page.add(Report::Topic::summary, json_of(chart));
   }
   page.add(Report()
-               .line(std::ranges::any_of(shown.outcomes, &SweepOutcome::deviation_s)
+               .line(std::ranges::any_of(shown.outcomes,
+                                         [](const Outcome& each) { return each.seeds.deviation > 0; })
                          ? "An error bar is one standard deviation over the seeds."
                          : "")
                .line(thinned ? "Only points of the frontier are shown; results.csv has every point." : "")

@@ -10,6 +10,7 @@ namespace closim::python {
 namespace {
 
 namespace py = pybind11;
+using namespace py::literals;
 using Unlocked = py::call_guard<py::gil_scoped_release>;
 
 // The classes are the package's own.
@@ -69,11 +70,13 @@ void add_types(py::module_& core) {
       .def_readonly("json", &Reply::json)
       .def_readonly("text", &Reply::text)
       .def_readonly("warnings", &Reply::warnings)
+      .def_readonly("csv", &Reply::csv)
       .def_readonly("built", &Reply::built);
-  py::enum_<Command>(core, "Command")
-      .value("size", Command::size)
-      .value("run", Command::run)
-      .value("goodput", Command::goodput);
+  py::class_<Extras>(core, "Extras")
+      .def(py::init<std::shared_ptr<Built>, std::optional<std::filesystem::path>, std::vector<std::string>,
+                    std::vector<std::pair<std::string, std::string>>, std::optional<std::uint32_t>>(),
+           "earlier"_a = nullptr, "out"_a = py::none(), "settings"_a = py::list(), "axes"_a = py::list(),
+           "seeds"_a = py::none());
 }
 
 void define_module(py::module_& core) {
@@ -81,11 +84,7 @@ void define_module(py::module_& core) {
   add_sources(core);
   add_types(core);
   core.def("version", closim_version);
-  core.def("simulate", simulate, Unlocked());
-  core.def("design", search_design, Unlocked());
-  core.def("layout", search_layout, Unlocked());
-  core.def("compare", compare_sources, Unlocked());
-  core.def("sweep", sweep, Unlocked());
+  core.def("ask", ask, Unlocked());
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/scenario/simulation.hpp"
-#include "tools/commands/answers.hpp"
+#include "tools/commands/commands.hpp"
 #include "tools/report/progress.hpp"
 
 namespace closim::python {
@@ -32,7 +32,8 @@ struct Reply {
   std::string json;
   std::string text;
   std::vector<std::string> warnings = {};
-  std::shared_ptr<Built> built = {};  // null for a search or a comparison
+  std::string csv = {};               // of a sweep
+  std::shared_ptr<Built> built = {};  // null for a study
 };
 
 // The rows of --flows, by column.
@@ -48,19 +49,16 @@ struct FlowColumns {
 // A dict, as JSON. Errors name its keys, as it has no lines.
 ScenarioSource open_json(const std::string& json);
 
-enum class Command : std::uint8_t { size, run, goodput };
+// What only some commands take.
+struct Extras {
+  std::shared_ptr<Built> earlier;  // whose cluster is reused, if the scenario has the same one
+  std::optional<std::filesystem::path> out;
+  std::vector<std::string> settings;
+  std::vector<std::pair<std::string, std::string>> axes;  // each with its values as JSON
+  std::optional<std::uint32_t> seeds;
+};
 
-// Reuses the cluster of `earlier`, if that is given and the scenario has the same one.
-Reply simulate(Command command, ScenarioSource source, const Built* earlier, Call& call);
-Reply search_design(ScenarioSource source, Call& call);
-Reply search_layout(ScenarioSource source, Call& call);
-Reply compare_sources(std::vector<ScenarioSource> sources, const std::vector<std::string>& settings,
-                      Call& call);
-// Fills the folder. Each axis has its values as JSON. Returns why each point that failed did so.
-std::vector<std::string> sweep(ScenarioSource source,
-                               const std::vector<std::pair<std::string, std::string>>& axes,
-                               std::optional<std::uint32_t> seeds, const std::filesystem::path& out,
-                               Call& call);
+Reply ask(const std::string& command, std::vector<ScenarioSource> sources, const Extras& extras, Call& call);
 
 // Makes the main pass again, since a result keeps no flows.
 FlowColumns list_flows(const Built& built, Call& call);

@@ -2,8 +2,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include "base/format.hpp"
-#include "sim/analysis/goodput_json.hpp"
-#include "sim/study/seed_spread.hpp"
+#include "sim/study/outcome.hpp"
 #include "tools/report/economics_text.hpp"
 
 namespace closim::inline report {
@@ -56,34 +55,24 @@ std::string cause_title(const std::string& cause, Measure measure) {
 }
 
 // Of those that can run and have the measure.
-std::optional<std::size_t> least_in(const Comparison& comparison, Measure measure,
-                                    const std::function<double(const ComparedResult&)>& figure) {
-  std::optional<std::size_t> least;
-  for (std::size_t index = 0; index < comparison.results.size(); ++index) {
-    const ComparedResult& result = comparison.results[index];
-    if (result.has(measure) && result.obstacle.empty() &&
-        (!least || figure(result) < figure(comparison.results[*least])))
-      least = index;
+const ComparedResult* least_in(const Comparison& comparison, Measure measure, double Outcome::*figure) {
+  const ComparedResult* least = nullptr;
+  for (const ComparedResult& result : comparison.results) {
+    if (result.has(measure) && result.can_run() && (least == nullptr || result.*figure < least->*figure))
+      least = &result;
   }
   return least;
 }
 
 std::string answer_without_tokens(const Comparison& comparison) {
-  const std::optional<std::size_t> cheapest = least_in(
-      comparison, Measure::network_cost, [](const ComparedResult& result) { return result.bill.usd(); });
-  if (!cheapest) return "None can be built and run.";
-  std::vector<JobPace> best;
-  for (const ComparedResult& result : comparison.results) {
-    if (result.obstacle.empty()) keep_fastest(result.jobs, best);
-  }
-  const std::optional<std::size_t> fastest =
-      least_in(comparison, Measure::time,
-               [&](const ComparedResult& result) { return worst_lag(result.jobs, best).factor; });
-  return fmt::format("The cheapest network is that of {}, at {}.{}", comparison.results[*cheapest].name,
-                     format_dollars(comparison.results[*cheapest].bill.usd()),
-                     fastest ? fmt::format(" The fastest is {}, at {}.", comparison.results[*fastest].name,
-                                           format_seconds(comparison.value(*fastest, Measure::time).value()))
-                             : "");
+  const ComparedResult* const cheapest = least_in(comparison, Measure::network_cost, &Outcome::cost_usd);
+  if (cheapest == nullptr) return "None can be built and run.";
+  const ComparedResult* const fastest = least_in(comparison, Measure::time, &Outcome::judged_s);
+  return fmt::format(
+      "The cheapest network is that of {}, at {}.{}", cheapest->name, format_dollars(cheapest->cost_usd),
+      fastest != nullptr
+          ? fmt::format(" The fastest is {}, at {}.", fastest->name, format_seconds(fastest->time_s))
+          : "");
 }
 
 std::string worst_job_answer(const Comparison& comparison) {
@@ -100,7 +89,7 @@ std::string recommendation(const Comparison& comparison) {
   const std::vector<std::size_t>& order = comparison.by_token_cost.order;
   const ComparedResult& winner = comparison.results[order[0]];
   const ComparedResult& second = comparison.results[order[1]];
-  const std::string cost = token_cost_cell(comparison.economics(order[0]));
+  const std::string cost = token_cost_cell(winner.economics);
   if (comparison.margin() == 0)
     return fmt::format("{} and {} tie, at {} for a million tokens.", winner.name, second.name, cost);
   return fmt::format("Choose {}. A million tokens cost {} on it{}, which is {:.2f}% {} than on {}.{}{} {}",
@@ -260,7 +249,7 @@ Json compare_json(const Comparison& comparison) {
                              {"causes", Json::object_t(causes.begin(), causes.end())}};
     }
     own.update(*comparison.results[result].json);
-    own["economics"] = economics_json(comparison.economics(result));
+    own["economics"] = fields_json(comparison.results[result].economics);
   }
   return json;
 }

@@ -8,9 +8,9 @@
 namespace closim::inline report {
 
 std::string csv_row(const FlowRecord& flow) {
-  std::string row =
-      fmt::format("{},{},{},{},{},{},", csv_text(flow.job), flow.source, flow.destination, flow.bytes.value,
-                  format_seconds_exactly(flow.start), format_seconds_exactly(flow.finish));
+  std::string row = fmt::format("{},{},{},{},{},{},", csv_text(flow.job_name), flow.source, flow.destination,
+                                flow.edge.bytes.value, format_seconds_exactly(flow.start),
+                                format_seconds_exactly(flow.finish));
   for (const LinkId link : flow.links) {
     if (row.back() != ',') row += ' ';
     row += std::to_string(link.value);

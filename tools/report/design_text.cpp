@@ -36,7 +36,7 @@ std::string why_none(const DesignSpace& space) {
   if (const auto barred = std::ranges::find(space.designs, Design::Status::cannot_run, &Design::status);
       barred != space.designs.end())
     return fmt::format(
-        "No design can run. {}{}", barred->error,
+        "No design can run. {}{}", barred->obstacle,
         space.spec.searches_layout ? "" : " --layout --free all searches for a layout that fits.");
   if (std::ranges::count(space.designs, Design::Status::failed, &Design::status) > 0)
     return "No design could be simulated.";
@@ -88,10 +88,11 @@ std::string frontier_answer(const DesignResult& result) {
 
 std::string seeds_answer(const DesignResult& result) {
   const std::vector<Design>& designs = result.space.designs;
-  if (!designs[result.chosen.value()].seeds) return {};
+  const Design& chosen = designs[result.chosen.value()];
+  if (chosen.seeds.count == 0) return {};
   std::vector<std::string> rivals;
-  for (std::size_t index = 0; index < designs.size(); ++index) {
-    if (result.within_spread(index)) rivals.push_back('(' + design_label(designs[index]) + ')');
+  for (const Design& design : designs) {
+    if (design.is_within_spread_of(chosen)) rivals.push_back('(' + design_label(design) + ')');
   }
   return rivals.empty() ? " Two more seeds for ECMP's hashes do not change its rank."
                         : fmt::format(" Its time and that of {} are within the spread of ECMP's seeds.",
@@ -195,14 +196,15 @@ Json design_json(const DesignResult& result) {
     if (design.was_timed()) json["time_s"] = design.time_s;
     if (design.goodput) json["goodput"] = *design.goodput;
     if (const auto usd = design.economics.usd_per_million_tokens()) json["usd_per_million_tokens"] = *usd;
-    if (design.seeds)
-      json.update(Json{{"least_s", design.seeds->least},
-                       {"most_s", design.seeds->most},
-                       {"within_spread", result.within_spread(designs.size() - 1)}});
+    if (design.seeds.count > 0)
+      json.update(
+          Json{{"least_s", design.seeds.least},
+               {"most_s", design.seeds.most},
+               {"within_spread", design.is_within_spread_of(result.space.designs[result.chosen.value()])}});
     if (!design.jobs.empty())
       json.update(
           Json{{"slowdown", worst_of(design.jobs).slowdown}, {"worst_job", worst_of(design.jobs).name}});
-    if (!design.error.empty()) json["reason"] = design.error;
+    if (!design.can_run()) json["reason"] = design.error + design.obstacle;
   }
   Json json = {{"resolution", result.resolution},
                {"chosen", nullptr},

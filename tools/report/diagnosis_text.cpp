@@ -126,8 +126,8 @@ void report_what_if(const Result& result, Report& report) {
     table.add(
         {remedy.name +
              (remedy.added_gpus > 0 ? fmt::format(" (adds {})", format_count(remedy.added_gpus, "GPU")) : ""),
-         several ? fmt::format("{:.3f}x", slowdown) : format_time(remedy.times[0]),
-         format_percent(1 - slowdown / result.worst_job()->slowdown()),
+         several ? fmt::format("{:.3f}x", slowdown) : format_time(remedy.jobs[0].time),
+         format_percent(1 - slowdown / result.worst_job()->slowdown),
          fmt::format("{}{}", added < 0 ? "-" : "", format_dollars(std::abs(added))),
          set_flags(remedy.settings)},
         {.settings = remedy.settings});

@@ -3,8 +3,8 @@
 
 #include <functional>
 #include "sim/analysis/result_json.hpp"
-#include "sim/study/job_pace.hpp"
-#include "sim/study/price_margin.hpp"
+#include "sim/study/outcome.hpp"
+#include "sim/study/ranking.hpp"
 
 namespace closim::inline report {
 

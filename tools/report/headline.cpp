@@ -23,10 +23,10 @@ std::string headline(const Result& result) {
   }
   if (const auto jobs = std::ranges::count(result.jobs, false, &JobResult::background); jobs > 1) {
     const JobResult& worst = *result.worst_job();
-    sentences.push_back(worst.slowdown() < 1.0005
+    sentences.push_back(worst.slowdown < 1.0005
                             ? fmt::format("None of the {} jobs is slowed.", jobs)
                             : fmt::format("Of {} jobs, {} suffers most, and is slowed {:.3f}x.", jobs,
-                                          worst.name, worst.slowdown()));
+                                          worst.name, worst.slowdown));
   }
   return fmt::format("{}", fmt::join(sentences, " "));
 }

@@ -16,10 +16,6 @@ std::uint32_t replicas_of(const Layout& layout, std::uint32_t ranks) {
   return ranks / layout[LayoutKey::tp] / layout[LayoutKey::cp] / layout[LayoutKey::pp];
 }
 
-bool is_within_spread(const TimedLayout& timed, const TimedLayout& best) {
-  return &timed != &best && timed.seeds && best.seeds && timed.seeds->overlaps(*best.seeds);
-}
-
 // The part of the step that is longest beside the best layout's.
 std::string why_slower(const TrainingOutcome& outcome, const TrainingOutcome& best) {
   if (outcome.step_time_s == best.step_time_s) return "a tie";
@@ -35,7 +31,7 @@ std::string why_slower(const TrainingOutcome& outcome, const TrainingOutcome& be
 
 std::size_t count_faster(const LayoutResult& result, const TrainingOutcome& outcome) {
   return static_cast<std::size_t>(std::ranges::count_if(result.layouts, [&](const TimedLayout& timed) {
-    return timed.outcome.step_time_s < outcome.step_time_s;
+    return timed.step.step_time_s < outcome.step_time_s;
   }));
 }
 
@@ -47,7 +43,7 @@ std::string layout_answer(const LayoutSpace& space, const LayoutResult& result) 
   if (result.layouts.empty())
     return fmt::format("No layout of {} suits a batch of {}, with the keys that are fixed.",
                        format_count(job.ranks, "GPU"), format_count(job.global_batch, "sequence"));
-  const TrainingOutcome& best = result.layouts.front().outcome;
+  const TrainingOutcome& best = result.layouts.front().step;
   std::string text =
       fmt::format("The fastest layout{} of {}, at a batch of {}, is: {}. A step takes {}, at {} MFU.",
                   result.counts.left > 0 ? " found" : "", format_count(job.ranks, "GPU"),
@@ -77,7 +73,7 @@ std::string search_account(const LayoutSpace& space, const LayoutResult& result)
   if (result.least_bound_left_s && !result.layouts.empty())
     add(counts.left, fmt::format("were left, and could be at most {} faster. --simulations tries more",
                                  format_percent(1 - *result.least_bound_left_s /
-                                                        result.layouts.front().outcome.step_time_s)));
+                                                        result.layouts.front().step.step_time_s)));
   Names fixed;
   for (std::size_t key = 0; key < layout_key_names.size(); ++key) {
     if (space.is_fixed(static_cast<LayoutKey>(key))) fixed.push_back(layout_key_names.at(key));
@@ -122,12 +118,12 @@ std::string layout_text(const LayoutSpace& space, const LayoutResult& result, st
     const TimedLayout& timed = result.layouts[rank];
     const TimedLayout& best = result.layouts.front();
     table.add({std::to_string(rank + 1), layout_label(timed.layout, space.training().ranks),
-               format_seconds(timed.outcome.step_time_s), format_percent(timed.outcome.mfu),
-               format_bytes(timed.outcome.memory_bytes),
-               rank == 0                       ? ""
-               : is_within_spread(timed, best) ? "within the spread of ECMP's seeds"
-                                               : why_slower(timed.outcome, best.outcome)});
-    flags += fmt::format("  {}  {}\n", rank + 1, set_flags(space.settings_of(timed.layout)));
+               format_seconds(timed.step.step_time_s), format_percent(timed.step.mfu),
+               format_bytes(timed.step.memory_bytes),
+               rank == 0                         ? ""
+               : timed.is_within_spread_of(best) ? "within the spread of ECMP's seeds"
+                                                 : why_slower(timed.step, best.step)});
+    flags += fmt::format("  {}  {}\n", rank + 1, set_flags(timed.settings));
   }
   return fmt::format("{}\n{}{}", wrap(layout_answer(space, result), ""),
                      flags.empty() ? "" : fmt::format("{}\nFlags\n{}\n", table.text(), flags),
@@ -138,33 +134,25 @@ Json layout_json(const LayoutSpace& space, const LayoutResult& result) {
   const std::uint32_t ranks = space.training().ranks;
   Json layouts = Json::array();
   for (const TimedLayout& timed : result.layouts) {
-    Json& json = layouts.emplace_back(
-        Json{{"set", space.settings_of(timed.layout)}, {"dp", replicas_of(timed.layout, ranks)}});
+    Json& json =
+        layouts.emplace_back(Json{{"set", timed.settings}, {"dp", replicas_of(timed.layout, ranks)}});
     for (std::size_t key = 0; key < layout_key_names.size(); ++key) {
       const std::string text = value_of(timed.layout, static_cast<LayoutKey>(key));
       json[std::string(layout_key_names.at(key))] = text.empty() ? Json() : parse_json(text).value_or(text);
     }
-    json.update(training_json(timed.outcome));
+    json.update(fields_json(timed.step));
     json["lower_bound_s"] = timed.lower_bound_s;
-    if (timed.seeds)
-      json.update(Json{{"least_s", timed.seeds->least},
-                       {"most_s", timed.seeds->most},
-                       {"within_spread", is_within_spread(timed, result.layouts.front())}});
+    if (timed.seeds.count > 0)
+      json.update(Json{{"least_s", timed.seeds.least},
+                       {"most_s", timed.seeds.most},
+                       {"within_spread", timed.is_within_spread_of(result.layouts.front())}});
   }
-  const LayoutCounts& counts = result.counts;
   Json json = {{"job", space.job().value},
                {"ranks", ranks},
                {"global_batch", space.training().global_batch},
                {"chosen", layouts.empty() ? Json() : layouts[0]},
                {"layouts", layouts},
-               {"counts",
-                {{"simulated", counts.simulated},
-                 {"too_large", counts.too_large},
-                 {"compute_bound", counts.compute_bound},
-                 {"pipeline_bound", counts.pipeline_bound},
-                 {"needless_recompute", counts.needless_recompute},
-                 {"failed", counts.failed},
-                 {"left", counts.left}}}};
+               {"counts", fields_json(result.counts)}};
   if (result.least_bound_left_s) json["least_bound_left_s"] = *result.least_bound_left_s;
   if (space.given())
     json["given"] = {{"memory_bytes", std::llround(result.given_memory_bytes)},

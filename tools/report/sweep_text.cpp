@@ -6,7 +6,7 @@
 
 #include "base/csv.hpp"
 #include "base/format.hpp"
-#include "sim/study/frontier.hpp"
+#include "sim/study/ranking.hpp"
 #include "tools/report/economics_text.hpp"
 #include "tools/report/headline.hpp"
 #include "tools/report/table.hpp"
@@ -26,15 +26,16 @@ std::string csv_cell(const std::string& text) {
 }  // namespace
 
 std::string sweep_csv(const SweepTable& table) {
+  const std::vector<std::string> columns = table.columns();
   std::string text;
   for (const std::string& key : table.keys) text.append(csv_text(key)).append(",");
   text += "status,reason";
-  for (const std::string& column : table.columns) text.append(",").append(column);
+  for (const std::string& column : columns) text.append(",").append(column);
   for (const SweepRow& row : table.rows) {
     text += '\n';
     for (const std::string& value : row.values) text.append(csv_cell(value)).append(",");
     text += fmt::format("{},{}", status_of(row), csv_text(row.error));
-    for (const std::string& column : table.columns)
+    for (const std::string& column : columns)
       text.append(",").append(row.fields.contains(column) ? csv_cell(row.fields.at(column)) : "");
   }
   return text + '\n';
@@ -51,15 +52,15 @@ Json sweep_json(const SweepTable& table, const SweepSummary& summary) {
     json["points"].push_back(
         {{"values", values_json(table.keys, row.values)}, {"status", status_of(row)}, {"reason", row.error}});
   for (const SweepOutcome& outcome : summary.outcomes) {
-    if (outcome.runs == 0) continue;
+    if (outcome.seeds.count == 0) continue;
     json["summary"].push_back({{"values", values_json(summary.keys, outcome.values)},
-                               {"runs", outcome.runs},
+                               {"runs", outcome.seeds.count},
                                {"cost_usd", outcome.cost_usd},
                                {"power_w", outcome.power_w},
                                {"mean_s", outcome.time_s},
-                               {"deviation_s", outcome.deviation_s},
-                               {"least_s", outcome.least_s},
-                               {"most_s", outcome.most_s},
+                               {"deviation_s", outcome.seeds.deviation},
+                               {"least_s", outcome.seeds.least},
+                               {"most_s", outcome.seeds.most},
                                {"on_frontier", outcome.on_frontier},
                                {"within_spread", outcome.within_spread}});
     Json& added = json["summary"].back();
@@ -77,15 +78,8 @@ Json sweep_json(const SweepTable& table, const SweepSummary& summary) {
   return json;
 }
 
-std::vector<std::string> outcome_settings(const SweepSummary& summary, const SweepOutcome& outcome) {
-  std::vector<std::string> settings;
-  for (std::size_t i = 0; i < summary.keys.size(); ++i)
-    settings.push_back(fmt::format("{}={}", summary.keys[i], outcome.values[i]));
-  return settings;
-}
-
-std::string outcome_label(const SweepSummary& summary, const SweepOutcome& outcome, std::size_t skipped) {
-  std::vector<std::string> parts = outcome_settings(summary, outcome);
+std::string outcome_label(const Outcome& outcome, std::size_t skipped) {
+  std::vector<std::string> parts = outcome.settings;
   if (skipped < parts.size()) parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(skipped));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -93,7 +87,7 @@ std::string outcome_label(const SweepSummary& summary, const SweepOutcome& outco
 namespace {
 
 bool is_cheaper(const SweepOutcome& a, const SweepOutcome& b) {
-  return std::pair(a.cost_usd, a.effective_time_s()) < std::pair(b.cost_usd, b.effective_time_s());
+  return std::pair(a.cost_usd, effective_time_s(a)) < std::pair(b.cost_usd, effective_time_s(b));
 }
 
 std::string delay_text(const SweepSummary& summary, const SweepOutcome& cheaper, const SweepOutcome& other) {
@@ -112,10 +106,14 @@ std::string saving_text(const SweepSummary& summary, const SweepOutcome& cheaper
                      format_power(other.power_w - cheaper.power_w), delay_text(summary, cheaper, other));
 }
 
+double step_tokens(const Outcome& outcome) {
+  return outcome.jobs.empty() ? 0 : outcome.jobs[0].tokens_per_s * outcome.jobs[0].time_s;
+}
+
 // Whether the points run different jobs, and not one job in different ways.
 bool work_differs(const SweepSummary& summary, const std::vector<SweepOutcome>& ran) {
-  const auto [least, most] = std::ranges::minmax(ran, {}, &SweepOutcome::step_tokens);
-  return most.step_tokens > 1.001 * least.step_tokens ||
+  const auto [least, most] = std::ranges::minmax(ran, {}, step_tokens);
+  return step_tokens(most) > 1.001 * step_tokens(least) ||
          std::ranges::any_of(summary.keys, [](const std::string& key) {
            return key.starts_with("jobs.") &&
                   (key.find(".model") != std::string::npos ||
@@ -128,9 +126,9 @@ bool work_differs(const SweepSummary& summary, const std::vector<SweepOutcome>& 
 std::string trade_answer(const SweepSummary& summary, std::vector<SweepOutcome> ran) {
   constexpr double nearly_as_fast = 1.02;
   if (summary.keys.empty() && !summary.time_name.empty())
-    return fmt::format("The mean over {} is {}.", format_count(ran[0].runs, "seed"),
+    return fmt::format("The mean over {} is {}.", format_count(ran[0].seeds.count, "seed"),
                        format_seconds(ran[0].time_s));
-  const auto label = [&](const SweepOutcome& outcome) { return outcome_label(summary, outcome); };
+  const auto label = [](const Outcome& outcome) { return outcome_label(outcome); };
   std::ranges::stable_sort(ran, is_cheaper);
   const SweepOutcome& cheapest = ran.front();
   const SweepOutcome& costliest = *std::ranges::find(ran, ran.back().cost_usd, &SweepOutcome::cost_usd);
@@ -180,12 +178,12 @@ std::string trade_answer(const SweepSummary& summary, std::vector<SweepOutcome> 
 
 std::string best_yield(const SweepSummary& summary, const std::vector<SweepOutcome>& ran) {
   if (ran.size() < 2) return {};
-  const auto label = [&](std::size_t index) { return outcome_label(summary, summary.outcomes[index]); };
+  const auto label = [&](std::size_t index) { return outcome_label(summary.outcomes[index]); };
   const std::vector<std::size_t>& order = summary.by_token_cost.order;
   const SweepOutcome best =
       order.empty() ? std::ranges::max(ran, {}, &SweepOutcome::goodput) : summary.outcomes[order[0]];
   if (order.empty())
-    return best.goodput ? fmt::format("Goodput is highest with {}, at {}. ", outcome_label(summary, best),
+    return best.goodput ? fmt::format("Goodput is highest with {}, at {}. ", outcome_label(best),
                                       format_percent(*best.goodput))
                         : "";
   const std::string margins = price_margins_text(summary.by_token_cost, label);
@@ -205,7 +203,7 @@ std::string worst_job_answer(const SweepSummary& summary, const std::vector<Swee
   return fmt::format(
       "Each point is judged by the job that suffers most. At worst that is {}, which is slowed {:.2f}x{}. ",
       worst_of(worst.jobs).name, slowdown(worst),
-      summary.keys.empty() ? "" : " with " + outcome_label(summary, worst));
+      summary.keys.empty() ? "" : " with " + outcome_label(worst));
 }
 
 std::string remark_on(const SweepOutcome& outcome) {
@@ -219,13 +217,13 @@ std::string remark_on(const SweepOutcome& outcome) {
 
 std::string sweep_answer(const SweepSummary& summary) {
   std::vector<SweepOutcome> ran = summary.outcomes;
-  std::erase_if(ran, [](const SweepOutcome& outcome) { return outcome.runs == 0; });
+  std::erase_if(ran, [](const SweepOutcome& outcome) { return outcome.seeds.count == 0; });
   if (ran.empty()) return "No point ran.";
   const std::size_t barred =
       std::erase_if(ran, [](const SweepOutcome& outcome) { return !outcome.can_run(); });
   if (ran.empty())
     return "No point could be built and run. " +
-           std::ranges::find_if(summary.outcomes, &SweepOutcome::runs)->obstacle;
+           std::ranges::find(summary.outcomes, "", &Outcome::error)->obstacle;
   return worst_job_answer(summary, ran) + best_yield(summary, ran) + trade_answer(summary, ran) +
          (barred > 0 ? fmt::format(" That leaves out {} that could not be built or run.",
                                    format_count(barred, "point"))
@@ -252,22 +250,22 @@ Table outcome_table(const SweepSummary& summary, std::size_t most) {
   for (const SweepOutcome& outcome :
        std::span(summary.outcomes).first(std::min(most, summary.outcomes.size()))) {
     std::vector<std::string> row = outcome.values;
-    if (outcome.runs == 0) {
+    if (outcome.seeds.count == 0) {
       row.resize(header.size());
       row.back() = "failed: " + outcome.error.substr(0, outcome.error.find('\n'));
       table.add(row);
       continue;
     }
     std::string time = summary.time_name.empty() ? "" : format_seconds(outcome.time_s);
-    if (outcome.runs > 1 && outcome.time_s > 0)
-      time += fmt::format(" +-{}", format_percent(outcome.deviation_s / outcome.time_s));
+    if (outcome.seeds.count > 1 && outcome.time_s > 0)
+      time += fmt::format(" +-{}", format_percent(outcome.seeds.deviation / outcome.time_s));
     row.insert(row.end(), {format_ratio(outcome.oversubscription), format_dollars(outcome.cost_usd),
                            format_power(outcome.power_w), time});
     if (summary.several_jobs) row.push_back(worst_job_cell(outcome.jobs));
     if (goodput) row.push_back(outcome.goodput ? format_percent(*outcome.goodput) : "");
     if (tokens) row.push_back(token_cost_cell(outcome.economics));
     row.push_back(remark_on(outcome));
-    table.add(row, {.settings = outcome_settings(summary, outcome)});
+    table.add(row, {.settings = outcome.settings});
   }
   return table;
 }

@@ -17,11 +17,8 @@ Json sweep_json(const SweepTable& table, const SweepSummary& summary);
 std::string sweep_answer(const SweepSummary& summary);
 
 // "fabric.oversubscription=3, network.routing=ecmp", without the key `skipped`.
-std::string outcome_label(const SweepSummary& summary, const SweepOutcome& outcome,
-                          std::size_t skipped = ~std::size_t{0});
+std::string outcome_label(const Outcome& outcome, std::size_t skipped = ~std::size_t{0});
 
-// As --set takes them.
-std::vector<std::string> outcome_settings(const SweepSummary& summary, const SweepOutcome& outcome);
 // A row for each of the first `most` outcomes.
 Table outcome_table(const SweepSummary& summary, std::size_t most);
 

@@ -22,12 +22,16 @@ constexpr std::size_t most_jobs_shown = 12;
 // Below this slowdown, the report names no bottleneck.
 constexpr double notable_slowdown = 1.005;
 
-Cells step_cells(const TrainingOutcome& training) {
-  Cells cells = {{"Part of a step", "Time", "Share"}};
-  const auto add = [&](std::string name, double seconds) {
-    if (seconds > 0)
-      cells.push_back(
-          {std::move(name), format_seconds(seconds), format_percent(seconds / training.step_time_s)});
+void report_training(const TrainingOutcome& training, Report& report) {
+  constexpr double share_per_mark = 0.025;
+  Cells parts = {{"Part of a step", "Time", "Share"}};
+  Cells bars;
+  const auto add = [&](const std::string& name, double seconds) {
+    if (seconds <= 0) return;
+    const double share = seconds / training.step_time_s;
+    parts.push_back({name, format_seconds(seconds), format_percent(share)});
+    bars.push_back(parts.back());
+    bars.back().emplace_back(static_cast<std::size_t>(std::lround(share / share_per_mark)), '#');
   };
   add("compute", training.compute_s);
   add("pipeline bubble", training.bubble_s);
@@ -35,15 +39,6 @@ Cells step_cells(const TrainingOutcome& training) {
   for (std::size_t purpose = 0; purpose < purpose_names.size(); ++purpose)
     add(fmt::format("exposed {}-parallel traffic", purpose_names.at(purpose)),
         training.exposed_s.at(purpose));
-  return cells;
-}
-
-void report_training(const TrainingOutcome& training, Report& report) {
-  const Cells parts = step_cells(training);
-  constexpr double percent_per_mark = 2.5;
-  Cells bars(parts.begin() + 1, parts.end());
-  for (std::vector<std::string>& row : bars)
-    row.emplace_back(static_cast<std::size_t>(std::lround(std::stod(row.back()) / percent_per_mark)), '#');
   report.line("Model of " + parameters_text(training.parameters, training.active_parameters))
       .line(fmt::format("Step time {}: {:.0f} TFLOP/s per GPU, {} MFU, {} tokens/s, about {} of GPU memory",
                         format_seconds(training.step_time_s), training.tflops_per_gpu,
@@ -52,21 +47,6 @@ void report_training(const TrainingOutcome& training, Report& report) {
                         format_bytes(training.memory_bytes)))
       .terminal_text(Table("lrrl", bars).text("    "))
       .page_only([&] { report.table(Table("lrr", parts)); });
-}
-
-void report_collective(const CollectiveOutcome& collective, Time time, Report& report) {
-  report.line(fmt::format("Time {}: algorithm bandwidth {:.2f} GB/s, bus bandwidth {:.2f} GB/s",
-                          format_time(time), collective.algbw_gbyte_s, collective.busbw_gbyte_s));
-  if (collective.busbw_gbyte_s > collective.nic_gbyte_s * 1.001 && collective.local_peers > 0) {
-    report.paragraph(fmt::format(
-        "Bus bandwidth is above a GPU's NIC rate of {:.4g} GB/s because {} of a rank's {} peers are "
-        "local, and NVLink carries their traffic.",
-        collective.nic_gbyte_s, format_count(collective.local_peers), format_count(collective.peers)));
-  }
-}
-
-std::string pick_text(std::string_view algorithm, std::string_view protocol) {
-  return protocol == "none" ? std::string(algorithm) : fmt::format("{}, protocol {}", algorithm, protocol);
 }
 
 void report_picks(const std::vector<AlgorithmPick>& picks, Report& report) {
@@ -81,19 +61,6 @@ void report_picks(const std::vector<AlgorithmPick>& picks, Report& report) {
   if (!picks.empty()) report.line("Collectives").list(table, "    ");
 }
 
-std::string trace_text(const TraceCounts& counts) {
-  std::vector<std::string> parts = {format_count(counts.computes, "compute")};
-  const auto add = [&](std::string_view noun, const TraceCounts::Tally& tally) {
-    if (tally.count > 0)
-      parts.push_back(
-          fmt::format("{} ({})", format_count(tally.count, noun), format_bytes(tally.bytes.real())));
-  };
-  add("send", counts.sends);
-  for (const auto& [op, tally] : counts.collectives) add(name_of(op), tally);
-  return fmt::format("The trace holds {}, with {}", format_count(counts.nodes, "node"),
-                     prose_list(parts, "and"));
-}
-
 void report_traffic(const std::optional<JobTraffic>& traffic, Report& report) {
   if (!traffic) return;
   const LinkLoad& link = traffic->busiest_link;
@@ -106,25 +73,23 @@ void report_traffic(const std::optional<JobTraffic>& traffic, Report& report) {
 }
 
 void report_job(const JobResult& job, std::uint32_t gpus, Report& report) {
-  const std::string what = job.collective
-                               ? fmt::format("{} ({})", job.collective->op,
-                                             pick_text(job.collective->algorithm, job.collective->protocol))
-                               : job.kind;
+  const std::string& what = job.title.empty() ? job.kind : job.title;
   report.heading(fmt::format("Job {}: {} on {} of {}{}", job.name, what,
                              job.slice.empty() ? format_count(job.ranks) : format_count(job.ranks, "slice"),
                              job.slice.empty() ? format_count(gpus, "GPU") : job.slice,
                              job.start > Time{} ? ", from " + format_time(job.start) : ""));
+  if (job.wait > Time{})
+    report.line(fmt::format("It waits {} for its GPUs, from {}", format_time(job.wait),
+                            format_time(job.start - job.wait)));
   if (job.background)
     return report_traffic(job.traffic, report.line("Background load for " + format_time(job.time)));
   if (job.training) {
     report_training(*job.training, report);
-  } else if (job.collective) {
-    report_collective(*job.collective, job.time, report);
   } else {
-    report.line("Time " + format_time(job.time));
+    report.line("Time " + format_time(job.time) + (job.rates.empty() ? "" : ": " + job.rates));
   }
-  if (job.trace) report.paragraph(trace_text(*job.trace));
-  if (!job.collective) report_picks(job.picks, report);
+  report.paragraph(job.remark);
+  if (job.title.empty()) report_picks(job.picks, report);
   report_traffic(job.traffic, report);
   if (job.healthy_time && *job.healthy_time > Time{}) {
     // Adding 0 keeps a gain that is too small to show from printing as -0.00.
@@ -133,7 +98,7 @@ void report_job(const JobResult& job, std::uint32_t gpus, Report& report) {
         fmt::format("Faults change its time by {:+.2f}%, from {}", percent, format_time(*job.healthy_time)));
   }
   const bool only_contention = format_time(job.best_time()) == format_time(job.uncontended_time);
-  report.line(fmt::format("Slowdown {:.3f}x: the job takes {}, and {} {}", job.slowdown(),
+  report.line(fmt::format("Slowdown {:.3f}x: the job takes {}, and {} {}", job.slowdown,
                           format_time(job.time), format_time(job.best_time()),
                           only_contention ? "on an uncontended fabric" : "with no cause of loss"));
   report_diagnosis(job, report);

@@ -71,11 +71,10 @@ Draft Draft::from(const Json& json) {
           json.value("origin_text", "")};
 }
 
-ScenarioSource DraftReader::open(const Draft& draft, const CancelFlag& cancel) const {
+ScenarioSource DraftReader::open(const Draft& draft) const {
   ScenarioSource source = open_text(draft.text, draft.label(), file_, draft.name,
                                     file_.empty() ? FileAccess::none : FileAccess::in_folder);
   source.stored_result.reset();
-  source.cancel = cancel;
   return source;
 }
 

@@ -25,7 +25,7 @@ class DraftReader {
   explicit DraftReader(const std::filesystem::path& file)
       : file_(file.empty() ? file : absolute(file).lexically_normal()) {}
 
-  [[nodiscard]] ScenarioSource open(const Draft& draft, const CancelFlag& cancel = {}) const;
+  [[nodiscard]] ScenarioSource open(const Draft& draft) const;
   // Its text with each KEY=VALUE applied, as --set would. Comments are lost.
   [[nodiscard]] std::string with_settings(const Draft& draft, const std::vector<std::string>& settings) const;
   // The `command` that runs it, and whether it must be saved first (`after_saving`). That is not needed if

@@ -5,18 +5,17 @@
 
 #include "base/format.hpp"
 #include "base/yaml_writer.hpp"
-#include "sim/remedies/what_if.hpp"
-#include "sim/scenario/memory_estimate.hpp"
-#include "tools/pages/result_page.hpp"
 #include "tools/report/schema_documents.hpp"
+#include "tools/report/shell.hpp"
 #include "tools/serve/mig_answers.hpp"
-#include "tools/serve/studies.hpp"
 
 namespace closim::serve {
 namespace {
 
 constexpr std::size_t largest_draft = 1'000'000;
 constexpr std::size_t most_kept_runs = 4;
+constexpr std::uint32_t most_sweep_points = 256;
+constexpr std::size_t most_compared = 8;
 
 // A stored result is edited as its scenario.
 ScenarioText find_editable(const std::string& name) {
@@ -46,38 +45,13 @@ Json facts_of(const Result& result) {
           {"transport", transport_names()[static_cast<std::size_t>(result.transport)]},
           {"routing", result.routing.used},
           {"time_s", result.jobs.empty() ? 0 : result.jobs[0].time.seconds()},
-          {"slowdown", result.jobs.empty() ? 1 : result.worst_job()->slowdown()}};
+          {"slowdown", result.jobs.empty() ? 1 : result.worst_job()->slowdown}};
 }
 
 Json marks_of(const Warnings& warnings) {
   Json marks = Json::array();
   for (const Warning& warning : warnings) marks.push_back(problem_json({warning.where, warning.text}));
   return marks;
-}
-
-struct Simulated {
-  Result result;
-  std::string_view verb;  // of the command that gives it
-  std::string_view flags = {};
-  std::string stuck = {};  // why the jobs cannot finish, if the fabric was sized for that reason
-};
-
-Simulated simulate_for(std::string_view kind, const ScenarioSource& source, Scenario& scenario,
-                       const Observer& observer, Simulator& simulator) try {
-  if (kind == "goodput") {
-    Result result = simulator.run_goodput(scenario, observer);
-    scenario.engine = EngineKind::flow;
-    return {std::move(result), "goodput"};
-  }
-  if (scenario.jobs.empty()) return {simulator.size(scenario, observer, true), "size", " --explain"};
-  Result result = simulator.run_jobs(scenario, observer);
-  if (kind == "run") return {std::move(result), "run"};
-  result.what_if = try_remedies(source, scenario, result, observer.progress("trying remedies"));
-  return {std::move(result), "run", " --what-if"};
-} catch (const StuckError& error) {
-  if (scenario.faults.empty()) throw;
-  // The map can still show the faults, and repair them.
-  return {simulator.size(scenario, observer), "size", "", error.what()};
 }
 
 }  // namespace
@@ -106,25 +80,82 @@ Json Explorer::opening() const {
   return json;
 }
 
-Json Explorer::simulate(const std::string& kind, const Draft& draft, const CancelFlag& cancel,
-                        const OnProgress& on_progress) {
-  const ScenarioSource source = drafts_.open(draft, cancel);
-  Scenario scenario = load_scenario(kind == "goodput" ? source.with_section("operations") : source,
-                                    Depth::jobs, spec_.forced);
-  Observer observer = page_observer();
-  observer.on_progress = on_progress;
+Json Explorer::simulate(const std::string& kind, const Draft& draft, Request request) {
+  request.sources = {drafts_.open(draft)};
+  const auto lists_any = [&](std::string_view key) {
+    const Value* const list = request.sources[0].document.find(key);
+    return list != nullptr && !list->children.empty();
+  };
   Simulator simulator;
+  request.simulator = &simulator;
   // A file that the scenario names may have changed since the last cluster was built.
-  if (const std::scoped_lock lock(mutex_); !drafts_.names_files(scenario.inputs)) simulator = simulator_;
-  Simulated simulated = simulate_for(kind, source, scenario, observer, simulator);
-  Json reply = drafts_.command_for(simulated.verb, draft, scenario.inputs, simulated.flags);
-  if (!simulated.stuck.empty()) reply["stuck"] = simulated.stuck;
-  const auto run = std::make_shared<KeptRun>(std::move(scenario), std::move(simulated.result));
+  request.study.on_inputs = [&](const Paths& inputs) {
+    const std::scoped_lock lock(mutex_);
+    if (!drafts_.names_files(inputs)) simulator = simulator_;
+  };
+  std::string command = kind == "goodput" ? kind : lists_any("jobs") ? "run" : "size";
+  request.explain = command == "size";
+  request.what_if = command == "run" && kind == "what_if";
+  Json reply;
+  Answer found;
+  try {
+    found = commands::answer(command, request);
+  } catch (const StuckError& error) {
+    if (!lists_any("faults")) throw;
+    // The map can still show the faults, and repair them.
+    reply["stuck"] = error.what();
+    command = "size";
+    request.what_if = false;
+    found = commands::answer(command, request);
+  }
+  reply.update(drafts_.command_for(command, draft, found.scenario.inputs,
+                                   request.explain   ? " --explain"
+                                   : request.what_if ? " --what-if"
+                                                     : ""));
+  const auto run = std::make_shared<KeptRun>(std::move(found.scenario), std::move(*found.result));
   reply.update(Json{{"run", keep(run, simulator)},
                     {"page", run->page().json()},
                     {"facts", facts_of(run->result())},
                     {"problems", marks_of(run->result().warnings)}});
   return reply;
+}
+
+// The body has a draft, `vary` as the flag takes it, and a number of `seeds`. No folder is written.
+Json Explorer::sweep(const Json& body, Request request) const {
+  const Draft draft = Draft::from(body.at("draft"));
+  request.sources = {drafts_.open(draft)};
+  request.most_points = most_sweep_points;
+  std::string flags;
+  for (const std::string& axis : body.at("vary").get<std::vector<std::string>>()) {
+    request.axes.push_back(parse_axis(axis, {"--vary"}));
+    flags += " --vary " + shell_word(axis);
+  }
+  if (const auto seeds = body.value("seeds", 1U); seeds > 1) {
+    request.seeds = seeds;
+    flags += fmt::format(" --seeds {}", seeds);
+  }
+  Json reply;
+  request.study.on_inputs = [&](const Paths& inputs) {
+    reply = drafts_.command_for("sweep", draft, inputs, flags);
+  };
+  const Answer found = commands::answer("sweep", request);
+  reply["page"] = found.page().json();
+  return reply;
+}
+
+Json Explorer::compare(const Json& body, Request request) const {
+  if (body.at("drafts").size() > most_compared)
+    throw InputError({"closim serve"},
+                     fmt::format("the explorer compares at most {} designs; remove some", most_compared));
+  std::string command = "closim compare";
+  for (const Json& json : body["drafts"]) {
+    const Draft draft = Draft::from(json);
+    request.sources.push_back(drafts_.open(draft));
+    command += ' ' + shell_word(draft.label());
+  }
+  return {{"page", commands::answer("compare", request).page().json()},
+          {"command", command},
+          {"after_saving", true}};
 }
 
 std::string Explorer::keep(const std::shared_ptr<KeptRun>& run, const Simulator& simulator) {
@@ -150,15 +181,13 @@ std::shared_ptr<KeptRun> Explorer::find_run(const Json& body) {
 }
 
 WorkQueue::Work Explorer::work_for(const std::string& kind, const Json& body) {
-  if (kind == "run" || kind == "what_if" || kind == "goodput")
-    return [=, this, draft = Draft::from(body.at("draft"))](const CancelFlag& cancel,
-                                                            const OnProgress& on_progress) {
-      return simulate(kind, draft, cancel, on_progress);
-    };
-  if (kind == "sweep" || kind == "compare")
+  if (kind == "run" || kind == "what_if" || kind == "goodput" || kind == "sweep" || kind == "compare")
     return [=, this](const CancelFlag& cancel, const OnProgress& on_progress) {
-      return (kind == "sweep" ? sweep_draft : compare_drafts)({drafts_, spec_.forced, cancel, on_progress},
-                                                              body);
+      const Request request{
+          .study = {.forced = spec_.forced, .observer = {on_progress}}, .cancel = cancel, .wants_page = true};
+      if (kind == "sweep") return sweep(body, request);
+      return kind == "compare" ? compare(body, request)
+                               : simulate(kind, Draft::from(body.at("draft")), request);
     };
   if (kind == "flows")
     return [run = find_run(body), link = body.at("link").get<std::string>()](const CancelFlag& cancel,

@@ -29,8 +29,10 @@ class Explorer {
  private:
   [[nodiscard]] Json opening() const;
   [[nodiscard]] WorkQueue::Work work_for(const std::string& kind, const Json& body);
-  Json simulate(const std::string& kind, const Draft& draft, const CancelFlag& cancel,
-                const OnProgress& on_progress);
+  // Each replies with a page, and the command that gives it.
+  Json simulate(const std::string& kind, const Draft& draft, Request request);
+  [[nodiscard]] Json sweep(const Json& body, Request request) const;
+  [[nodiscard]] Json compare(const Json& body, Request request) const;
   std::string keep(const std::shared_ptr<KeptRun>& run, const Simulator& simulator);
   std::shared_ptr<KeptRun> find_run(const Json& body);
 

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "sim/scenario/scenario.hpp"
-#include "tools/commands/answers.hpp"
+#include "tools/commands/commands.hpp"
 #include "tools/pages/fabric_map.hpp"
 
 namespace closim::serve {

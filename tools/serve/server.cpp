@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "base/format.hpp"
-#include "tools/pages/saved_page.hpp"
+#include "tools/serve/saved_page.hpp"
 
 namespace closim::serve {
 namespace {

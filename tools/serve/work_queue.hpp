@@ -5,7 +5,7 @@
 #include <condition_variable>
 #include <thread>
 
-#include "tools/commands/answers.hpp"
+#include "tools/commands/commands.hpp"
 #include "tools/report/progress.hpp"
 
 namespace closim::serve {

@@ -17,7 +17,7 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" -E copy_directory "${CMAKE_CURRENT_SOURCE_DIR}" source
   COMMAND node source/build.js pages
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_BINARY_DIR}/pages" -DOUTPUT=embedded_files.cpp "-DPATTERN=*.html"
-          -DNAMESPACE=pages -DFUNCTION=web_files -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+          -DNAMESPACE=serve -DFUNCTION=web_files -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   DEPENDS packages_installed ${sources} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   COMMENT "Bundling the front end"
   VERBATIM)

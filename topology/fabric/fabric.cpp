@@ -13,7 +13,10 @@ Fabric::Fabric(FabricParts parts)
   for (const LinkId link : links()) ++first_outgoing_[from(link).value + 1];
   std::partial_sum(first_outgoing_.begin(), first_outgoing_.end(), first_outgoing_.begin());
   std::vector<std::uint32_t> next = first_outgoing_;
-  for (const LinkId link : links()) outgoing_[next[from(link).value]++] = link;
+  for (const LinkId link : links()) {
+    outgoing_[next[from(link).value]] = link;
+    ++next[from(link).value];
+  }
   const auto by_port = [this](LinkId a, LinkId b) { return port(a) < port(b); };
   for (const NodeId node : parts_.nodes.ids()) {
     const auto first = outgoing_.begin() + first_outgoing_[node.value];
@@ -30,6 +33,11 @@ Fabric::Fabric(FabricParts parts)
   first_switch_link_ = end_of([](NodeKind kind) { return kind != NodeKind::network_switch; });
   for (const CableType& type : parts_.cable_types) {
     cable_tiers_ = std::max(cable_tiers_, static_cast<std::uint32_t>(type.tier + 1));
+  }
+  for (const EndpointId port : endpoints()) {
+    if (!imported() || !identities().nodes[adapter_of(port)].storage) continue;
+    const DomainId alone{DomainId::none - 1 - port.value};
+    storage_ports_.push_back({.host = {}, .domain = alone, .endpoints = {port, port + 1}, .sliced = true});
   }
 }
 

@@ -17,6 +17,8 @@ namespace closim::inline fabric {
 using NodeId = Id<struct NodeTag>;
 using HostId = Id<struct HostTag>;
 using GpuId = Id<struct GpuTag>;
+// An end of an edge: a GPU, a slice of one, or after those a storage port.
+using TerminalId = GpuId;
 using DomainId = Id<struct DomainTag>;  // a set of GPUs that NVLink joins
 using SiteId = Id<struct SiteTag>;      // a building or a campus, with a Clos of its own
 using CableId = Id<struct CableTag>;
@@ -139,6 +141,14 @@ class Fabric {
   [[nodiscard]] const IdVector<HostId, Host>& hosts() const { return parts_.hosts; }
   // Any MIG slices come last.
   [[nodiscard]] const IdVector<GpuId, Gpu>& gpus() const { return parts_.gpus; }
+  [[nodiscard]] IdRange<TerminalId> storage_ports() const {
+    return {TerminalId{size32(parts_.gpus)}, TerminalId{size32(parts_.gpus) + size32(storage_ports_)}};
+  }
+  [[nodiscard]] std::uint32_t terminal_count() const { return storage_ports().last.value; }
+  // A storage port is like a slice with one endpoint, and is in no host.
+  [[nodiscard]] const Gpu& terminal(TerminalId id) const {
+    return id.value < parts_.gpus.size() ? parts_.gpus[id] : storage_ports_[id.value - parts_.gpus.size()];
+  }
   [[nodiscard]] std::uint32_t physical_gpus() const { return parts_.hosts.back().gpus.last.value; }
   [[nodiscard]] std::uint32_t planes() const { return parts_.planes; }
   [[nodiscard]] std::uint32_t rails() const { return parts_.rails; }
@@ -152,7 +162,7 @@ class Fabric {
 
   // One more than tiers() if cables join the switches of a one-tier fabric, or those of two sites.
   [[nodiscard]] std::uint32_t cable_tiers() const { return cable_tiers_; }
-  // The hosts' ports, and then the ports that jobs never use, such as a fabric manager's.
+  // The hosts' ports, and then the others, such as a storage server's or a fabric manager's.
   [[nodiscard]] IdRange<EndpointId> endpoints() const {
     return {EndpointId{0}, EndpointId{first_nvlink_.value / 2}};
   }
@@ -237,6 +247,7 @@ class Fabric {
   [[nodiscard]] LinkId mesh_link(GpuId from, GpuId to) const;
 
   FabricParts parts_;
+  std::vector<Gpu> storage_ports_;
   std::vector<std::uint32_t> first_outgoing_;
   std::vector<LinkId> outgoing_;
   LinkId first_nvlink_;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/fields.hpp"
 #include "topology/builders/topology.hpp"
 
 namespace closim::inline plan {
@@ -17,6 +18,9 @@ struct BillLine {
   double usd = 0;  // of them all
   double watts = 0;
   double length_m = 0;
+
+  CLOSIM_FIELDS(network, kind, item, needed(count), length_m, as("cost_usd", usd, FieldRule::needed),
+                as("power_w", watts, FieldRule::needed))
 };
 
 struct Bill {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/fields.hpp"
 #include "topology/bisection/bounds.hpp"
 #include "topology/builders/topology.hpp"
 
@@ -12,6 +13,8 @@ namespace closim::inline plan {
 struct ExplainedStep {
   std::string title;
   std::string text;
+
+  CLOSIM_FIELDS(title, text)
 };
 
 std::vector<ExplainedStep> explain_fabric(const Topology& topology, const FabricSpec& spec,

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/format.hpp"
+#include "base/json.hpp"
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/collectives/pair_limit.hpp"
 #include "workloads/program/routing_keys.hpp"
@@ -73,8 +74,6 @@ RankGroups read_rank_groups(Section& section) {
   return groups;
 }
 
-}  // namespace
-
 const Schema& collective_schema() {
   static const Schema schema{
       .name = "collective",
@@ -118,10 +117,11 @@ const Schema& collective_schema() {
   return schema;
 }
 
-CollectiveSpec read_collective(Section section, std::uint32_t offered, std::uint32_t gpus_per_domain) {
+std::shared_ptr<const Work> read_collective(WorkRequest request) {
+  Section& section = request.keys;
   const RankGroups groups = read_rank_groups(section);
   const auto unit = static_cast<std::uint32_t>(groups.span());
-  section.fill("ranks", std::to_string(std::max(offered / unit, 1U) * unit));
+  section.fill("ranks", std::to_string(std::max(request.offered / unit, 1U) * unit));
   section.fill("group", std::to_string(section.count("ranks")));
   CollectiveSpec spec{section.count("ranks"), section.count("group"), read_algorithm(section),
                       section.size("size")};
@@ -144,25 +144,87 @@ CollectiveSpec read_collective(Section section, std::uint32_t offered, std::uint
     section.refuse({"experts", "top_k", "expert_groups", "top_groups", "combine"},
                    "only alltoallv sends tokens to experts");
   }
-  const std::uint64_t peers = peers_at_once(spec.collective, spec.group, gpus_per_domain);
+  const std::uint64_t peers =
+      peers_at_once(spec.collective, spec.group, request.host.gpus * request.host.per_domain);
   refuse_too_many_pairs(spec.ranks * peers, section.where("op"),
                         fmt::format("set 'group' to {} or less, or use fewer ranks",
                                     format_count(most_pairs / spec.ranks + 1)));
-  return spec;
+  return collective_work(spec);
 }
 
-Workload build_workload(const CollectiveSpec& spec, const JobContext& context) {
-  Workload workload(context.setting());
-  workload.setting.routing = spec.routing;
-  workload.setting.routing.shares = skewed_shares(spec.routing.experts, spec.group, spec.skew, context.seed);
-  workload.programs.emplace_back().add({.kind = OpKind::collective,
-                                        .purpose = Purpose::collective,
-                                        .collective = spec.collective,
-                                        .size = spec.size});
-  workload.program_of.assign(spec.ranks, 0);
-  workload.groupings.push_back(
-      Grouping::by(spec.ranks, [&](std::uint32_t rank) { return spec.groups().of(rank); }));
-  return workload;
+class CollectiveWork final : public WorkOf<CollectiveSpec> {
+ public:
+  explicit CollectiveWork(CollectiveSpec given) : WorkOf(std::move(given)) {
+    stated_algorithm = spec.collective.algorithm;
+  }
+
+  [[nodiscard]] Workload build(const JobContext& context) const override {
+    Workload workload(context.setting());
+    workload.setting.routing = spec.routing;
+    workload.setting.routing.shares =
+        skewed_shares(spec.routing.experts, spec.group, spec.skew, context.seed);
+    workload.programs.emplace_back().add({.kind = OpKind::collective,
+                                          .purpose = Purpose::collective,
+                                          .collective = spec.collective,
+                                          .size = spec.size});
+    workload.program_of.assign(spec.ranks, 0);
+    workload.groupings.push_back(
+        Grouping::by(spec.ranks, [&](std::uint32_t rank) { return spec.groups().of(rank); }));
+    return workload;
+  }
+
+  [[nodiscard]] Footprint footprint(std::uint32_t gpus_per_domain, std::uint32_t queue_pairs) const override {
+    const std::uint64_t peers = peers_at_once(spec.collective, spec.group, gpus_per_domain);
+    return {.flows = static_cast<double>(ranks * std::max<std::uint64_t>(queue_pairs, peers)),
+            .all_to_all_ranks = peers_at_once(spec.collective, spec.group, 1) > 0 ? spec.group : 0};
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> group_spans(NvlinkDomain domain) const override {
+    if (!domain.is_rack || spec.groups().span() >= ranks) return {};
+    return {static_cast<std::uint32_t>(spec.groups().span())};
+  }
+
+  [[nodiscard]] JobPart describe(const JobRun& run) const override {
+    const Collective& picked = run.workload.programs[0].op(OpId{0}).collective;
+    const std::string_view algorithm = algorithms()[picked.algorithm].name;
+    const double algbw = run.time > Time{} ? spec.size.real() / run.time.seconds() / 1e9 : 0;
+    const double busbw = algbw * bus_factor(picked.op, spec.group);
+    return {
+        .fields = std::make_shared<const Json>(Json{{"algorithm", algorithm},
+                                                    {"protocol", name_of(picked.protocol)},
+                                                    {"algbw_gbyte_s", algbw},
+                                                    {"busbw_gbyte_s", busbw}}),
+        .title = fmt::format("{} ({})", name_of(picked.op), pick_text(algorithm, name_of(picked.protocol))),
+        .rates = fmt::format("algorithm bandwidth {:.2f} GB/s, bus bandwidth {:.2f} GB/s", algbw, busbw),
+        .remark = explain_bus_bandwidth(busbw, run)};
+  }
+
+ private:
+  [[nodiscard]] std::string explain_bus_bandwidth(double gbyte_s, const JobRun& run) const {
+    const double nic_gbyte_s = run.host.nic_speed.bytes_per_second() * run.host.ports() / run.host.gpus / 1e9;
+    std::uint32_t local_peers = 0;
+    for (std::uint32_t rank = 1; rank < spec.group; ++rank) {
+      const GpuId peer = run.gpus[spec.groups().member_of_first(rank)];
+      if (run.fabric.gpus()[peer].domain == run.fabric.gpus()[run.gpus[0]].domain) ++local_peers;
+    }
+    if (gbyte_s <= nic_gbyte_s * 1.001 || local_peers == 0) return {};
+    return fmt::format(
+        "Bus bandwidth is above a GPU's NIC rate of {:.4g} GB/s because {} of a rank's {} peers are "
+        "local, and NVLink carries their traffic.",
+        nic_gbyte_s, format_count(local_peers), format_count(spec.group - 1));
+  }
+};
+
+}  // namespace
+
+JobKind collective_kind() {
+  return {"collective",
+          "A job of one collective: an exchange among a whole group of GPUs, such as an all-reduce.",
+          collective_schema(), read_collective};
+}
+
+std::shared_ptr<const Work> collective_work(CollectiveSpec spec) {
+  return std::make_shared<CollectiveWork>(std::move(spec));
 }
 
 }  // namespace closim::inline collectives

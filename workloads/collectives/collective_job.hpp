@@ -1,10 +1,8 @@
 // Collective jobs: one operation, run by all ranks together or in groups.
 #pragma once
 
-#include "base/section.hpp"
 #include "workloads/collectives/rank_groups.hpp"
-#include "workloads/program/job_context.hpp"
-#include "workloads/program/program.hpp"
+#include "workloads/program/work.hpp"
 
 namespace closim::inline collectives {
 
@@ -21,9 +19,7 @@ struct CollectiveSpec {
   [[nodiscard]] RankGroups groups() const { return {group, stride, block}; }
 };
 
-const Schema& collective_schema();
-// `offered` is the number of ranks if the job states none.
-CollectiveSpec read_collective(Section section, std::uint32_t offered, std::uint32_t gpus_per_domain);
-Workload build_workload(const CollectiveSpec& spec, const JobContext& context);
+JobKind collective_kind();
+std::shared_ptr<const Work> collective_work(CollectiveSpec spec);
 
 }  // namespace closim::inline collectives

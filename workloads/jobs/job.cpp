@@ -1,63 +1,19 @@
 #include "workloads/jobs/job.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <numeric>
 
 #include "base/format.hpp"
+#include "workloads/collectives/by_site.hpp"
+#include "workloads/collectives/collective_job.hpp"
 #include "workloads/collectives/pair_limit.hpp"
 #include "workloads/collectives/tuner.hpp"
-#include "workloads/jobs/host_budget.hpp"
-#include "workloads/jobs/site_budget.hpp"
-#include "workloads/jobs/straddling.hpp"
-#include "workloads/megatron/megatron_args.hpp"
+#include "workloads/jobs/gpu_budget.hpp"
+#include "workloads/traces/trace_job.hpp"
+#include "workloads/traffic/traffic.hpp"
+#include "workloads/training/training_work.hpp"
 
 namespace closim::inline jobs {
 namespace {
-
-const Names& kinds() {
-  static const Names names = {"training", "collective", "traffic", "one_sided", "trace"};
-  return names;
-}
-
-bool leaves_size_open(Section& job) {
-  const std::string_view kind = job.one_of(kinds());
-  Section work = job.section(kind);
-  return work.is_open(kind == "training" ? "dp" : "ranks") && !work.has("file") &&
-         (kind != "trace" || trace_takes_any_size(work));
-}
-
-TrainingSpec read_training_job(Section training, const GpuSpec& gpu, OfferedGpus offered,
-                               Warnings& warnings) {
-  const std::filesystem::path script = megatron::fill_from_megatron(training, warnings);
-  TrainingSpec spec = read_training(training, gpu, offered);
-  spec.script = script;
-  const Model& model = spec.model;
-  if (model.file_notes.empty()) return spec;
-  warnings.add("model-config",
-               fmt::format("In {}, {}. The model then has {}.", quote(model.file.filename().string()),
-                           fmt::join(model.file_notes, "; "),
-                           parameters_text(model.parameters(), model.active_parameters())),
-               training.where("model"));
-  return spec;
-}
-
-Work read_work(Section& job, const PlacementSpec& placement, const HostSpec& host,
-               std::span<const std::uint32_t> by_site, TraceCache& traces, Warnings& warnings) {
-  if (job.has("training")) {
-    const auto domain = placement.chooses_segments() ? std::optional(placement.domain) : std::nullopt;
-    return read_training_job(job.section("training"), host.gpu, {.by_site = by_site, .domain = domain},
-                             warnings);
-  }
-  const std::uint32_t offered = std::max(std::accumulate(by_site.begin(), by_site.end(), 0U), 1U);
-  if (job.has("collective"))
-    return read_collective(job.section("collective"), offered, host.gpus * host.per_domain);
-  if (job.has("one_sided")) return read_one_sided(job.section("one_sided"), offered);
-  if (job.has("trace"))
-    return read_trace(job.section("trace"), job.section("placement"), host, offered, traces, warnings);
-  return read_traffic(job.section("traffic"), offered, warnings);
-}
 
 bool compete(const PlacementSpec& a, const PlacementSpec& b) {
   return a.slice == b.slice && (!a.site || !b.site || a.site == b.site);
@@ -67,6 +23,85 @@ std::string_view way_to_more_gpus(const std::string& slice, const SiteHosts& sit
   return !slice.empty() ? "slice more GPUs"
          : site.listed  ? "give the fabric's file more GPU hosts"
                         : "raise fabric.gpus";
+}
+
+class JobReader {
+ public:
+  explicit JobReader(const JobSetting& setting)
+      : setting_(setting), whole_(setting.sites, setting.mig, setting.spare_hosts), together_(whole_) {}
+
+  void read_place(Section& section, std::size_t index, JobSpec& job) const {
+    job.kind = &*std::ranges::find(setting_.kinds, section.one_of(names_of(setting_.kinds)), &JobKind::name);
+    Section keys = section.section(job.kind->name);
+    const bool is_open = keys.is_open(job.kind->size_key) && job.kind->can_fill(keys);
+    job.placement =
+        read_placement(section.section("placement"), setting_.sites, setting_.mig, setting_.warnings);
+    job.fills_fabric = is_open && job.placement.hosts.empty();
+    section.derive(job, "name", fmt::format("job{}", index));
+    section.read(job);
+  }
+
+  // `unread` are the jobs whose work is still to be read, this one among them.
+  void read_work(Section& section, JobSpec& job, std::span<JobSpec* const> unread) {
+    PlacementSpec& placement = job.placement;
+    GpuBudget& of_its_start = by_start_.try_emplace(job.start, whole_).first->second;
+    const bool has_own_turn = take_turns_ || together_.is_spent_for(placement);
+    const auto sharers = static_cast<std::uint32_t>(std::ranges::count_if(unread, [&](const JobSpec* other) {
+      return compete(other->placement, placement) && (!has_own_turn || other->start == job.start);
+    }));
+    const std::vector<std::uint32_t> offered =
+        (has_own_turn ? of_its_start : together_).offer(placement, sharers);
+    job.work = job.kind->read(
+        {.keys = section.section(job.kind->name),
+         .placement = section.section("placement"),
+         .host = host_for(setting_.sites, placement),
+         .offered = std::max(std::accumulate(offered.begin(), offered.end(), 0U), 1U),
+         .offered_by_site = offered,
+         .domain = placement.chooses_segments() ? std::optional(placement.domain) : std::nullopt,
+         .traces = setting_.traces,
+         .warnings = setting_.warnings});
+    if (setting_.sites.size() > 1) placement.together = job.work->replica_ranks;
+    require_room(section, job, job.fills_fabric && !has_own_turn ? together_ : of_its_start);
+    take_turns_ = take_turns_ || job.ranks() > together_.free(placement.slice);
+    together_.take(placement, job.ranks());
+    of_its_start.take(placement, job.ranks());
+  }
+
+ private:
+  void require_room(const Section& section, const JobSpec& job, const GpuBudget& budget) const {
+    const std::string& slice = job.placement.slice;
+    const std::uint32_t all = whole_.free(slice);
+    const std::uint32_t free = budget.free(slice);
+    if (job.ranks() <= free) return;
+    section.fail(
+        job.kind->name,
+        fmt::format("job {} needs {}, but the fabric has {}{}; shrink the job or {}{}", quote(job.name),
+                    format_count(job.ranks(), slice.empty() ? "GPU" : slice + " slice"), format_count(all),
+                    free < all ? ", of which other jobs leave " + format_count(free) : "",
+                    way_to_more_gpus(slice, setting_.sites.front()),
+                    job.ranks() <= all && !job.fills_fabric
+                        ? ", or give it a 'start' of its own, so that it waits its turn"
+                        : ""));
+  }
+
+  const JobSetting& setting_;
+  const GpuBudget whole_;
+  GpuBudget together_;
+  std::map<Time, GpuBudget> by_start_;
+  bool take_turns_ = false;  // the jobs so far do not all fit at once
+};
+
+void warn_of_split_replicas(const JobSpec& job, const JobContext& context) {
+  const std::uint32_t together = job.placement.together;
+  for (std::uint32_t first = 0; together > 1 && first < context.gpus.size(); first += together) {
+    if (!spans_sites(context.fabric, context.gpus.subspan(first, together))) continue;
+    return context.warnings.add(
+        "replica-spans-sites",
+        fmt::format("The sites have no room for job {} in whole replicas of {}, so some of a replica's own "
+                    "traffic crosses between them. Lower dp, or resize the sites.",
+                    quote(job.name), format_count(together, "GPU")),
+        job.placement.where);
+  }
 }
 
 // A trace's groups may take turns, so only the largest counts.
@@ -88,26 +123,24 @@ void refuse_large_all_to_alls(const Workload& workload, const HostSpec& host, co
 
 }  // namespace
 
-std::uint32_t JobSpec::ranks() const {
-  return std::visit([](const auto& spec) { return spec.ranks; }, work);
+const std::vector<JobKind>& job_kinds() {
+  static const std::vector<JobKind> kinds = {training_kind(), collective_kind(), traffic_kind(),
+                                             one_sided_kind(), trace_kind()};
+  return kinds;
 }
 
-std::uint32_t JobSpec::steps() const {
-  const auto* const training = std::get_if<TrainingSpec>(&work);
-  return training != nullptr ? training->iterations : 1;
-}
-
-bool JobSpec::repeats() const {
-  const auto* const traffic = std::get_if<TrafficSpec>(&work);
-  return traffic != nullptr && traffic->repeat;
-}
-
-std::vector<std::filesystem::path> JobSpec::files() const {
-  if (const auto* const traffic = std::get_if<TrafficSpec>(&work)) return {traffic->file};
-  if (const auto* const training = std::get_if<TrainingSpec>(&work))
-    return {training->model.file, training->script};
-  if (const auto* const trace = std::get_if<TraceSpec>(&work)) return trace->trace->files;
-  return {};
+Schema job_schema(std::span<const JobKind> kinds) {
+  Schema schema{
+      .name = "job",
+      .keys = {{"name", &JobSpec::name, "", "A label for reports. The default is job0, job1 and so on."},
+               {"start", &JobSpec::start, "0",
+                "When the job starts. If jobs with an earlier start still hold the GPUs that it needs, it "
+                "waits for them."}}};
+  for (const JobKind& kind : kinds) schema.keys.push_back(section_key(kind.name, "", kind.help, kind.schema));
+  schema.keys.push_back(section_key("placement", "packed",
+                                    "Which GPUs the job gets: packed, random, fragmented or a mapping.",
+                                    placement_schema()));
+  return schema;
 }
 
 HostSpec JobSpec::host_as_seen(HostSpec host) const {
@@ -119,104 +152,44 @@ HostSpec JobSpec::host_as_seen(HostSpec host) const {
   return host;
 }
 
-std::string_view JobSpec::kind() const { return kinds()[work.index()]; }
-
-const Schema& job_schema() {
-  static const Schema schema{
-      .name = "job",
-      .keys = {
-          {"name", Type::text, "", "A label for reports. The default is job0, job1 and so on."},
-          {"start", Type::time, "0", "When the job starts."},
-          section_key("training", "",
-                      "A job that trains a language model (a transformer) for one or more steps.",
-                      training_schema()),
-          section_key(
-              "collective", "",
-              "A job of one collective: an exchange among a whole group of GPUs, such as an all-reduce.",
-              collective_schema()),
-          section_key("traffic", "", "A job of independent messages, from a pattern or a file.",
-                      traffic_schema()),
-          section_key(
-              "one_sided", "",
-              "A job of MPI remote reads (gets) or writes (puts) between neighboring ranks (processes).",
-              one_sided_schema()),
-          section_key("trace", "", "A job that replays a recorded run, from a Chakra, GOAL or AICB trace.",
-                      trace_schema()),
-          section_key("placement", "packed",
-                      "Which GPUs the job gets: packed, random, fragmented or a mapping.",
-                      placement_schema()),
-      }};
-  return schema;
+std::vector<std::uint32_t> JobSpec::group_segments() const {
+  if (!placement.slice.empty()) return {};
+  std::vector<std::uint32_t> segments = work->group_spans(placement.domain);
+  for (std::uint32_t& span : segments) span = placement.domain.segment_for(span);
+  std::erase(segments, 1U);
+  segments.erase(std::unique(segments.begin(), segments.end()), segments.end());
+  return segments;
 }
 
-std::vector<JobSpec> read_jobs(std::vector<Section> sections, std::span<const SiteHosts> sites,
-                               const MigPlan& mig, std::uint32_t spare_hosts, TraceCache& traces,
-                               Warnings& warnings) {
+std::vector<std::uint32_t> JobSpec::wanted_segments() const {
+  if (placement.chooses_segments()) return group_segments();
+  return placement.segment ? std::vector{*placement.segment} : std::vector<std::uint32_t>();
+}
+
+// Jobs that name their hosts are read first, and those that state no size last.
+std::vector<JobSpec> read_jobs(std::vector<Section> sections, const JobSetting& setting) {
+  JobReader reader(setting);
   std::vector<JobSpec> jobs(sections.size());
-  std::vector<std::size_t> order(sections.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const bool is_open = leaves_size_open(sections[i]);
-    jobs[i].placement = read_placement(sections[i].section("placement"), sites, mig, warnings);
-    jobs[i].fills_fabric = is_open && jobs[i].placement.hosts.empty();
+  std::vector<JobSpec*> order;
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    reader.read_place(sections[index], index, jobs[index]);
+    order.push_back(&jobs[index]);
   }
-  const auto first_unnamed = std::stable_partition(
-      order.begin(), order.end(), [&](std::size_t i) { return !jobs[i].placement.hosts.empty(); });
-  const auto first_open =
-      std::stable_partition(first_unnamed, order.end(), [&](std::size_t i) { return !jobs[i].fills_fabric; });
-  std::map<std::string, std::uint32_t> all = mig.totals();
-  all[""] = count_gpus(sites) - mig.sliced_gpus();
-  std::map<std::string, std::uint32_t> free = all;
-  std::uint32_t free_hosts = 0;
-  for (const SiteHosts& site : sites) free_hosts += site.count;
-  free_hosts -= std::min(free_hosts, spare_hosts);
-  const std::uint32_t spare_gpus = std::min(spare_hosts * sites.back().host.gpus, all[""]);
-  HostBudget by_host(sites, all[""] - spare_gpus);
-  SiteBudget by_site(sites);
-  const auto read_job = [&](std::vector<std::size_t>::iterator next) {
-    Section& section = sections[*next];
-    JobSpec& job = jobs[*next];
-    const std::string& slice = job.placement.slice;
-    const std::uint32_t gpus = all[slice];
-    std::uint32_t& free_gpus = free[slice];
-    section.fill("name", fmt::format("job{}", *next));
-    job.name = section.text("name");
-    job.start = section.time("start");
-    const auto sharers = static_cast<std::uint32_t>(
-        next < first_open ? 1 : std::count_if(next, order.end(), [&](std::size_t i) {
-          return compete(jobs[i].placement, job.placement);
-        }));
-    const std::uint32_t offered = std::min(
-        {by_site.free_for(job.placement, free_gpus - std::min(free_gpus, slice.empty() ? spare_gpus : 0)) /
-             sharers,
-         free_hosts * job.placement.gpus_per_host, by_host.offer(job.placement, sharers)});
-    const HostSpec host = by_site.host_for(job.placement);
-    job.work = read_work(section, job.placement, host, by_site.offer(job.placement, std::max(offered, 1U)),
-                         traces, warnings);
-    if (sites.size() > 1) job.placement.together = replica_ranks(job);
-    if (job.ranks() > free_gpus) {
-      const std::string others =
-          free_gpus < gpus ? fmt::format(", of which other jobs leave {}", format_count(free_gpus)) : "";
-      section.fail(
-          section.one_of(kinds()),
-          fmt::format("job {} needs {}, but the fabric has {}{}; shrink the job or {}", quote(job.name),
-                      format_count(job.ranks(), slice.empty() ? "GPU" : slice + " slice"), format_count(gpus),
-                      others, way_to_more_gpus(slice, sites.front())));
-    }
-    free_gpus -= job.ranks();
-    by_site.take(job.placement, job.ranks());
-    by_host.take(job.placement, job.ranks());
-    if (slice.empty() && job.placement.gpus_per_host == host.gpus)
-      free_hosts -= std::min(free_hosts, job.ranks() / host.gpus);
-  };
+  std::ranges::stable_sort(order, {}, [](const JobSpec* job) {
+    return std::pair(job->placement.hosts.empty(), job->fills_fabric);
+  });
   Problems problems;
-  for (auto next = order.begin(); next != order.end(); ++next) problems.attempt([&] { read_job(next); });
+  for (std::span<JobSpec* const> unread = order; !unread.empty(); unread = unread.subspan(1)) {
+    JobSpec& job = *unread.front();
+    Section& section = sections[static_cast<std::size_t>(&job - jobs.data())];
+    problems.attempt([&] { reader.read_work(section, job, job.fills_fabric ? unread : unread.first(1)); });
+  }
   problems.raise();
   return jobs;
 }
 
 Workload build_workload(const JobSpec& job, const JobContext& context) {
-  Workload workload = std::visit([&](const auto& spec) { return build_workload(spec, context); }, job.work);
+  Workload workload = job.work->build(context);
   refuse_large_all_to_alls(workload, context.host, job.placement.where);
 
   warn_of_split_replicas(job, context);

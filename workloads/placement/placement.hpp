@@ -1,4 +1,4 @@
-// Gives each job's ranks their GPUs.
+// A job's `placement`: which GPUs it may have.
 #pragma once
 
 #include <algorithm>
@@ -41,36 +41,5 @@ struct PlacementSpec {
 const Schema& placement_schema();
 PlacementSpec read_placement(Section placement, std::span<const SiteHosts> sites, const MigPlan& mig,
                              Warnings& warnings);
-
-// Whether each `segment` consecutive GPUs share an NVLink domain.
-bool keeps_segments(const Fabric& fabric, std::span<const GpuId> gpus, std::uint32_t segment);
-
-// Hands out GPUs job by job.
-class Placer {
- public:
-  Placer(const Fabric& fabric, const GpuPools& pools);
-
-  // The GPU of each rank, in the first of the `segments` that there is room for. Throws an InputError if too
-  // few are free.
-  std::vector<GpuId> place(std::uint32_t ranks, const PlacementSpec& spec, std::uint64_t seed,
-                           std::span<const std::uint32_t> segments = {});
-
- private:
-  struct FreeGpus {
-    std::vector<std::span<const GpuId>> by_host;
-    std::map<std::uint32_t, std::uint32_t> first_host_with;  // at least so many; no earlier host has them
-  };
-
-  std::vector<std::uint32_t> choose_hosts(FreeGpus& free, std::uint32_t ranks, const PlacementSpec& spec,
-                                          std::uint64_t seed, bool wants_all) const;
-  // In the order that the job would take them. Without `wants_all`, it may stop once there are enough.
-  std::vector<GpuId> list_free(std::uint32_t ranks, const PlacementSpec& spec, std::uint64_t seed,
-                               bool wants_all);
-  [[nodiscard]] bool prefers_whole_domains(const PlacementSpec& spec) const;
-
-  const Fabric& fabric_;
-  std::map<std::string, FreeGpus> free_;  // by profile
-  bool left_gaps_ = false;                // segments have passed GPUs over
-};
 
 }  // namespace closim::inline placement

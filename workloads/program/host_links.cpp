@@ -21,8 +21,8 @@ float HostLinks::sending_alone(std::size_t index) const {
 }
 
 bool HostLinks::add(const Edge& edge, const Transfer& transfer) {
-  const Gpu& from = fabric_.gpus()[edge.source];
-  const Gpu& to = fabric_.gpus()[edge.destination];
+  const Gpu& from = fabric_.terminal(edge.source);
+  const Gpu& to = fabric_.terminal(edge.destination);
   const double bytes = library_.expanded(edge.bytes).real();
   const auto load_nvlink = [&](LinkId link, double share) {
     load(link, share * (bytes * library_.nvlink_load /

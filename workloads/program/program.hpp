@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +16,8 @@
 #include "workloads/program/transfer.hpp"
 
 namespace closim::inline program {
+
+class Driver;
 
 using OpId = Id<struct OpTag>;
 using TpGroupId = Id<struct TpGroupTag>;
@@ -72,6 +76,7 @@ class Program {
   [[nodiscard]] const Op& op(OpId id) const { return entries_[id].op; }
   Op& op(OpId id) { return entries_[id].op; }
   [[nodiscard]] std::uint32_t dependency_count(OpId id) const { return entries_[id].dependencies; }
+  [[nodiscard]] bool is_last(OpId id) const { return !entries_[id].first_arc.valid(); }
   [[nodiscard]] std::span<const OpId> roots() const { return roots_; }
 
   template <class Visit>
@@ -157,6 +162,9 @@ struct Workload {
   // Background load has one. Each operation then starts again when it has ended: at once if the period is 0,
   // and otherwise a whole number of periods after its first start.
   std::optional<Time> repeat_period;
+  // If it has a driver, it stands for all that this submits: links count only its purposes, and switches
+  // reduce only if one of its collectives has them do so.
+  std::function<std::unique_ptr<Driver>()> make_driver;
   std::vector<std::string> names = {""};  // of operations, for messages and timelines
 };
 

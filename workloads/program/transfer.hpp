@@ -21,8 +21,8 @@ enum class Exit : std::uint8_t {
 // Within a transfer, a GPU holds data at numbered stages. An edge passes a slice on once every edge that
 // enters its source at the stage it leaves has delivered that slice.
 struct Edge {
-  GpuId source;
-  GpuId destination;
+  TerminalId source;
+  TerminalId destination;
   Bytes bytes;
   std::uint16_t channel = 0;  // edges between two GPUs share their queue pairs only if this is the same
   Exit exit = Exit::own_nic;
@@ -156,7 +156,7 @@ class TransferList {
       edges[i].channels = channels;
     if (transfer.edge_count > 0) transfers_.push_back(transfer);
   }
-  void add_message(GpuId source, GpuId destination, Bytes bytes, std::uint8_t channels = 1) {
+  void add_message(TerminalId source, TerminalId destination, Bytes bytes, std::uint8_t channels = 1) {
     transfers_.push_back({size32(edges)});
     edges.push_back({.source = source, .destination = destination, .bytes = bytes, .channels = channels});
   }

@@ -1,14 +1,22 @@
-#include "workloads/traffic/one_sided.hpp"
-
+// MPI one-sided jobs: each rank gets a block from, or puts one to, each of its next k ranks.
 #include <fmt/core.h>
 
 #include "base/format.hpp"
 #include "workloads/collectives/algorithms.hpp"
+#include "workloads/traffic/traffic.hpp"
 
 namespace closim::inline traffic {
 namespace {
 
 constexpr std::uint64_t most_blocks = 20'000'000;
+
+struct OneSidedSpec {
+  std::uint32_t ranks = 0;
+  std::uint32_t neighbors = 1;
+  Bytes size;
+  bool put = false;
+  std::optional<std::uint8_t> broadcast = {};  // the algorithm, if blocks are broadcast instead
+};
 
 Names method_choices() {
   Names names = algorithms_for(CollectiveOp::broadcast);
@@ -19,7 +27,7 @@ Names method_choices() {
 void add_accesses(const OneSidedSpec& spec, Workload& workload) {
   for (std::uint32_t rank = 0; rank < spec.ranks; ++rank) {
     for (std::uint32_t distance = 1; distance <= spec.neighbors; ++distance) {
-      workload.programs[rank].add({.kind = spec.get ? OpKind::get : OpKind::put,
+      workload.programs[rank].add({.kind = spec.put ? OpKind::put : OpKind::get,
                                    .purpose = Purpose::traffic,
                                    .peer = peer_offset(rank, (rank + distance) % spec.ranks),
                                    .size = spec.size});
@@ -31,7 +39,7 @@ void add_broadcasts(const OneSidedSpec& spec, Workload& workload) {
   for (std::uint32_t owner = 0; owner < spec.ranks; ++owner) {
     std::vector<TpGroupId> members;
     for (std::uint32_t distance = 0; distance <= spec.neighbors; ++distance)
-      members.emplace_back((owner + (spec.get ? spec.ranks - distance : distance)) % spec.ranks);
+      members.emplace_back((owner + (spec.put ? distance : spec.ranks - distance)) % spec.ranks);
     const std::uint32_t grouping = workload.add_group(members);
     for (const TpGroupId member : members) {
       workload.programs[member.value].add(
@@ -43,8 +51,6 @@ void add_broadcasts(const OneSidedSpec& spec, Workload& workload) {
     }
   }
 }
-
-}  // namespace
 
 const Schema& one_sided_schema() {
   static const Schema schema{
@@ -70,10 +76,32 @@ const Schema& one_sided_schema() {
   return schema;
 }
 
-OneSidedSpec read_one_sided(Section section, std::uint32_t offered) {
-  section.fill("ranks", std::to_string(std::max(offered, 2U)));
-  OneSidedSpec spec{section.count("ranks"), section.count("neighbors"), section.size("size"),
-                    section.choice("op") == 0};
+class OneSidedWork final : public WorkOf<OneSidedSpec> {
+ public:
+  using WorkOf::WorkOf;
+
+  [[nodiscard]] Workload build(const JobContext& context) const override {
+    Workload workload(context.setting());
+    workload.give_each_rank_a_program(ranks);
+    if (spec.broadcast) {
+      add_broadcasts(spec, workload);
+    } else {
+      add_accesses(spec, workload);
+    }
+    return workload;
+  }
+
+  [[nodiscard]] Footprint footprint(std::uint32_t /*gpus_per_domain*/,
+                                    std::uint32_t queue_pairs) const override {
+    return {.flows = 1.0 * ranks * queue_pairs * spec.neighbors, .operations = 1.0 * ranks * spec.neighbors};
+  }
+};
+
+std::shared_ptr<const Work> read_one_sided(WorkRequest request) {
+  Section& section = request.keys;
+  OneSidedSpec spec;
+  section.derive(spec, "ranks", std::max(request.offered, 2U));
+  section.read(spec);
   if (section.choice("method") > 0) spec.broadcast = algorithm_named(section.text("method"));
   if (spec.neighbors >= spec.ranks) {
     section.fail("neighbors", fmt::format("a rank has only {}; ask for that many or fewer",
@@ -83,14 +111,15 @@ OneSidedSpec read_one_sided(Section section, std::uint32_t offered) {
     section.fail("neighbors",
                  fmt::format("that makes over {} flows at once; ask for fewer", format_count(most_blocks)));
   }
-  return spec;
+  return std::make_shared<OneSidedWork>(spec);
 }
 
-Workload build_workload(const OneSidedSpec& spec, const JobContext& context) {
-  Workload workload(context.setting());
-  workload.give_each_rank_a_program(spec.ranks);
-  spec.broadcast ? add_broadcasts(spec, workload) : add_accesses(spec, workload);
-  return workload;
+}  // namespace
+
+JobKind one_sided_kind() {
+  return {"one_sided",
+          "A job of MPI remote reads (gets) or writes (puts) between neighboring ranks (processes).",
+          one_sided_schema(), read_one_sided};
 }
 
 }  // namespace closim::inline traffic

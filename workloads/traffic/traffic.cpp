@@ -8,8 +8,6 @@
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "base/input_file.hpp"
-#include "workloads/traffic/traffic_cm.hpp"
-#include "workloads/traffic/traffic_csv.hpp"
 
 namespace closim::inline traffic {
 namespace {
@@ -146,8 +144,6 @@ Workload one_program_per_rank(const std::vector<Message>& messages, const std::v
   return workload;
 }
 
-}  // namespace
-
 const Schema& traffic_schema() {
   static const Schema schema{
       .name = "traffic",
@@ -185,27 +181,51 @@ const Schema& traffic_schema() {
   return schema;
 }
 
-TrafficSpec read_traffic(Section traffic, std::uint32_t offered, Warnings& warnings) {
+class TrafficWork final : public WorkOf<TrafficSpec> {
+ public:
+  explicit TrafficWork(TrafficSpec given) : WorkOf(std::move(given)) {
+    files = {spec.file};
+    repeats = spec.repeat;
+  }
+
+  [[nodiscard]] Workload build(const JobContext& context) const override {
+    const std::vector<Message> generated = spec.pattern ? generate(spec, context) : std::vector<Message>();
+    const std::vector<Message>& messages = spec.pattern ? generated : spec.listed;
+    Workload workload = one_program_per_rank(messages, spec.triggers, spec.ranks);
+    if (spec.repeat && !messages.empty())
+      workload.repeat_period = std::ranges::max(messages, {}, &Message::start).start;
+    return workload;
+  }
+
+  [[nodiscard]] Footprint footprint(std::uint32_t /*gpus_per_domain*/,
+                                    std::uint32_t queue_pairs) const override {
+    const auto first_messages = static_cast<double>(std::ranges::count(spec.listed, Time{}, &Message::start));
+    return {
+        .flows = spec.pattern ? 1.0 * ranks * queue_pairs : first_messages,
+        .operations = std::max<double>(size32(spec.listed), 1.0 * ranks * std::max(spec.flows_per_rank, 1U))};
+  }
+};
+
+std::shared_ptr<const Work> read_traffic(WorkRequest request) {
+  Section& traffic = request.keys;
   TrafficSpec spec;
   if (traffic.one_of({"pattern", "file"}) == "file") {
-    read_file(traffic, offered, spec, warnings);
+    read_file(traffic, request.offered, spec, request.warnings);
   } else {
-    read_pattern(traffic, offered, spec);
+    read_pattern(traffic, request.offered, spec);
   }
   spec.repeat = traffic.flag("repeat");
   if (spec.repeat && !spec.triggers.empty())
     traffic.fail("repeat",
                  "messages that wait for triggers cannot repeat; remove 'repeat', or the file's triggers");
-  return spec;
+  return std::make_shared<TrafficWork>(std::move(spec));
 }
 
-Workload build_workload(const TrafficSpec& spec, const JobContext& context) {
-  const std::vector<Message> generated = spec.pattern ? generate(spec, context) : std::vector<Message>();
-  const std::vector<Message>& messages = spec.pattern ? generated : spec.listed;
-  Workload workload = one_program_per_rank(messages, spec.triggers, spec.ranks);
-  if (spec.repeat && !messages.empty())
-    workload.repeat_period = std::ranges::max(messages, {}, &Message::start).start;
-  return workload;
+}  // namespace
+
+JobKind traffic_kind() {
+  return {"traffic", "A job of independent messages, from a pattern or a file.", traffic_schema(),
+          read_traffic};
 }
 
 }  // namespace closim::inline traffic

@@ -5,9 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/section.hpp"
-#include "workloads/program/job_context.hpp"
-#include "workloads/program/program.hpp"
+#include "workloads/program/work.hpp"
 
 namespace closim::inline traffic {
 
@@ -44,9 +42,16 @@ struct TrafficSpec {
   bool repeat = false;
 };
 
-const Schema& traffic_schema();
-// `offered` is the number of ranks if the job states none.
-TrafficSpec read_traffic(Section traffic, std::uint32_t offered, Warnings& warnings);
-Workload build_workload(const TrafficSpec& spec, const JobContext& context);
+JobKind traffic_kind();
+JobKind one_sided_kind();
+
+bool is_connection_matrix(std::string_view text);
+// Fills the messages and triggers of `spec`, whose file it is.
+void read_connection_matrix(std::string_view text, std::uint32_t most_ranks, Time start_unit,
+                            TrafficSpec& spec);
+
+// Ranks must lie below `ranks`.
+std::vector<Message> read_traffic_csv(std::string_view text, const std::filesystem::path& path,
+                                      std::uint32_t ranks, Warnings& warnings);
 
 }  // namespace closim::inline traffic

@@ -1,5 +1,4 @@
-#include "workloads/traffic/traffic_cm.hpp"
-
+// htsim's connection matrices (.cm): flows, and the triggers that start one when others have ended.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "base/format.hpp"
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
+#include "workloads/traffic/traffic.hpp"
 
 namespace closim::inline traffic {
 namespace {

@@ -1,5 +1,4 @@
-#include "workloads/traffic/traffic_csv.hpp"
-
+// Reads a traffic matrix from CSV: src, dst, bytes and optionally start_s.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include "base/csv.hpp"
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
+#include "workloads/traffic/traffic.hpp"
 
 namespace closim::inline traffic {
 namespace {

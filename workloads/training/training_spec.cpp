@@ -281,10 +281,6 @@ std::array<std::uint32_t, 2> TrainingSpec::group_spans() const {
   return {consecutive ? std::lcm(expert_tp * ep, tp) : stage, tensor};
 }
 
-TrainingSpec read_training(Section training, const GpuSpec& gpu, OfferedGpus offered) {
-  return read_training(training, read_model(training.section("model")), gpu, offered);
-}
-
 TrainingSpec read_training(Section training, Model model, const GpuSpec& gpu, OfferedGpus offered) {
   TrainingSpec spec{.model = std::move(model)};
   // A replica's ranks are then consecutive, and so can stay in one site.

@@ -131,8 +131,6 @@ struct OfferedGpus {
   std::optional<NvlinkDomain> domain = {};  // given if the job is to take only whole segments of them
 };
 
-TrainingSpec read_training(Section training, const GpuSpec& gpu, OfferedGpus offered);
-// The same, with the model already read.
 TrainingSpec read_training(Section training, Model model, const GpuSpec& gpu, OfferedGpus offered);
 
 }  // namespace closim::inline training

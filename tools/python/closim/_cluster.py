@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._calls import Progress
-from ._commands import simulate
+from ._commands import ask
 from ._inputs import Scenario, Settings, as_assignments, open_source
-from ._result import Result
+from ._result import Result, result_of
 
 if TYPE_CHECKING:
     import networkx
@@ -44,14 +44,14 @@ class Cluster:
         self._built: _core.Built | None = None
         self._build()
 
-    def _ask(self, command: _core.Command, *settings: Settings) -> Result:
+    def _ask(self, command: str, *settings: Settings) -> Result:
         source = self._source
         for each in settings:
             source = source.with_settings(as_assignments(each))
-        return simulate(command, source, self._built, *self._options)
+        return result_of(ask(command, [source], self._options, earlier=self._built))
 
     def _build(self) -> None:
-        self._sized = self._ask(_core.Command.size)
+        self._sized = self._ask("size")
         self._built = self._sized._require_cluster()
         # The working folder may change.
         self._source = self._source.with_paths_of(self._built)
@@ -68,11 +68,11 @@ class Cluster:
         >>> closim.Cluster("tiny").run(set={"jobs.0.name": "again"})["jobs"][0]["name"]
         'again'
         """
-        return self._ask(_core.Command.run, None if jobs is None else {"jobs": jobs}, set)
+        return self._ask("run", None if jobs is None else {"jobs": jobs}, set)
 
     def goodput(self, jobs: Iterable[Mapping[str, Any]] | None = None, set: Settings = None) -> Result:
         """Run these jobs, or else the scenario's own, through months of failures."""
-        return self._ask(_core.Command.goodput, None if jobs is None else {"jobs": jobs}, set)
+        return self._ask("goodput", None if jobs is None else {"jobs": jobs}, set)
 
     def fail(self, link: int | tuple[str, str] | None = None, **keys: Any) -> Cluster:
         """Give a cluster on the same fabric, with one more fault.

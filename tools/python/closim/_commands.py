@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import io
+import json
 import os
-import tempfile
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -18,16 +19,12 @@ if TYPE_CHECKING:
     import pandas
 
 
-def simulate(
-    command: _core.Command,
-    source: _core.Source,
-    built: _core.Built | None,
-    threads: int | None,
-    force: bool,
-    progress: Progress,
-) -> Result:
-    """Do what run, size or goodput does, on the cluster `built` if there is one and it fits."""
-    return result_of(perform(partial(_core.simulate, command, source, built), threads, force, progress))
+Folder = str | os.PathLike[str] | None
+Options = tuple[int | None, bool, Progress]  # threads, force and progress
+
+
+def ask(command: str, sources: list[_core.Source], options: Options, **extras: Any) -> _core.Reply:
+    return perform(partial(_core.ask, command, sources, _core.Extras(**extras)), *options)
 
 
 def run(
@@ -44,7 +41,7 @@ def run(
     >>> closim.run({"fabric": {"gpus": 64}, "jobs": [job]})["jobs"][0]["ranks"]
     64
     """
-    return simulate(_core.Command.run, open_source(scenario, set), None, threads, force, progress)
+    return result_of(ask("run", [open_source(scenario, set)], (threads, force, progress)))
 
 
 def size(
@@ -60,7 +57,7 @@ def size(
     >>> closim.size({"fabric": {"gpus": 1024, "switch": "qm9700"}})["fabric"]["switches"]
     48
     """
-    return simulate(_core.Command.size, open_source(scenario, set), None, threads, force, progress)
+    return result_of(ask("size", [open_source(scenario, set)], (threads, force, progress)))
 
 
 def goodput(
@@ -76,15 +73,14 @@ def goodput(
     >>> closim.goodput("tiny", {"operations.duration": "1d"})["goodput"]["duration_s"]
     86400.0
     """
-    return simulate(_core.Command.goodput, open_source(scenario, set), None, threads, force, progress)
+    return result_of(ask("goodput", [open_source(scenario, set)], (threads, force, progress)))
 
 
-def _with_keys(source: _core.Source, section: str, keys: Mapping[str, Any]) -> _core.Source:
-    return source.with_settings(as_assignments({f"{section}.{key}": keys[key] for key in keys}))
-
-
-def _chosen_or_warn(reply: _core.Reply, what: str) -> Result:
-    result = result_of(reply)
+def _search(
+    what: str, source: _core.Source, keys: Mapping[str, Any], options: Options, out: Folder
+) -> Result:
+    source = source.with_settings(as_assignments({f"{what}.{key}": keys[key] for key in keys}))
+    result = result_of(ask(what, [source], options, out=out))
     if not result.get("chosen"):
         warn([f"No {what} was chosen. Print the result to see why."])
     return result
@@ -94,6 +90,7 @@ def layout(
     scenario: Scenario,
     set: Settings = None,
     *,
+    out: Folder = None,
     threads: int | None = None,
     force: bool = False,
     progress: Progress = True,
@@ -102,19 +99,20 @@ def layout(
     """Search for the fastest parallel layout of the first training job.
 
     `keys` are those of a scenario's `layout`, such as free="all" or tp=[4, 8].
+    `out` is a folder that keeps each simulation, so that a stopped search can resume.
 
     >>> scenario = {"fabric": {"gpus": 16}, "jobs": [{"training": {"model": "llama3-8b"}}]}
     >>> best = closim.layout(scenario, tp=[2, 4], simulations=2)["layouts"][0]
     >>> result = closim.run(scenario, best["set"])
     """
-    source = _with_keys(open_source(scenario, set), "layout", keys)
-    return _chosen_or_warn(perform(partial(_core.layout, source), threads, force, progress), "layout")
+    return _search("layout", open_source(scenario, set), keys, (threads, force, progress), out)
 
 
 def design(
     scenario: Scenario,
     set: Settings = None,
     *,
+    out: Folder = None,
     threads: int | None = None,
     force: bool = False,
     progress: Progress = True,
@@ -123,18 +121,19 @@ def design(
     """Search for the fabrics with the best trade of cost against time.
 
     `keys` are those of a scenario's `design`, such as switch=["sn5600", "qm9700"].
+    `out` is a folder that keeps each simulation, so that a stopped search can resume.
 
     >>> scenario = {"fabric": {"gpus": 64}, "jobs": [{"training": {"model": "llama3-8b"}}]}
     >>> chosen = closim.design(scenario, max_slowdown=1.05)["chosen"]
     >>> result = closim.run(chosen["scenario"])
     """
-    source = _with_keys(open_source(scenario, set), "design", keys)
-    return _chosen_or_warn(perform(partial(_core.design, source), threads, force, progress), "design")
+    return _search("design", open_source(scenario, set), keys, (threads, force, progress), out)
 
 
 def compare(
     *scenarios: Scenario | list[Scenario],
     set: Settings = None,
+    out: Folder = None,
     threads: int | None = None,
     force: bool = False,
     progress: Progress = True,
@@ -142,15 +141,17 @@ def compare(
     """Set scenarios or results side by side, with the first as the baseline.
 
     Give them one by one, or as a list. A result is not run again unless `set` changes more
-    than prices.
+    than prices. `out` is a folder that keeps each run, so that a stopped comparison can resume.
 
     >>> thin = closim.run("tiny", {"fabric.levels.0.up": 1})
     >>> len(closim.compare("tiny", thin)["results"])
     2
     """
     given = [each for item in scenarios for each in (item if isinstance(item, (list, tuple)) else [item])]
-    work = partial(_core.compare, [open_source(each) for each in given], as_assignments(set))
-    return result_of(perform(work, threads, force, progress))
+    sources = [open_source(each) for each in given]
+    return result_of(
+        ask("compare", sources, (threads, force, progress), settings=as_assignments(set), out=out)
+    )
 
 
 def sweep(
@@ -159,7 +160,7 @@ def sweep(
     set: Settings = None,
     *,
     seeds: int | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: Folder = None,
     threads: int | None = None,
     force: bool = False,
     progress: Progress = True,
@@ -177,16 +178,13 @@ def sweep(
     if seeds is not None and not 0 < seeds < 2**32:
         raise InputError(f"seeds: there cannot be {seeds}; give 1 or more")
     axes = [(key, as_json(values, key)) for key, values in (vary or {}).items()]
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = scratch if out is None else out
-        work = partial(_core.sweep, open_source(scenario, set), axes, seeds, folder)
-        errors = perform(work, threads, force, progress)
-        rows = pd.read_csv(
-            os.path.join(folder, "results.csv"),
-            float_precision="round_trip",
-            keep_default_na=False,
-            na_values=["", "null"],
-        )
+    reply = ask(
+        "sweep", [open_source(scenario, set)], (threads, force, progress), axes=axes, seeds=seeds, out=out
+    )
+    rows = pd.read_csv(
+        io.StringIO(reply.csv), float_precision="round_trip", keep_default_na=False, na_values=["", "null"]
+    )
+    errors = [point["reason"] for point in json.loads(reply.json)["points"] if point["reason"]]
     if errors:
         warn([f"{len(errors)} of {len(rows)} points failed, the first with: {errors[0]}"])
     return rows

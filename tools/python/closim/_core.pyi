@@ -1,7 +1,7 @@
 """The types of the C++ extension, which module.cpp defines."""
 
 from os import PathLike
-from typing import Any, ClassVar
+from typing import Any
 
 class Source:
     def with_settings(self, settings: list[str], /) -> Source: ...
@@ -31,25 +31,21 @@ class Reply:
     json: str
     text: str
     warnings: list[str]
+    csv: str
     built: Built | None
 
-class Command:
-    size: ClassVar[Command]
-    run: ClassVar[Command]
-    goodput: ClassVar[Command]
+class Extras:
+    def __init__(
+        self,
+        *,
+        earlier: Built | None = ...,
+        out: str | PathLike[str] | None = ...,
+        settings: list[str] = ...,
+        axes: list[tuple[str, str]] = ...,
+        seeds: int | None = ...,
+    ) -> None: ...
 
 def version() -> str: ...
 def open_scenario(name: str | PathLike[str], /) -> Source: ...
 def open_json(json: str, /) -> Source: ...
-def simulate(command: Command, source: Source, earlier: Built | None, call: Call, /) -> Reply: ...
-def design(source: Source, call: Call, /) -> Reply: ...
-def layout(source: Source, call: Call, /) -> Reply: ...
-def compare(sources: list[Source], settings: list[str], call: Call, /) -> Reply: ...
-def sweep(
-    source: Source,
-    axes: list[tuple[str, str]],
-    seeds: int | None,
-    out: str | PathLike[str],
-    call: Call,
-    /,
-) -> list[str]: ...
+def ask(command: str, sources: list[Source], extras: Extras, call: Call, /) -> Reply: ...
