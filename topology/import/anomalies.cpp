@@ -79,9 +79,9 @@ void report_cables(const Inventory& inventory, const Fabric& fabric, Warnings& w
                  fmt::format("No route uses the {} from a switch to itself: {}.",
                              format_count(loops.size(), "loopback cable"), first_few(loops)));
   }
-  if (inventory.stray_cables > 0) {
+  if (inventory.back_to_back_cables > 0) {
     warnings.add("adapter-to-adapter", fmt::format("Left out: {} between two adapters.",
-                                                   format_count(inventory.stray_cables, "cable")));
+                                                   format_count(inventory.back_to_back_cables, "cable")));
   }
   const auto unrated =
       std::ranges::count_if(inventory.dump.cables, [](const Dump::Cable& cable) { return !cable.speed; });

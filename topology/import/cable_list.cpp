@@ -6,7 +6,7 @@
 #include "base/csv.hpp"
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
-#include "topology/import/graph_readers.hpp"
+#include "topology/import/graph.hpp"
 
 namespace closim::inline imports {
 namespace {

@@ -1,7 +1,9 @@
-#include "topology/import/chassis.hpp"
-
+// An XDR switch such as the Q3400 holds four chips, each of one plane, and a dump lists every chip as a
+// switch. A cable carries a lane of each plane, and the adapter spreads its packets over all four.
 #include <algorithm>
 #include <tuple>
+
+#include "topology/import/dump.hpp"
 
 namespace closim::inline imports {
 namespace {
@@ -16,20 +18,18 @@ std::string_view chassis_name(const Dump::Node& node) {
 }
 
 // Each chassis' chips, from U1 on. Chassis that share a name are told apart by the order of their GUIDs.
-std::vector<std::vector<DumpNodeId>> find_chassis(const Dump& dump) {
+auto find_chassis(const Dump& dump) {
   std::vector<DumpNodeId> chips = dump.nodes.ids().list();
   std::erase_if(chips, [&](DumpNodeId id) { return chassis_name(dump.nodes[id]).empty(); });
   std::ranges::sort(chips, {},
                     [&](DumpNodeId id) { return std::tie(dump.nodes[id].description, dump.nodes[id].guid); });
-  std::map<std::string_view, std::uint32_t> namesakes;
-  std::map<std::pair<std::string_view, std::uint32_t>, std::vector<DumpNodeId>> by_name;
+  std::map<std::string_view, std::uint32_t> chips_named;
+  std::map<std::pair<std::string, std::uint32_t>, std::vector<DumpNodeId>> chassis;
   for (const DumpNodeId id : chips) {
-    const Dump::Node& chip = dump.nodes[id];
-    by_name[{chassis_name(chip), namesakes[chip.description]++}].push_back(id);
+    std::uint32_t& earlier = chips_named[dump.nodes[id].description];
+    chassis[{std::string(chassis_name(dump.nodes[id])), earlier}].push_back(id);
+    ++earlier;
   }
-  std::vector<std::vector<DumpNodeId>> chassis;
-  chassis.reserve(by_name.size());
-  for (auto& [name, own] : by_name) chassis.push_back(std::move(own));
   return chassis;
 }
 
@@ -65,9 +65,9 @@ std::vector<Dump::Cable> merge_lanes(const Dump& dump, const IdVector<DumpNodeId
 std::uint32_t merge_chassis(Dump& dump) {
   IdVector<DumpNodeId, DumpNodeId> chassis_of(dump.nodes.size());
   std::uint32_t most_chips = 0;
-  for (const std::vector<DumpNodeId>& chips : find_chassis(dump)) {
+  for (const auto& [name, chips] : find_chassis(dump)) {
     Dump::Node& whole = dump.nodes[chips.front()];
-    whole.description.resize(chassis_name(whole).size());
+    whole.description = name.first;
     for (const DumpNodeId chip : chips) {
       chassis_of[chip] = chips.front();
       whole.ports = std::max(whole.ports, dump.nodes[chip].ports);

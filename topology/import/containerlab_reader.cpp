@@ -9,7 +9,7 @@
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "base/text.hpp"
-#include "topology/import/graph_readers.hpp"
+#include "topology/import/graph.hpp"
 
 namespace closim::inline imports {
 namespace {

@@ -4,14 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 #include <mutex>
 #include <set>
 
 #include "base/format.hpp"
 #include "base/line_scanner.hpp"
 #include "base/text.hpp"
-#include "topology/import/graph_readers.hpp"
+#include "topology/import/graph.hpp"
 
 namespace closim::inline imports {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/assert.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 
@@ -42,6 +43,7 @@ std::pair<Dump::Node&, bool> DumpBuilder::node(const std::string& key) {
 }
 
 void DumpBuilder::list_cable(const End& near, const Listing& listing) {
+  CLOSIM_ASSERT(node_of_.contains(near.key));
   const int line = listing.line;
   if (near == listing.far) fail(line, describe(near) + " leads to itself");
   const auto [entry, is_new] = listings_.try_emplace(near, listing);
@@ -61,36 +63,30 @@ void DumpBuilder::join(const std::array<CableEnd, 2>& ends, std::optional<BitRat
     own.ports = std::max(own.ports, end.port);
     if (own.is_switch) own.lid = end.lid;
     if (const auto listed = listings_.find(near); listed == listings_.end() || listed->second.far != far)
-      list_cable(near, {far, end.guid, end.lid, speed, line});
+      list_cable(near, {.far = far, .guid = end.guid, .lid = end.lid, .speed = speed, .line = line});
   }
 }
 
 void DumpBuilder::mark_inactive(const CableEnd& end) { inactive_.insert(end_of(end)); }
 
-const DumpBuilder::Listing& DumpBuilder::listing_from_far_end(const End& near, const Listing& listing) const {
-  const auto back = listings_.find(listing.far);
-  if (back == listings_.end()) {
-    fail(listing.line,
-         fmt::format("this cable leads to {}, which the file never lists, so the file may be cut short",
-                     describe(listing.far)));
-  }
-  if (back->second.far != near) {
-    fail(listing.line, fmt::format("this cable leads to {}, but line {} joins that to {}",
-                                   describe(listing.far), back->second.line, describe(back->second.far)));
-  }
-  return back->second;
-}
-
 Dump DumpBuilder::finish() && {
   for (const auto* const entry : in_file_order_) {
     const auto& [near, listing] = *entry;
-    const Listing& back = listing_from_far_end(near, listing);
-    if (std::tie(back.line, listing.far) < std::tie(listing.line, near)) continue;
-    dump_.cables.push_back({{Dump::Port{node_of_.at(near.key), near.port, listing.guid, listing.lid},
-                             Dump::Port{node_of_.at(listing.far.key), listing.far.port, back.guid, back.lid}},
-                            listing.speed ? listing.speed : back.speed,
-                            0,
-                            !inactive_.contains(near) && !inactive_.contains(listing.far)});
+    const End& far = listing.far;
+    const auto found = listings_.find(far);
+    if (found == listings_.end())
+      fail(listing.line,
+           fmt::format("this cable leads to {}, which the file never lists, so the file may be cut short",
+                       describe(far)));
+    const Listing& back = found->second;
+    if (back.far != near)
+      fail(listing.line, fmt::format("this cable leads to {}, but line {} joins that to {}", describe(far),
+                                     back.line, describe(back.far)));
+    if (std::tie(back.line, far) < std::tie(listing.line, near)) continue;
+    dump_.cables.push_back({.end = {Dump::Port{node_of_.at(near.key), near.port, listing.guid, listing.lid},
+                                    Dump::Port{node_of_.at(far.key), far.port, back.guid, back.lid}},
+                            .speed = listing.speed ? listing.speed : back.speed,
+                            .active = !inactive_.contains(near) && !inactive_.contains(far)});
   }
   for (Dump::Node& node : dump_.nodes) node.description = valid_utf8(node.description);
   return std::move(dump_);

@@ -34,7 +34,7 @@ struct Dump {
     std::string name = {};  // that a graph gives a switch's port
   };
   struct Cable {
-    std::array<Port, 2> end;
+    std::array<Port, 2> end = {};
     std::optional<BitRate> speed;
     std::uint32_t length_m = 0;  // if a graph gives it
     bool active = true;          // if not, a port of it is in the state Init or Armed, and passes no data
@@ -53,6 +53,10 @@ Lid valid_lid(std::uint64_t lid);
 // For a node whose file gives it no GUID. The last byte is left for a port's number.
 Guid guid_from_name(std::string_view name);
 
+// Makes one switch of an XDR chassis' chips, and one cable of a port's lanes. The management links between
+// the chips are dropped. Returns the most chips that a chassis had, or 0 if there is no such chassis.
+std::uint32_t merge_chassis(Dump& dump);
+
 // Builds a Dump, and checks that both ends list each cable. A node's key is its name in the file.
 class DumpBuilder {
  public:
@@ -62,7 +66,7 @@ class DumpBuilder {
     auto operator<=>(const End&) const = default;
   };
   struct Listing {
-    End far;
+    End far = {};
     Guid guid = 0;  // of the near port
     Lid lid = {};
     std::optional<BitRate> speed = {};
@@ -89,7 +93,6 @@ class DumpBuilder {
 
  private:
   [[noreturn]] void fail(int line, const std::string& message) const;
-  const Listing& listing_from_far_end(const End& near, const Listing& listing) const;
 
   Dump dump_;
   std::unordered_map<std::string, DumpNodeId> node_of_;

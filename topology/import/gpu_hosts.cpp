@@ -1,9 +1,6 @@
 #include "topology/import/gpu_hosts.hpp"
 
-#include <fmt/core.h>
-
 #include <cctype>
-#include <set>
 
 #include "base/format.hpp"
 #include "topology/fabric/gpu_names.hpp"
@@ -19,8 +16,10 @@ constexpr std::uint32_t most_adapters_in_a_host = 1024;
 template <class HasGpus>
 void keep_gpu_hosts(Inventory& inventory, const HasGpus& has_gpus) {
   std::vector<Inventory::Host> kept;
-  for (std::uint32_t index = 0; index < inventory.hosts.size(); ++index)
-    (has_gpus(index) ? kept : inventory.other_hosts).push_back(inventory.hosts[index]);
+  for (std::uint32_t index = 0; index < inventory.hosts.size(); ++index) {
+    std::vector<Inventory::Host>& list = has_gpus(index) ? kept : inventory.other_hosts;
+    list.push_back(inventory.hosts[index]);
+  }
   inventory.hosts = std::move(kept);
 }
 
@@ -69,10 +68,11 @@ std::vector<std::string_view> device_names(const Dump& dump, const Inventory::Ho
 // The places in `whole` that `own` lacks, or nothing if `own` has a name that `whole` does not.
 std::vector<std::uint32_t> missing_places(const Names& own, const Names& whole) {
   std::vector<std::uint32_t> missing;
-  auto next = own.begin();
-  for (std::uint32_t place = 0; place < whole.size(); ++place)
-    next != own.end() && *next == whole[place] ? void(++next) : missing.push_back(place);
-  return next == own.end() ? missing : std::vector<std::uint32_t>();
+  for (std::uint32_t place = 0; place < whole.size(); ++place) {
+    const std::size_t matched = place - missing.size();
+    if (matched == own.size() || own[matched] != whole[place]) missing.push_back(place);
+  }
+  return missing.size() + own.size() == whole.size() ? missing : std::vector<std::uint32_t>();
 }
 
 void take_slurm_gpus(const HostSelection& selection, Inventory& inventory) {
@@ -153,8 +153,11 @@ void leave_out_unlike_hosts(Inventory& inventory, TypicalHost typical) {
   for (std::size_t host = 0; host < attachments.size(); ++host) {
     if (inventory.hosts[host].adapters.size() < typical.adapters) continue;
     const std::string series = series_of(inventory.hosts[host]);
-    attachments[host].fastest < typical.speed ? void(++slow_in_series[series])
-                                              : void(typical_series.insert(series));
+    if (attachments[host].fastest < typical.speed) {
+      ++slow_in_series[series];
+    } else {
+      typical_series.insert(series);
+    }
     ++hosts_by_subnets[attachments[host].subnets];
   }
   const std::set<std::uint16_t> subnets = most_common(hosts_by_subnets);
@@ -193,6 +196,7 @@ void find_dead_adapters(Inventory& inventory, std::uint32_t adapters) {
       host.dead_adapters = missing_places(own, *whole);
     for (std::uint32_t place = size32(own) + size32(host.dead_adapters); place < adapters; ++place)
       host.dead_adapters.push_back(place);
+    CLOSIM_ASSERT(own.size() + host.dead_adapters.size() == adapters);
     short_hosts.push_back(fmt::format("{} has {}", quote(host.name), own.size()));
   }
   if (short_hosts.empty()) return;

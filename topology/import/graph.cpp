@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <map>
+#include <tuple>
 
+#include "base/assert.hpp"
+#include "base/format.hpp"
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
 #include "base/text.hpp"
-#include "topology/import/graph_readers.hpp"
-#include "topology/import/mirrored_cables.hpp"
 
 namespace closim::inline imports {
 namespace {
@@ -18,7 +20,7 @@ namespace {
 constexpr double longest_cable_m = 4e7;
 
 // Where the file marks no host, names tell. All else is a switch.
-void settle_kinds(GraphFile& graph) {
+void infer_kinds(GraphFile& graph) {
   using Kind = GraphFile::Kind;
   const Names host_names = {"host", "gpu", "node", "server"};
   const auto has_hosts = [&] {
@@ -37,6 +39,68 @@ void settle_kinds(GraphFile& graph) {
              fmt::format("nothing tells which nodes are hosts; start their names with {}, or give them the "
                          "kind host (in a CSV file, under a_kind and b_kind)",
                          prose_list(host_names)));
+}
+
+using RowPair = std::pair<std::size_t, std::size_t>;
+
+// Pairs each row with an earlier one that mirrors it.
+std::vector<RowPair> find_mirrors(const GraphFile& graph, const std::vector<std::size_t>& rows) {
+  const auto key = [](const GraphFile::End& from, const GraphFile::End& to) {
+    return std::tuple(from.device, std::string_view(from.port), from.number, to.device,
+                      std::string_view(to.port), to.number);
+  };
+  std::multimap<decltype(key({}, {})), std::size_t> unmatched;
+  std::vector<RowPair> pairs;
+  for (const std::size_t row : rows) {
+    const auto& [a, b] = graph.cables[row].end;
+    if (const auto earlier = unmatched.extract(key(b, a))) {
+      pairs.emplace_back(earlier.mapped(), row);
+    } else {
+      unmatched.emplace(key(a, b), row);
+    }
+  }
+  return pairs;
+}
+
+// LLDP and hand-kept lists give a cable once from each end, so this keeps one of two rows that have the same
+// ends in opposite order. Rows that name no ports might be parallel cables, so they are merged only if every
+// row of their kind has its mirror.
+void merge_mirrored_cables(GraphFile& graph) {
+  std::vector<std::size_t> with_ports;
+  std::vector<std::size_t> between_switches;
+  std::vector<std::size_t> to_hosts;
+  for (std::size_t row = 0; row < graph.cables.size(); ++row) {
+    const auto& ends = graph.cables[row].end;
+    if (std::ranges::any_of(ends,
+                            [](const GraphFile::End& end) { return !end.port.empty() || end.number; })) {
+      with_ports.push_back(row);
+    } else if (std::ranges::all_of(ends, [&](const GraphFile::End& end) {
+                 return graph.devices[end.device].kind == GraphFile::Kind::network_switch;
+               })) {
+      between_switches.push_back(row);
+    } else {
+      to_hosts.push_back(row);
+    }
+  }
+  std::vector<RowPair> pairs = find_mirrors(graph, with_ports);
+  const std::size_t certain = pairs.size();
+  for (const std::vector<std::size_t>& rows : {between_switches, to_hosts}) {
+    const std::vector<RowPair> found = find_mirrors(graph, rows);
+    if (2 * found.size() == rows.size()) pairs.insert(pairs.end(), found.begin(), found.end());
+  }
+  if (pairs.size() > certain)
+    graph.warnings.add("mirrored-cables", fmt::format("The list gives {} once from each end, and each counts "
+                                                      "once. If they are parallel cables, name their ports.",
+                                                      format_count(pairs.size() - certain, "cable")));
+  for (const auto& [first, second] : pairs) {
+    CLOSIM_ASSERT(first < second);
+    GraphFile::Cable& kept = graph.cables[first];
+    GraphFile::Cable& mirror = graph.cables[second];
+    if (!kept.speed || (mirror.speed && mirror.speed < kept.speed)) kept.speed = mirror.speed;
+    kept.length_m = std::max(kept.length_m, mirror.length_m);
+    mirror.end[0].device = {};
+  }
+  std::erase_if(graph.cables, [](const GraphFile::Cable& cable) { return !cable.end[0].device.valid(); });
 }
 
 // The first line that only one format has decides.
@@ -65,6 +129,7 @@ void GraphFile::set_kind(DeviceId device, std::string_view text, const Location&
   const Names kinds = {"host", "switch", "adapter", "storage"};
   const auto index = find_name(text, kinds);
   if (!index) throw InputError(where, fmt::format("unknown kind {}; {}", quote(text), suggest(text, kinds)));
+  CLOSIM_ASSERT(device.value < devices.size());
   Kind& kind = devices[device].kind;
   if (kind != Kind::unstated && kind != static_cast<Kind>(*index))
     throw InputError(where, fmt::format("{} is already of the kind {}; give it one kind",
@@ -142,7 +207,7 @@ GraphFile read_graph(std::string_view text, const std::string& source) {
   GraphFile graph{source};
   if (!trim(text).empty()) reader_for(text)(text, graph);
   if (graph.cables.empty()) graph.fail(1, "the file lists no cable; give an edge or a row for each");
-  settle_kinds(graph);
+  infer_kinds(graph);
   merge_mirrored_cables(graph);
   return graph;
 }

@@ -31,7 +31,7 @@ struct GraphFile {
     std::optional<std::uint32_t> number = {};
   };
   struct Cable {
-    std::array<End, 2> end;
+    std::array<End, 2> end = {};
     int line = 0;
     std::optional<BitRate> speed = {};
     std::uint32_t length_m = 0;  // 0 if the file gives none
@@ -68,5 +68,11 @@ bool names_a_graph(std::string_view file);
 
 // Every device has its kind afterward.
 GraphFile read_graph(std::string_view text, const std::string& source);
+
+// Each of these adds the devices and cables of one format of file to a graph. docs/graphs.md has the fields.
+void read_graphml(std::string_view text, GraphFile& graph);
+void read_dot(std::string_view text, GraphFile& graph);  // such as Cumulus Linux's topology.dot
+void read_containerlab(std::string_view text, GraphFile& graph);
+void read_cable_list(std::string_view text, GraphFile& graph);  // closim's, NetBox's or SONiC's CSV
 
 }  // namespace closim::inline imports

@@ -1,15 +1,9 @@
 #include "topology/import/graph_inventory.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 #include <charconv>
-#include <map>
-#include <set>
 
 #include "base/format.hpp"
-#include "base/text.hpp"
 #include "topology/fabric/switch_spec.hpp"
 
 namespace closim::inline imports {
@@ -47,23 +41,6 @@ IdVector<DeviceId, std::vector<Plug>> list_plugs(const GraphFile& graph) {
   return plugs;
 }
 
-// The NICs of a typical host, and the ports of each. Ports named like nic0/1 and nic0/2 are one NIC's.
-std::pair<std::uint32_t, std::uint32_t> usual_nics(const GraphFile& graph) {
-  const IdVector<DeviceId, std::vector<Plug>> plugs = list_plugs(graph);
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> hosts_with;
-  for (const DeviceId id : graph.devices.ids()) {
-    if (graph.devices[id].kind != DeviceKind::host) continue;
-    std::set<std::string_view> named;
-    for (const Plug& plug : plugs[id]) {
-      if (plug.port.starts_with("nic")) named.insert(plug.port.substr(0, plug.port.find('/')));
-    }
-    const std::uint32_t cables = std::clamp(size32(plugs[id]), 1U, most_host_cables);
-    const std::uint32_t nics = !named.empty() && cables % named.size() == 0 ? size32(named) : cables;
-    ++hosts_with[{nics, cables / nics}];
-  }
-  return most_common(hosts_with);
-}
-
 // The same name, or a cage and one of its parts, as swp1 and swp1s0.
 bool overlap(std::string_view port, std::string_view later) {
   return !port.empty() && later.starts_with(port) &&
@@ -78,9 +55,9 @@ bool is_interface_name(std::string_view name) {
          });
 }
 
-class GraphLister {
+class GraphImporter {
  public:
-  GraphLister(const GraphFile& graph, const HostSpec& host)
+  GraphImporter(const GraphFile& graph, const HostSpec& host)
       : graph_(graph), host_(host), plugs_(list_plugs(graph)) {}
 
   Inventory list(const Location& host_at) && {
@@ -90,10 +67,15 @@ class GraphLister {
     dump.source = graph_.source;
     dump.from_graph = true;
     for (const GraphFile::Cable& cable : graph_.cables)
-      dump.cables.push_back({{}, cable.speed, cable.length_m});
+      dump.cables.push_back({.speed = cable.speed, .length_m = cable.length_m});
     for (const DeviceId id : graph_.devices.ids()) {
+      CLOSIM_ASSERT(graph_.devices[id].kind != DeviceKind::unstated);
       order_ports(id);
-      is_switch(id) ? add_switch(id) : add_adapters(id);
+      if (is_switch(id)) {
+        add_switch(id);
+      } else {
+        add_adapters(id);
+      }
     }
     inventory_.usual_speed = host_.nic_speed;
     warn(host_at);
@@ -128,7 +110,8 @@ class GraphLister {
         graph_.fail(graph_.devices[id].line,
                     fmt::format("{} has {}; give it 1 to {}", name(id),
                                 format_count(plugs_[id].size(), "cable"), format_count(most)));
-      if (is_switch(id) && ++switches > most_graph_switches)
+      if (is_switch(id)) ++switches;
+      if (switches > most_graph_switches)
         graph_.fail(graph_.devices[id].line,
                     fmt::format("closim reads graphs of at most {} switches; draw fewer",
                                 format_count(most_graph_switches)));
@@ -140,21 +123,20 @@ class GraphLister {
     boost::disjoint_sets_with_storage<> sets(graph_.devices.size());
     for (const GraphFile::Cable& cable : graph_.cables) {
       const auto& [a, b] = cable.end;
-      if (is_switch(a.device) && is_switch(b.device))
-        sets.union_set(std::size_t{a.device.value}, std::size_t{b.device.value});
+      if (is_switch(a.device) && is_switch(b.device)) sets.union_set(a.device.value, b.device.value);
     }
-    const auto plane_of = [&](DeviceId id) { return sets.find_set(std::size_t{id.value}); };
-    std::map<std::size_t, std::set<DeviceId>> hosts_in;
+    const auto plane_of = [&](DeviceId id) { return DeviceId{sets.find_set(id.value)}; };
+    std::map<DeviceId, std::set<DeviceId>> hosts_in;  // by a switch of each plane
     for (const DeviceId id : graph_.devices.ids()) {
       if (is_switch(id)) hosts_in[plane_of(id)];
       for (const Plug& plug : plugs_[id]) {
         if (is_host(id)) hosts_in[plane_of(far_end(plug))].insert(id);
       }
     }
+    CLOSIM_ASSERT(!hosts_in.empty());
     // The smallest part is the likeliest to be the mistake.
-    const auto& [plane, hosts] =
+    const auto& [at, hosts] =
         *std::ranges::min_element(hosts_in, {}, [](const auto& entry) { return entry.second.size(); });
-    const DeviceId at{static_cast<std::uint32_t>(plane)};
     for (const DeviceId id : graph_.devices.ids()) {
       if (!is_host(id) || hosts.contains(id)) continue;
       graph_.fail(
@@ -168,6 +150,7 @@ class GraphLister {
   // By their numbers, or else by their names, and those with no name last. All have numbers afterward.
   void order_ports(DeviceId id) {
     std::vector<Plug>& plugs = plugs_[id];
+    CLOSIM_ASSERT(!plugs.empty());
     std::ranges::stable_sort(plugs, [](const Plug& a, const Plug& b) {
       return a.port.empty() || b.port.empty() ? !a.port.empty() : natural_less(a.port, b.port);
     });
@@ -198,9 +181,13 @@ class GraphLister {
                     name(id), graph_.cables[first->cable].line));
   }
 
-  Dump::Port& plug_in(const Plug& plug, DumpNodeId node, std::uint32_t number) {
-    inventory_.dump.nodes[node].ports = static_cast<std::uint16_t>(number);
-    return inventory_.dump.cables[plug.cable].end.at(plug.side) = {node, static_cast<std::uint16_t>(number)};
+  // A node's ports come in rising order.
+  void plug_in(const Plug& plug, DumpNodeId node, std::uint32_t number, std::string_view port_name = {}) {
+    CLOSIM_ASSERT(number > inventory_.dump.nodes[node].ports);
+    const auto port = static_cast<std::uint16_t>(number);
+    inventory_.dump.nodes[node].ports = port;
+    inventory_.dump.cables[plug.cable].end.at(plug.side) = {
+        .node = node, .number = port, .name = std::string(port_name)};
   }
 
   void add_switch(DeviceId id) {
@@ -208,14 +195,14 @@ class GraphLister {
         inventory_.dump.nodes.add({.is_switch = true, .description = graph_.devices[id].name});
     const bool keeps_names = std::ranges::all_of(plugs_[id], is_interface_name, &Plug::port);
     for (const Plug& plug : plugs_[id])
-      plug_in(plug, node, plug.number.value_or(0)).name = keeps_names ? plug.port : "";
+      plug_in(plug, node, plug.number.value_or(0), keeps_names ? plug.port : "");
   }
 
   void add_adapters(DeviceId id) {
     const std::string& own = graph_.devices[id].name;
-    const Inventory::Host host{.name = own, .storage = graph_.devices[id].kind == DeviceKind::storage};
-    std::vector<DumpNodeId>& adapters =
-        (is_host(id) ? inventory_.hosts : inventory_.other_hosts).emplace_back(host).adapters;
+    std::vector<Inventory::Host>& hosts = is_host(id) ? inventory_.hosts : inventory_.other_hosts;
+    hosts.push_back({.name = own, .storage = graph_.devices[id].kind == DeviceKind::storage});
+    std::vector<DumpNodeId>& adapters = hosts.back().adapters;
     const std::uint32_t each = is_host(id) ? host_.ports_per_nic : most_host_cables;
     for (std::uint32_t place = 0; place < plugs_[id].size(); ++place) {
       if (place % each == 0)
@@ -265,12 +252,25 @@ std::string usual_host(const GraphFile& graph) {
     };
     if (cable.speed && std::ranges::any_of(cable.end, is_host)) ++speeds[*cable.speed];
   }
-  const auto [nics, ports] = usual_nics(graph);
+  // Hosts count by their NICs and the ports of each. Ports named like nic0/1 and nic0/2 are one NIC's.
+  const IdVector<DeviceId, std::vector<Plug>> plugs = list_plugs(graph);
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> hosts_with;
+  for (const DeviceId id : graph.devices.ids()) {
+    if (graph.devices[id].kind != DeviceKind::host) continue;
+    std::set<std::string_view> named;
+    for (const Plug& plug : plugs[id]) {
+      if (plug.port.starts_with("nic")) named.insert(plug.port.substr(0, plug.port.find('/')));
+    }
+    const std::uint32_t cables = std::clamp(size32(plugs[id]), 1U, most_host_cables);
+    const std::uint32_t nics = !named.empty() && cables % named.size() == 0 ? size32(named) : cables;
+    ++hosts_with[{nics, cables / nics}];
+  }
+  const auto [nics, ports] = most_common(hosts_with);
   return host_with_gpu_on_each(nics, most_common(speeds), ports);
 }
 
 Inventory graph_inventory(const GraphFile& graph, const HostSpec& host, const Location& host_at) {
-  return GraphLister(graph, host).list(host_at);
+  return GraphImporter(graph, host).list(host_at);
 }
 
 }  // namespace closim::inline imports

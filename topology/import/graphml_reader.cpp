@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <memory>
 #include <set>
 
+#include "base/assert.hpp"
 #include "base/schema.hpp"
 #include "base/text.hpp"
-#include "topology/import/graph_readers.hpp"
+#include "topology/import/graph.hpp"
 
 namespace closim::inline imports {
 namespace {
@@ -59,7 +59,7 @@ class GraphmlReader {
 
  private:
   struct Element {
-    XmlFields attributes;
+    XmlFields attributes = {};
     Location where;
     XmlFields data = {};
   };
@@ -83,10 +83,11 @@ class GraphmlReader {
 
   void open(std::string_view name, const char** attributes) {
     constexpr std::size_t deepest = 64;
-    Element& element = open_.emplace_back(Element{{}, here()});
+    Element& element = open_.emplace_back(Element{.where = here()});
     for (; *attributes != nullptr; attributes += 2) element.attributes[attributes[0]] = attributes[1];
     text_.clear();
-    if (open_.size() > deepest || name == "hyperedge" || (name == "graph" && ++graphs_ > 1))
+    if (name == "graph") ++graphs_;
+    if (open_.size() > deepest || name == "hyperedge" || graphs_ > 1)
       throw InputError(here(),
                        "closim reads one flat graph of nodes and edges; take out what is nested in it");
     if (field_of(element.attributes, "edgedefault") == "directed")
@@ -96,6 +97,7 @@ class GraphmlReader {
   }
 
   void close(std::string_view name) {
+    CLOSIM_ASSERT(!open_.empty());
     const Element element = std::move(open_.back());
     open_.pop_back();
     if (name == "key") add_key(element);
@@ -134,7 +136,7 @@ class GraphmlReader {
   }
 
   void add_edge(const Element& edge) {
-    GraphFile::Cable& cable = graph_.cables.emplace_back(GraphFile::Cable{{}, edge.where.line});
+    GraphFile::Cable& cable = graph_.cables.emplace_back(GraphFile::Cable{.line = edge.where.line});
     for (const auto& [name, text] : edge.data) {
       const bool is_known = GraphFile::set_attribute(cable, name, text, edge.where);
       if (!is_known && !text.empty() &&

@@ -18,22 +18,6 @@ constexpr std::size_t longest_host_name = 255;
                                       quote(item)));
 }
 
-// Calls visit(number) for each number in "01-03,07". A range keeps the width of its first number.
-template <class Visit>
-void for_each_number(std::string_view ranges, std::string_view item, const Location& where,
-                     const Visit& visit) {
-  for (const std::string_view range : split(ranges, ',')) {
-    LineScanner in(range, {});
-    in.next_line();
-    const std::size_t width = in.rest().substr(0, in.rest().find_first_not_of("0123456789")).size();
-    const std::optional<std::uint64_t> first = in.take_number();
-    const std::optional<std::uint64_t> last = in.take("-") ? in.take_number() : first;
-    if (!first || !last || *last < *first || !in.rest().empty()) refuse_brackets(item, where);
-    for (std::uint64_t step = 0; step <= *last - *first; ++step)
-      visit(fmt::format("{:0{}}", *first + step, width));
-  }
-}
-
 void expand_after(const std::string& start, std::string_view rest, std::string_view item,
                   const Location& where, std::vector<std::string>& names) {
   const std::size_t open = rest.find('[');
@@ -45,9 +29,18 @@ void expand_after(const std::string& start, std::string_view rest, std::string_v
                                         quote(item), format_count(most_named_hosts), longest_host_name));
   if (open == std::string_view::npos && close == std::string_view::npos) return names.push_back(name);
   if (close == std::string_view::npos || close < open) refuse_brackets(item, where);
-  for_each_number(rest.substr(open + 1, close - open - 1), item, where, [&](const std::string& number) {
-    expand_after(name + number, rest.substr(close + 1), item, where, names);
-  });
+  // As in 01-03,07. A range keeps the width of its first number.
+  for (const std::string_view range : split(rest.substr(open + 1, close - open - 1), ',')) {
+    LineScanner in(range, {});
+    in.next_line();
+    const std::size_t width = in.rest().substr(0, in.rest().find_first_not_of("0123456789")).size();
+    const std::optional<std::uint64_t> first = in.take_number();
+    const std::optional<std::uint64_t> last = in.take("-") ? in.take_number() : first;
+    if (!first || !last || *last < *first || !in.rest().empty()) refuse_brackets(item, where);
+    for (std::uint64_t step = 0; step <= *last - *first; ++step)
+      expand_after(name + fmt::format("{:0{}}", *first + step, width), rest.substr(close + 1), item, where,
+                   names);
+  }
 }
 
 }  // namespace

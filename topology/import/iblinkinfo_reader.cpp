@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/text.hpp"
 #include "topology/import/dump_readers.hpp"
-#include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
 namespace closim::inline imports {

@@ -1,11 +1,10 @@
+// ibnetdiscover prints a record for each node, with a line for each cabled port, or with -p only such lines.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "base/text.hpp"
 #include "topology/import/dump_readers.hpp"
-#include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
 namespace closim::inline imports {
@@ -29,16 +28,16 @@ class IbnetdiscoverReader {
       if (in_.take("sysimgguid=")) {
         system_ = in_.take_number(16).value_or(0);
       } else if (in_.take("Switch")) {
-        read_node(true, false);
+        read_node({.is_switch = true});
       } else if (in_.take("Ca") || in_.take("Hca")) {
-        read_node(false, false);
+        read_node({});
       } else if (in_.take("Rt")) {
-        read_node(false, true);
+        read_node({.is_router = true});
       } else if (in_.rest().starts_with('[')) {
         read_port();
       } else if (const std::string_view type = in_.take_word();
                  type == "SW" || type == "CA" || type == "RT") {
-        read_port_line(type == "SW", type == "RT");
+        read_port_line({.is_switch = type == "SW", .is_router = type == "RT"});
       }
     }
     return std::move(builder_).finish();
@@ -62,15 +61,19 @@ class IbnetdiscoverReader {
   }
 
   // Switch 36 "S-0002c903007b78b0" # "name" enhanced port 0 lid 19 lmc 0
-  void read_node(bool is_switch, bool is_router) {
+  void read_node(Dump::Node node) {
     if (!in_.at_digit()) return;
-    const std::uint16_t ports = in_.port_number();
+    node.ports = in_.port_number();
     current_ = quoted_key();
-    const auto [node, is_new] = builder_.node(current_);
+    const auto [listed, is_new] = builder_.node(current_);
     if (!is_new) in_.fail(fmt::format("{} is listed twice; keep one capture in the file", quote(current_)));
-    node = {is_switch, guid_of(current_), in_.description(), ports, {}, std::exchange(system_, 0), is_router};
+    node.guid = guid_of(current_);
+    node.description = in_.description();
+    node.system = system_;
+    system_ = 0;
     if (node.description.empty()) node.description = current_;
-    if (is_switch && in_.skip_past("lid ")) node.lid = valid_lid(in_.take_number().value_or(0));
+    if (node.is_switch && in_.skip_past("lid ")) node.lid = valid_lid(in_.take_number().value_or(0));
+    listed = std::move(node);
   }
 
   // [1](2c904000692b5) "S-0002c90300dcb284"[8] # lid 106 lmc 0 "leaf15" lid 72 4xHDR
@@ -80,7 +83,7 @@ class IbnetdiscoverReader {
     if (current_.empty())
       in_.fail("this port comes before any node, so the file's start is missing; capture the fabric again");
     const Dump::Node& node = builder_.node(current_).first;
-    DumpBuilder::Listing listing{.far = {}, .line = in_.line_number()};
+    DumpBuilder::Listing listing{.line = in_.line_number()};
     const std::uint16_t port = bracketed_port(node.ports, listing.guid);
     if (listing.guid == 0) listing.guid = node.guid + port;
     listing.far.key = quoted_key();
@@ -93,29 +96,30 @@ class IbnetdiscoverReader {
   }
 
   // CA 182 1 0x001175000077d284 4x QDR - SW 18 18 0x00066a00ec002dd9 ( 'node179 HCA-1' - 'L112' )
-  void read_port_line(bool is_switch, bool is_router) {
+  void read_port_line(Dump::Node node) {
     if (!in_.at_digit()) return;
     const Lid lid = in_.lid();
     const std::uint16_t port = in_.port_number();
-    const Guid guid = in_.guid();
+    node.guid = in_.guid();
     const std::optional<BitRate> speed = parse_link_speed(in_.rest());
-    const DumpBuilder::End near{fmt::format("0x{:016x}", guid), port};
-    Dump::Node& node = builder_.node(near.key).first;
+    const DumpBuilder::End near{fmt::format("0x{:016x}", node.guid), port};
+    Dump::Node& listed = builder_.node(near.key).first;
     const std::size_t dash = in_.rest().find(" - ");
-    const bool idle = dash >= in_.rest().find('\'');
-    if (!idle) {
+    const bool is_down = dash >= in_.rest().find('\'');
+    if (!is_down) {
       in_.skip_past(" - ");
       in_.take_word();
       in_.lid();
       const std::uint16_t far_port = in_.port_number();
       const DumpBuilder::End far{fmt::format("0x{:016x}", in_.guid()), far_port};
-      builder_.list_cable(near, {far, guid, lid, speed, in_.line_number()});
+      builder_.list_cable(near, {far, node.guid, lid, speed, in_.line_number()});
     }
     in_.need(in_.take_until('\''), "a description");
-    const std::string_view name =
-        in_.rest().substr(0, idle ? in_.rest().rfind('\'') : in_.rest().find("' - '"));
-    node = {is_switch, guid,     std::string(trim(name)), std::max(node.ports, port), is_switch ? lid : Lid{},
-            0,         is_router};
+    node.description =
+        trim(in_.rest().substr(0, is_down ? in_.rest().rfind('\'') : in_.rest().find("' - '")));
+    node.ports = std::max(listed.ports, port);
+    if (node.is_switch) node.lid = lid;
+    listed = std::move(node);
   }
 
   DumpScanner in_;

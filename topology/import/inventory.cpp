@@ -1,11 +1,9 @@
 #include "topology/import/inventory.hpp"
 
 #include <fmt/core.h>
-#include <set>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "topology/import/chassis.hpp"
 
 namespace closim::inline imports {
 namespace {
@@ -115,7 +113,7 @@ void group_into_hosts(Inventory& inventory) {
                                    : fmt::format("{}-{:x}", word.empty() ? "node" : word,
                                                  node.system != 0 ? node.system : node.guid);
     const auto [entry, is_new] = host_named.try_emplace(name, inventory.hosts.size());
-    if (is_new) inventory.hosts.push_back({name, {}, named});
+    if (is_new) inventory.hosts.push_back({.name = name, .named = named});
     inventory.hosts[entry->second].adapters.push_back(id);
   }
 }
@@ -131,10 +129,9 @@ Inventory take_inventory(Dump dump) {
   drop_routers(dump, inventory.warnings);
   drop_inactive_cables(dump, inventory.warnings);
   inventory.chassis_planes = merge_chassis(dump);
-  inventory.stray_cables =
-      static_cast<std::uint32_t>(std::erase_if(dump.cables, [&](const Dump::Cable& cable) {
-        return !dump.nodes[cable.end[0].node].is_switch && !dump.nodes[cable.end[1].node].is_switch;
-      }));
+  inventory.back_to_back_cables = std::erase_if(dump.cables, [&](const Dump::Cable& cable) {
+    return !dump.nodes[cable.end[0].node].is_switch && !dump.nodes[cable.end[1].node].is_switch;
+  });
   inventory.dump = std::move(dump);
   group_into_hosts(inventory);
   if (inventory.hosts.empty()) {

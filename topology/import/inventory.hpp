@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "base/assert.hpp"
 #include "topology/import/dump.hpp"
 #include "topology/import/slurm_file.hpp"
 
@@ -27,7 +28,7 @@ struct Inventory {
   std::vector<Host> hosts;                    // with GPUs: by NVLink domain, and in the order of their names
   std::vector<Host> other_hosts;              // storage servers, login nodes and the like
   std::vector<DumpNodeId> aggregation_nodes;  // SHARP's, which sit inside switches
-  std::uint32_t stray_cables = 0;             // between two adapters, which are left out
+  std::size_t back_to_back_cables = 0;        // between two adapters, which are left out
   std::uint32_t chassis_planes = 0;           // inside each XDR switch, if there are such
   std::optional<SlurmGpus> slurm_gpus;        // of the usual host
   BitRate usual_speed;
@@ -47,6 +48,7 @@ bool is_aggregation_node(std::string_view description);
 // The key with the highest count, and the greatest such on a tie.
 template <class Key, class Count>
 Key most_common(const std::map<Key, Count>& counts) {
+  CLOSIM_ASSERT(!counts.empty());
   return std::max_element(counts.rbegin(), counts.rend(),
                           [](const auto& a, const auto& b) { return a.second < b.second; })
       ->first;

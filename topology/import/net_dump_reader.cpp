@@ -2,9 +2,7 @@
 // label, such as 1/16/2 for the second half of cage 16, and that switch's own table gives its number.
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "topology/import/dump_readers.hpp"
-#include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
 namespace closim::inline imports {
@@ -38,10 +36,10 @@ class NetDumpReader {
   struct Row {
     const Table* own;
     std::uint16_t port;
-    DumpBuilder::CableEnd far;
-    std::string_view far_label;
-    std::optional<BitRate> speed;
     Location where;
+    std::string_view far_label;
+    std::optional<BitRate> speed = {};
+    DumpBuilder::CableEnd far = {};
   };
 
   // All but the description, which may hold colons.
@@ -83,10 +81,10 @@ class NetDumpReader {
     current_->node.ports = std::max(current_->node.ports, port);
     if (find_name(cell("Sta"), {"DOWN", "DWN"}) || cell("Neighbor Guid").empty()) return;
     if (!cell("Sta").starts_with("ACT")) builder_.mark_inactive(end_at(*current_, port));
-    Row link{current_, port, {}, {}, {}, in_.where()};
-    link.far_label = cell("N#");
+    Row link{.own = current_, .port = port, .where = in_.where(), .far_label = cell("N#")};
     link.speed = link_speed(number_in(cell("LWA")).value_or(0), cell("LSA"));
-    link.far.guid = link.far.node.guid = in_.need(number_in(cell("Neighbor Guid"), 16), "a GUID");
+    link.far.guid = in_.need(number_in(cell("Neighbor Guid"), 16), "a GUID");
+    link.far.node.guid = link.far.guid;
     link.far.lid = valid_lid(number_in(cell("NLID")).value_or(0));
     if (!trim(in_.rest()).ends_with('"')) in_.expected("a description in quotes");
     link.far.node.description = in_.description();

@@ -1,7 +1,5 @@
 #include "topology/import/nvlink_domains.hpp"
 
-#include <fmt/core.h>
-
 #include <numeric>
 
 #include "base/format.hpp"
@@ -15,14 +13,7 @@ using FirstHosts = std::vector<std::uint32_t>;
 
 constexpr std::string_view ways_to_give_domains =
     "set 'nvlink_domains' to a list with a hostlist for each rack, to {file: topology.conf} with Slurm's "
-    "blocks, "
-    "or to consecutive for hosts that fill racks in the order of their names";
-
-FirstHosts consecutive_domains(std::uint32_t hosts, std::uint32_t per_domain) {
-  FirstHosts first(hosts);
-  for (std::uint32_t host = 0; host < hosts; ++host) first[host] = host - host % per_domain;
-  return first;
-}
+    "blocks, or to consecutive for hosts that fill racks in the order of their names";
 
 // Trays are mostly named for their rack and then their slot, as rack7-c01.
 FirstHosts domains_from_names(Section& fabric, std::uint32_t per_domain, Inventory& inventory) {
@@ -33,7 +24,8 @@ FirstHosts domains_from_names(Section& fabric, std::uint32_t per_domain, Invento
     std::string name = short_host_name(host.name);
     const std::size_t end = name.find_last_of(digits) + 1;
     const std::size_t start = end == 0 ? 0 : name.find_last_not_of(digits, end - 1) + 1;
-    std::vector<std::uint32_t>& rack = racks[name.replace(start, end - start, "#")];
+    name.replace(start, end - start, "#");
+    std::vector<std::uint32_t>& rack = racks[name];
     rack.push_back(size32(first));
     first.push_back(rack.front());
     if (!host.named || rack.size() > per_domain ||
@@ -66,9 +58,10 @@ FirstHosts read_domains(Section& fabric, std::uint32_t per_domain, Inventory& in
                                    "its own item of a list, or raise fabric.host.per_rack",
                                    format_count(hosts.size(), "host"), per_domain));
     for (const std::uint32_t host : hosts) {
-      if (std::exchange(first[host], hosts.front()) != none)
+      if (first[host] != none)
         throw InputError(where, fmt::format("{} is already in another NVLink domain; name it in only one",
                                             quote(names[host])));
+      first[host] = hosts.front();
     }
   }
   std::vector<std::string> alone;
@@ -92,10 +85,13 @@ FirstHosts choose_domains(Section& fabric, std::uint32_t per_domain, Inventory& 
     fabric.fail("nvlink_domains",
                 "NVLink joins only the GPUs of one such host; set 'host' to a tray of a rack, such as "
                 "gb200-nvl72, or remove 'nvlink_domains'");
-  if (stated ? lowercase(fabric.raw("nvlink_domains").text) == "consecutive"
-             : per_domain == 1 || inventory.dump.from_graph)
-    return consecutive_domains(size32(inventory.hosts), per_domain);
-  return (stated ? read_domains : domains_from_names)(fabric, per_domain, inventory);
+  if (stated && lowercase(fabric.raw("nvlink_domains").text) != "consecutive")
+    return read_domains(fabric, per_domain, inventory);
+  if (!stated && per_domain != 1 && !inventory.dump.from_graph)
+    return domains_from_names(fabric, per_domain, inventory);
+  FirstHosts first(inventory.hosts.size());
+  for (std::uint32_t host = 0; host < first.size(); ++host) first[host] = host - host % per_domain;
+  return first;
 }
 
 }  // namespace
@@ -109,7 +105,9 @@ ListedHosts group_by_domain(Section& fabric, const HostSpec& host, Inventory& in
   ListedHosts listed;
   for (std::uint32_t domains = 0; const std::uint32_t index : order) {
     if (first[index] == index) ++domains;
-    listed.push_back({hosts.emplace_back(std::move(inventory.hosts[index])).name, domains - 1});
+    CLOSIM_ASSERT(domains > 0);
+    hosts.push_back(std::move(inventory.hosts[index]));
+    listed.push_back({hosts.back().name, domains - 1});
   }
   inventory.hosts = std::move(hosts);
   return listed;

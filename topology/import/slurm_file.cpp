@@ -18,7 +18,7 @@ using RecordKind = SlurmRecord::Kind;
 // The KEY=VALUE pairs of a line, and of the indented or continued lines below it. Keys are in lowercase.
 struct Paragraph {
   std::string first_key;
-  std::map<std::string, std::string> values;
+  std::map<std::string, std::string> values = {};
   Location where;
 
   [[nodiscard]] std::string value(const std::string& key) const {
@@ -99,7 +99,7 @@ class SlurmConfReader {
     const bool is_setting = line.substr(first.size()).starts_with('=');
     if (where.column == 1 || find_name(first, {"NodeName", "BlockName", "SwitchName"})) {
       end_paragraph();
-      paragraph_ = {first, {}, where};
+      paragraph_ = {.first_key = first, .where = where};
     }
 
     has_settings_ = has_settings_ || is_setting;
@@ -110,10 +110,11 @@ class SlurmConfReader {
                                        quote(line)),
                            where);
     std::string hostlist;
-    for (std::string_view word; !(word = words.take_word()).empty();) {
+    for (std::string_view word = words.take_word(); !word.empty(); word = words.take_word()) {
       const std::size_t equals = word.find('=');
       if (equals != std::string_view::npos) {
-        std::string& value = paragraph_.values[lowercase(word.substr(0, equals))] = word.substr(equals + 1);
+        std::string& value = paragraph_.values[lowercase(word.substr(0, equals))];
+        value = word.substr(equals + 1);
         std::erase(value, '"');
       } else {
         // MPI's host files add a count, as in gpu1:8 or gpu1 slots=8.

@@ -1,7 +1,5 @@
 // ibdiagnet and OpenSM write a line for each cable, with both its ends in braces and every number in hex.
-#include "base/text.hpp"
 #include "topology/import/dump_readers.hpp"
-#include "topology/import/dump_scanner.hpp"
 #include "topology/import/link_speeds.hpp"
 
 namespace closim::inline imports {
