@@ -1,11 +1,6 @@
 #include "topology/formats/export_input.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
 #include <cctype>
-#include <set>
-
-#include "base/text.hpp"
 
 namespace closim::inline formats {
 

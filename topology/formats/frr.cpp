@@ -1,12 +1,8 @@
-#include "topology/formats/frr.hpp"
-
-#include <fmt/core.h>
-#include <algorithm>
+// An FRRouting configuration for each switch: unnumbered eBGP between switches, with RFC 7938's AS numbers.
 #include <bit>
-#include <map>
-#include <utility>
 
 #include "base/format.hpp"
+#include "topology/formats/exports.hpp"
 #include "topology/plan/cages.hpp"
 
 namespace closim::inline formats {
@@ -29,7 +25,10 @@ IdVector<NodeId, std::uint32_t> plan_asns(const Fabric& fabric) {
   };
   for (const NodeId id : fabric.switches()) numbers[owner(id)];
   std::uint32_t next = numbers.size() <= short_asns ? first_short_asn : first_long_asn;
-  for (auto& [block, number] : numbers) number = next++;
+  for (auto& [block, number] : numbers) {
+    number = next;
+    ++next;
+  }
   IdVector<NodeId, std::uint32_t> asns(fabric.nodes().size());
   for (const NodeId id : fabric.switches()) asns[id] = numbers[owner(id)];
   return asns;
@@ -50,8 +49,8 @@ std::string dotted(std::uint32_t address) {
 unsigned subnet_bits(const Fabric& fabric, const Location& where) {
   std::map<NodeId, std::uint32_t> ports;
   std::uint32_t most = 0;
-  for (const EndpointId endpoint : fabric.endpoints())
-    most = std::max(most, ++ports[fabric.leaf_of(endpoint)]);
+  for (const EndpointId endpoint : fabric.endpoints()) ++ports[fabric.leaf_of(endpoint)];
+  for (const auto& [leaf, count] : ports) most = std::max(most, count);
   const auto bits = static_cast<unsigned>(std::bit_width(most + 2));
   if (ports.size() << bits > 1U << 24U)
     throw InputError(where, fmt::format("the subnets of {} do not fit 10.0.0.0/8; export a smaller fabric",
@@ -71,7 +70,7 @@ void write_frr(const ExportInput& input, const TextSink& write) {
   const Cages cages(input.topology);
   const unsigned bits = subnet_bits(fabric, input.spec.size_at);
   std::uint32_t subnet = 10U << 24U;
-  std::uint32_t router_id = 172U << 24U | 16U << 16U;
+  constexpr std::uint32_t first_router_id = 172U << 24U | 16U << 16U | 1U;
   for (const NodeId id : fabric.switches()) {
     const std::string name = name_of(id);
     input.next_file(name + ".conf");
@@ -79,7 +78,7 @@ void write_frr(const ExportInput& input, const TextSink& write) {
     write(fmt::format(
         "frr defaults datacenter\nhostname {}\n!\nrouter bgp {}\n bgp router-id {}\n bgp bestpath as-path "
         "multipath-relax\n neighbor fabric peer-group\n neighbor fabric remote-as external\n",
-        name, asns[id], dotted(++router_id)));
+        name, asns[id], dotted(first_router_id + id.value)));
     for (const LinkId link : links) {
       if (fabric.is_host_link(link)) continue;
       write(fmt::format(" neighbor {0} interface peer-group fabric\n neighbor {0} description {1} {2}\n",
@@ -88,9 +87,10 @@ void write_frr(const ExportInput& input, const TextSink& write) {
     }
     write(fmt::format(" address-family ipv4 unicast\n  maximum-paths {}\n",
                       std::clamp<std::size_t>(links.size(), 1, most_ecmp_paths)));
-    if (std::ranges::any_of(links, [&](LinkId link) { return fabric.is_host_link(link); }))
-      write(
-          fmt::format("  network {}/{}\n", dotted(std::exchange(subnet, subnet + (1U << bits))), 32 - bits));
+    if (std::ranges::any_of(links, [&](LinkId link) { return fabric.is_host_link(link); })) {
+      write(fmt::format("  network {}/{}\n", dotted(subnet), 32 - bits));
+      subnet += 1U << bits;
+    }
     write(fmt::format(" exit-address-family\nexit\n{}", export_signature));
   }
 }

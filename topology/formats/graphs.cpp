@@ -1,10 +1,9 @@
-#include "topology/formats/graphs.hpp"
-
-#include <fmt/core.h>
+// The fabric as a graph: a node for each host and switch, and an edge for each cable.
 #include <tuple>
 
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
+#include "topology/formats/exports.hpp"
 
 namespace closim::inline formats {
 namespace {

@@ -1,8 +1,6 @@
-#include "topology/formats/parts_lists.hpp"
-
-#include <fmt/core.h>
-
+// The lists that go to a vendor and to those who pull the cables, as CSV.
 #include "base/csv.hpp"
+#include "topology/formats/exports.hpp"
 #include "topology/plan/bill.hpp"
 #include "topology/plan/cabling.hpp"
 
@@ -41,7 +39,8 @@ void write_cables(const ExportInput& input, const TextSink& write) {
     const std::string a_rack = floor.name(a);
     const std::string b_rack = floor.name(b);
     const AssemblyId assembly = cabling.assembly_of(cabling.cages().of(up_link(id)));
-    write(fmt::format("C{:07},{},{},{},{},{},{},{}:{},A{:07},{},{}\n", ++count,
+    ++count;
+    write(fmt::format("C{:07},{},{},{},{},{},{},{}:{},A{:07},{},{}\n", count,
                       fabric.cable_tier_name(static_cast<std::size_t>(type.tier)), place(up_link(id), a_rack),
                       place(down_link(id), b_rack), type.speed.gbps(), input.topology.length_m(id),
                       cabling.assemblies()[assembly].medium->name, a < b ? a_rack : b_rack,

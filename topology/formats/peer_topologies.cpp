@@ -1,11 +1,8 @@
-#include "topology/formats/peer_topologies.hpp"
-
-#include <fmt/core.h>
-#include <algorithm>
+// The fabric for other simulators.
 #include <cctype>
-#include <cmath>
 
 #include "base/format.hpp"
+#include "topology/formats/exports.hpp"
 
 namespace closim::inline formats {
 namespace {
@@ -102,8 +99,10 @@ void write_simai(const ExportInput& input, const TextSink& write) {
   const auto number_all = [&](NodeKind kind) {
     const std::uint32_t first = next;
     for (const NodeId id : fabric.nodes().ids()) {
-      if (fabric.nodes()[id].kind == kind)
-        switches += fmt::format("{}{}", switches.empty() ? "" : " ", number[id] = next++);
+      if (fabric.nodes()[id].kind != kind) continue;
+      number[id] = next;
+      switches += fmt::format("{}{}", switches.empty() ? "" : " ", next);
+      ++next;
     }
     return next - first;
   };

@@ -1,8 +1,5 @@
-#include "topology/formats/slurm.hpp"
-
-#include <fmt/core.h>
-#include <algorithm>
-#include <set>
+// Slurm's topology.conf, for its tree plugin or its block plugin.
+#include "topology/formats/exports.hpp"
 
 namespace closim::inline formats {
 namespace {
@@ -58,7 +55,8 @@ std::string host_list(const Fabric& fabric, const ExportNames& name_of, const st
 }  // namespace
 
 void write_slurm(const ExportInput& input, const TextSink& write) {
-  (has_rack_domains(input) ? write_slurm_blocks : write_slurm_tree)(input, write);
+  if (has_rack_domains(input)) return write_slurm_blocks(input, write);
+  write_slurm_tree(input, write);
 }
 
 void write_slurm_blocks(const ExportInput& input, const TextSink& write) {

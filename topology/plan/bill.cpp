@@ -1,10 +1,6 @@
 #include "topology/plan/bill.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
 #include <cmath>
-#include <map>
-#include <numeric>
 
 #include "base/format.hpp"
 #include "topology/plan/cabling.hpp"
@@ -38,12 +34,12 @@ void add_switches(const std::string& network, std::string_view role, const Switc
 }
 
 // Cables or modules of one kind, counted before they are priced.
-struct Batch {
+struct Sku {
   const Medium* medium;
   BitRate speed;
   bool fast_lanes = false;
 
-  auto operator<=>(const Batch&) const = default;
+  auto operator<=>(const Sku&) const = default;
   [[nodiscard]] std::string item() const {
     return fmt::format("{} {}", medium->name, format_rate(speed.real()));
   }
@@ -55,24 +51,24 @@ struct CableTally {
 };
 
 // A copper cable has its electronics built in, so its price scales with the speed. Fiber's does not.
-void add_cables(const std::string& network, const Batch& batch, CableTally tally, Bill& bill) {
-  const Medium& medium = *batch.medium;
+void add_cables(const std::string& network, const Sku& sku, CableTally tally, Bill& bill) {
+  const Medium& medium = *sku.medium;
   const auto many = static_cast<double>(tally.count);
   const bool copper = medium.kind == Medium::Kind::copper;
   const double usd = many * (medium.cable_usd + (copper ? 2 * medium.transceiver_usd : 0)) +
                      tally.length_m * medium.usd_per_m;
-  add_line({network, "cable", batch.item(), tally.count, usd * (copper ? batch.speed / priced_speed : 1),
-            copper ? 2 * many * medium.watts(batch.speed, batch.fast_lanes) : 0, tally.length_m},
+  add_line({network, "cable", sku.item(), tally.count, usd * (copper ? sku.speed / priced_speed : 1),
+            copper ? 2 * many * medium.watts(sku.speed, sku.fast_lanes) : 0, tally.length_m},
            bill);
 }
 
-void add_optics(const std::string& network, const Batch& batch, const OpticsSpec& optics, std::uint64_t count,
+void add_optics(const std::string& network, const Sku& sku, const OpticsSpec& optics, std::uint64_t count,
                 Bill& bill) {
   const auto many = static_cast<double>(count);
   add_line({network, optics.co_packaged ? "optical engine" : "transceiver",
-            batch.item() + (optics.name == OpticsSpec().name ? "" : ", " + optics.name), count,
-            many * (batch.speed / priced_speed) * batch.medium->transceiver_usd * optics.price_share,
-            many * batch.medium->watts(batch.speed, batch.fast_lanes) * optics.power_share},
+            sku.item() + (optics.name == OpticsSpec().name ? "" : ", " + optics.name), count,
+            many * (sku.speed / priced_speed) * sku.medium->transceiver_usd * optics.price_share,
+            many * sku.medium->watts(sku.speed, sku.fast_lanes) * optics.power_share},
            bill);
 }
 
@@ -111,8 +107,9 @@ std::pair<BitRate, CableTally> cables_of(const Assembly& assembly) {
 }
 
 void add_assemblies(const Cabling& cabling, Bill& bill, Warnings& warnings) {
-  std::map<Batch, CableTally> cables;
+  std::map<Sku, CableTally> cables;
   BillLine shuffles{"compute", "shuffle", "passive fiber shuffle"};
+  CLOSIM_ASSERT(!cabling.assemblies().empty());
   const Assembly* longest = cabling.assemblies().data();
   for (const Assembly& assembly : cabling.assemblies()) {
     const auto [speed, own] = cables_of(assembly);
@@ -123,7 +120,7 @@ void add_assemblies(const Cabling& cabling, Bill& bill, Warnings& warnings) {
     shuffles.count += divide_up(assembly.cages, 2U * assembly.breakout);
     shuffles.usd += assembly.cages * assembly.medium->shuffle_usd;
   }
-  for (const auto& [batch, tally] : cables) add_cables("compute", batch, tally, bill);
+  for (const auto& [sku, tally] : cables) add_cables("compute", sku, tally, bill);
   if (shuffles.count > 0) add_line(shuffles, bill);
   bill.longest_cable_m = longest->needs.length_m;
   if (const double reach = longest->medium->reach(longest->needs.fast_lanes); bill.longest_cable_m > reach) {
@@ -137,7 +134,7 @@ void add_assemblies(const Cabling& cabling, Bill& bill, Warnings& warnings) {
 }
 
 void add_modules(const Cabling& cabling, Bill& bill) {
-  std::map<std::pair<Batch, OpticsSpec>, std::uint64_t> modules;
+  std::map<std::pair<Sku, OpticsSpec>, std::uint64_t> modules;
   for (const CageId id : cabling.cages().all().ids()) {
     const Assembly& assembly = cabling.assemblies()[cabling.assembly_of(id)];
     if (const std::optional<OpticsSpec> optics = cabling.optics_in(id))
@@ -163,90 +160,82 @@ void check_graph_switches(const Topology& topology, const Cages& cages, Warnings
   }
 }
 
-// Bills a SuperPOD's storage, in-band and out-of-band networks. Each pod has its own.
-class Services {
- public:
-  Services(const FabricSpec& spec, Bill& bill) : spec_(spec), bill_(bill) {}
-
-  void add() {
-    const ServicesSpec& services = *spec_.services;
-    const std::uint32_t nodes = spec_.pod_slots - 1;
-    const std::uint32_t servers = services.servers + services.fabric_managers;
-    const double watts_before = bill_.watts();
-    add_network("storage", services.storage_switch, 2 * nodes, 4.0 / 3);
-    add_network("in-band", services.inband_switch, 2 * (nodes + servers), 1);
-    std::uint64_t switches = 0;
-    for (const BillLine& line : bill_.lines) switches += line.kind == "switch" ? line.count : 0;
-    add_network("out-of-band", services.oob_switch,
-                nodes + servers + static_cast<std::uint32_t>(divide_up<std::uint64_t>(switches, spec_.pods)),
-                0);
-    for (const auto& [item, each] : {std::pair("fabric manager", services.fabric_managers),
-                                     std::pair("management node", services.servers)}) {
-      const std::uint32_t count = each * spec_.pods;
-      bill_.lines.push_back(
-          {"management", "server", item, count, count * services.server_usd, count * services.server_w});
-    }
-    units_ += servers * server_units;
-    bill_.network_racks +=
-        spec_.pods * static_cast<std::uint32_t>(std::ceil(
-                         std::max(1.0 * units_ / spec_.floor.rack_units,
-                                  (bill_.watts() - watts_before) / spec_.pods / spec_.floor.rack_power_w)));
+// Returns the rack units of one pod's switches. `ratio` is the oversubscription. 0 means edge switches only,
+// whose uplinks join the in-band network.
+std::uint32_t add_service_network(const FabricSpec& spec, const std::string& network, const SwitchSpec& box,
+                                  std::uint32_t ports, double ratio, Bill& bill) {
+  std::uint64_t switches = divide_up(ports, box.ports);
+  std::uint64_t cables = ports;
+  if (ratio > 0 && switches > 1) {
+    FabricSpec clos;
+    clos.hosts = ports;
+    clos.host.nic_speed = box.port_speed;
+    clos.hardware = box;
+    clos.oversubscription = {ratio};
+    clos.size_at = spec.size_at;
+    clos.ratio_at = spec.size_at;
+    clos.rails_at = spec.size_at;
+    Warnings ignored;
+    const ClosShape shape = shape_clos(clos, ignored);
+    switches = shape.switches();
+    cables = shape.cables();
   }
-
- private:
-  // `ratio` is the oversubscription. 0 means edge switches only, whose uplinks join the in-band network.
-  void add_network(const std::string& network, const SwitchSpec& box, std::uint32_t ports, double ratio) {
-    std::uint64_t switches = divide_up(ports, box.ports);
-    std::uint64_t cables = ports;
-    if (ratio > 0 && switches > 1) {
-      FabricSpec clos;
-      clos.hosts = ports;
-      clos.host.nic_speed = box.port_speed;
-      clos.hardware = box;
-      clos.oversubscription = {ratio};
-      clos.size_at = clos.ratio_at = clos.rails_at = spec_.size_at;
-      Warnings ignored;
-      const ClosShape shape = shape_clos(clos, ignored);
-      switches = shape.switches();
-      cables = shape.cables();
+  add_switches(network, network, box, switches * spec.pods, bill);
+  cables *= spec.pods;
+  if (ratio > 0) {
+    const Medium& medium = spec.media.choose({service_cable_m});
+    add_cables(network, {&medium, box.port_speed}, {cables, static_cast<double>(cables * service_cable_m)},
+               bill);
+    if (medium.kind != Medium::Kind::copper) {
+      // Each host port has a module of its own.
+      const std::uint64_t host_ports = std::uint64_t{ports} * spec.pods;
+      add_optics(network, {&medium, box.port_speed}, OpticsSpec(), host_ports, bill);
+      add_optics(network, {&medium, box.port_speed * box.ports_per_cage}, box.optics,
+                 divide_up<std::uint64_t>(2 * cables - host_ports, box.ports_per_cage), bill);
     }
-    units_ += static_cast<std::uint32_t>(switches) * box.units;
-    add_switches(network, network, box, switches * spec_.pods, bill_);
-    cables *= spec_.pods;
+  } else {
     const auto many = static_cast<double>(cables);
-    if (ratio > 0) return add_links(network, box, cables, std::uint64_t{ports} * spec_.pods);
-    bill_.lines.push_back({network, "cable", "twisted pair " + format_rate(box.port_speed.real()), cables,
-                           many * twisted_pair_usd, 0, many * service_cable_m});
+    bill.lines.push_back({network, "cable", "twisted pair " + format_rate(box.port_speed.real()), cables,
+                          many * twisted_pair_usd, 0, many * service_cable_m});
   }
+  return static_cast<std::uint32_t>(switches) * box.units;
+}
 
-  // Each host port has a module of its own.
-  void add_links(const std::string& network, const SwitchSpec& box, std::uint64_t links,
-                 std::uint64_t host_ports) {
-    const Medium& medium = spec_.media.choose({service_cable_m});
-    add_cables(network, {&medium, box.port_speed}, {links, static_cast<double>(links * service_cable_m)},
-               bill_);
-    if (medium.kind == Medium::Kind::copper) return;
-    add_optics(network, {&medium, box.port_speed}, {}, host_ports, bill_);
-    add_optics(network, {&medium, box.port_speed * box.ports_per_cage}, box.optics,
-               divide_up<std::uint64_t>(2 * links - host_ports, box.ports_per_cage), bill_);
+// Bills a SuperPOD's storage, in-band and out-of-band networks. Each pod has its own.
+void add_services(const FabricSpec& spec, const ServicesSpec& services, Bill& bill) {
+  const std::uint32_t nodes = spec.pod_slots - 1;
+  const std::uint32_t servers = services.servers + services.fabric_managers;
+  const double watts_before = bill.watts();
+  std::uint32_t units = servers * server_units;  // in each pod
+  units += add_service_network(spec, "storage", services.storage_switch, 2 * nodes, 4.0 / 3, bill);
+  units += add_service_network(spec, "in-band", services.inband_switch, 2 * (nodes + servers), 1, bill);
+  std::uint64_t switches = 0;
+  for (const BillLine& line : bill.lines) switches += line.kind == "switch" ? line.count : 0;
+  const auto pod_switches = static_cast<std::uint32_t>(divide_up<std::uint64_t>(switches, spec.pods));
+  units +=
+      add_service_network(spec, "out-of-band", services.oob_switch, nodes + servers + pod_switches, 0, bill);
+  for (const auto& [item, each] : {std::pair("fabric manager", services.fabric_managers),
+                                   std::pair("management node", services.servers)}) {
+    const std::uint32_t count = each * spec.pods;
+    bill.lines.push_back(
+        {"management", "server", item, count, count * services.server_usd, count * services.server_w});
   }
+  const double racks = std::max(1.0 * units / spec.floor.rack_units,
+                                (bill.watts() - watts_before) / spec.pods / spec.floor.rack_power_w);
+  bill.network_racks += spec.pods * static_cast<std::uint32_t>(std::ceil(racks));
+}
 
-  const FabricSpec& spec_;
-  Bill& bill_;
-  std::uint32_t units_ = 0;  // in each pod
-};
+double bill_total(const Bill& bill, double BillLine::*column) {
+  double sum = 0;
+  for (const BillLine& line : bill.lines) sum += line.*column;
+  return sum;
+}
 
 }  // namespace
 
-double Bill::usd() const {
-  return std::accumulate(lines.begin(), lines.end(), 0.0,
-                         [](double sum, const BillLine& line) { return sum + line.usd; });
-}
+double Bill::usd() const { return bill_total(*this, &BillLine::usd); }
 
-double Bill::watts() const {
-  return std::accumulate(lines.begin(), lines.end(), 0.0,
-                         [](double sum, const BillLine& line) { return sum + line.watts; });
-}
+double Bill::watts() const { return bill_total(*this, &BillLine::watts); }
 
 std::uint64_t Bill::transceivers() const {
   std::uint64_t count = 0;
@@ -256,12 +245,12 @@ std::uint64_t Bill::transceivers() const {
 }
 
 Bill make_bill(const Topology& topology, const FabricSpec& spec, Warnings& warnings) {
-  Bill bill{{}, topology.floor.network_racks()};
+  Bill bill{.lines = {}, .network_racks = topology.floor.network_racks()};
   const Cabling cabling(topology, spec.media);
   add_devices(topology, bill);
   add_assemblies(cabling, bill, warnings);
   add_modules(cabling, bill);
-  if (spec.services) Services(spec, bill).add();
+  if (spec.services) add_services(spec, *spec.services, bill);
   if (topology.fabric.from_graph()) check_graph_switches(topology, cabling.cages(), warnings);
   return bill;
 }

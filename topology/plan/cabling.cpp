@@ -1,12 +1,12 @@
 #include "topology/plan/cabling.hpp"
 
-#include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 
 namespace closim::inline plan {
 namespace {
 
 void choose_form(Assembly& assembly, const Media& media) {
+  CLOSIM_ASSERT(assembly.links > 0);
   const bool from_one_cage = assembly.most_in_cage == assembly.links;
   if (!from_one_cage) assembly.needs.add({.least_kind = Medium::Kind::multimode});
   assembly.medium = &media.choose(assembly.needs);
@@ -31,8 +31,10 @@ Cabling::Cabling(const Topology& topology, const Media& media) : topology_(topol
     ++assembly.links;
     assembly.speed += speed;
     assembly.length_m += length;
-    for (const LinkId link : {up_link(id), down_link(id)})
-      assembly.most_in_cage = std::max(assembly.most_in_cage, ++links_in[cages_.of(link)]);
+    for (const LinkId link : {up_link(id), down_link(id)}) {
+      ++links_in[cages_.of(link)];
+      assembly.most_in_cage = std::max(assembly.most_in_cage, links_in[cages_.of(link)]);
+    }
   });
   for (Assembly& assembly : assemblies_) choose_form(assembly, media);
 }
@@ -40,11 +42,11 @@ Cabling::Cabling(const Topology& topology, const Media& media) : topology_(topol
 void Cabling::join_cages() {
   boost::disjoint_sets_with_storage<> sets(cages_.all().size());
   for_each_network_cable(topology_.fabric, [&](CableId id, const Cable& /*cable*/) {
-    sets.union_set(std::size_t{cages_.of(up_link(id)).value}, std::size_t{cages_.of(down_link(id)).value});
+    sets.union_set(cages_.of(up_link(id)).value, cages_.of(down_link(id)).value);
   });
   std::vector<AssemblyId> of_set(cages_.all().size());
   for (const CageId id : cages_.all().ids()) {
-    AssemblyId& own = of_set[sets.find_set(std::size_t{id.value})];
+    AssemblyId& own = of_set[sets.find_set(id.value)];
     if (!own.valid()) own = assemblies_.add({});
     assembly_of_.add(own);
     Assembly& assembly = assemblies_[own];

@@ -1,29 +1,25 @@
 #include "topology/plan/cages.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 namespace closim::inline plan {
 
 Cages::Cages(const Topology& topology)
-    : topology_(topology), fabric_(topology.fabric), seats_(fabric_.links().size()) {
+    : topology_(topology), fabric_(topology.fabric), positions_(fabric_.links().size()) {
   for (const NodeId id : fabric_.nodes().ids()) {
-    if (fabric_.is_switch(id)) seat_switch(id);
-    if (fabric_.nodes()[id].kind == NodeKind::adapter) seat_adapter(id);
+    if (fabric_.is_switch(id)) cage_switch_ports(id);
+    if (fabric_.nodes()[id].kind == NodeKind::adapter) cage_adapter_ports(id);
   }
 }
 
 // `cage` counts from 0, and never falls for one node.
-Cage& Cages::seat(LinkId link, std::uint32_t cage, std::uint32_t index, bool shared) {
+Cage& Cages::put_in_cage(LinkId link, std::uint32_t cage, std::uint32_t index, bool shared) {
   const Cage wanted{fabric_.from(link), static_cast<std::uint16_t>(cage + 1)};
   if (cages_.empty() || cages_.back().node != wanted.node || cages_.back().number != wanted.number)
     cages_.add(wanted);
-  seats_[link] = {CageId{size32(cages_) - 1}, static_cast<std::uint16_t>(index), shared};
+  positions_[link] = {CageId{size32(cages_) - 1}, static_cast<std::uint16_t>(index), shared};
   return cages_.back();
 }
 
-void Cages::seat_switch(NodeId node) {
+void Cages::cage_switch_ports(NodeId node) {
   const SwitchSpec& box = topology_.models.switch_of(fabric_.nodes()[node]);
   // A real fabric's dump numbers the ports as they are, and some of its links run below their speed.
   const bool splits = !fabric_.imported() || fabric_.from_graph();
@@ -33,9 +29,11 @@ void Cages::seat_switch(NodeId node) {
   std::uint32_t breakout = 1;
   const auto advance = [&] {
     ++in_cage;
-    if (++in_port < breakout) return;
+    ++in_port;
+    if (in_port < breakout) return;
     in_port = 0;
-    if (++port % box.ports_per_cage == 0) in_cage = 0;
+    ++port;
+    if (port % box.ports_per_cage == 0) in_cage = 0;
   };
   std::uint32_t next_number = 1;
   BitRate speed;
@@ -53,7 +51,7 @@ void Cages::seat_switch(NodeId node) {
     site = far_site;
     speed = own;
     breakout = own_breakout;
-    Cage& cage = seat(link, port / box.ports_per_cage, in_cage, breakout * box.ports_per_cage > 1);
+    Cage& cage = put_in_cage(link, port / box.ports_per_cage, in_cage, breakout * box.ports_per_cage > 1);
     cage.breakout = std::max(cage.breakout, static_cast<std::uint16_t>(breakout));
     cage.speed = std::max(cage.speed, own * breakout * box.ports_per_cage);
     advance();
@@ -61,13 +59,14 @@ void Cages::seat_switch(NodeId node) {
   }
 }
 
-void Cages::seat_adapter(NodeId node) {
+void Cages::cage_adapter_ports(NodeId node) {
   const Node& adapter = fabric_.nodes()[node];
   const HostSpec& host = topology_.models.host_of(adapter);
   const std::uint32_t each = adapter.host.valid() ? divide_up(host.ports_per_nic, host.nic_cages()) : 1;
+  CLOSIM_ASSERT(each > 0);
   for (const LinkId link : fabric_.links_from(node)) {
     const std::uint32_t port = fabric_.port(link) - 1U;
-    Cage& cage = seat(link, port / each, port % each, each > 1);
+    Cage& cage = put_in_cage(link, port / each, port % each, each > 1);
     cage.breakout = static_cast<std::uint16_t>(each);
     cage.speed = fabric_.type(link).speed * each;
   }
@@ -75,9 +74,9 @@ void Cages::seat_adapter(NodeId node) {
 
 std::string Cages::interface_name(LinkId link) const {
   if (const auto& given = fabric_.identities().port_names; given.contains(link)) return given.at(link);
-  const Seat& seat = seats_[link];
-  const std::uint16_t cage = cages_[seat.cage].number;
-  return seat.shared ? fmt::format("swp{}s{}", cage, seat.index) : fmt::format("swp{}", cage);
+  const CagePosition& position = positions_[link];
+  const std::uint16_t cage = cages_[position.cage].number;
+  return position.shared ? fmt::format("swp{}s{}", cage, position.index) : fmt::format("swp{}", cage);
 }
 
 std::string Cages::port_name(LinkId link) const {
@@ -88,9 +87,9 @@ std::string Cages::port_name(LinkId link) const {
       fabric_.identities().port_names.contains(link))
     return interface_name(link);
   if (fabric_.imported() && !fabric_.from_graph()) return std::to_string(fabric_.port(link));
-  const Seat& seat = seats_[link];
-  const std::uint16_t cage = cages_[seat.cage].number;
-  return seat.shared ? fmt::format("{}/{}", cage, seat.index + 1) : std::to_string(cage);
+  const CagePosition& position = positions_[link];
+  const std::uint16_t cage = cages_[position.cage].number;
+  return position.shared ? fmt::format("{}/{}", cage, position.index + 1) : std::to_string(cage);
 }
 
 }  // namespace closim::inline plan

@@ -25,7 +25,7 @@ class Cages {
   // Only those that hold a cable.
   [[nodiscard]] const IdVector<CageId, Cage>& all() const { return cages_; }
   // That a link of the compute fabric leaves by.
-  [[nodiscard]] CageId of(LinkId link) const { return seats_[link].cage; }
+  [[nodiscard]] CageId of(LinkId link) const { return positions_[link].cage; }
 
   // On a switch: swp5, or swp5s2 for the third link in cage 5, as Cumulus Linux names them, unless a graph
   // names it.
@@ -34,20 +34,20 @@ class Cages {
   [[nodiscard]] std::string port_name(LinkId link) const;
 
  private:
-  struct Seat {
+  struct CagePosition {
     CageId cage;
     std::uint16_t index = 0;  // among the cage's links, cabled or not
     bool shared = false;      // the cage is split
   };
 
-  void seat_switch(NodeId node);
-  void seat_adapter(NodeId node);
-  Cage& seat(LinkId link, std::uint32_t cage, std::uint32_t index, bool shared);
+  void cage_switch_ports(NodeId node);
+  void cage_adapter_ports(NodeId node);
+  Cage& put_in_cage(LinkId link, std::uint32_t cage, std::uint32_t index, bool shared);
 
   const Topology& topology_;
   const Fabric& fabric_;
   IdVector<CageId, Cage> cages_;
-  IdVector<LinkId, Seat> seats_;
+  IdVector<LinkId, CagePosition> positions_;
 };
 
 }  // namespace closim::inline plan

@@ -1,7 +1,5 @@
 #include "topology/plan/explanation.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
 #include "topology/builders/site_spec.hpp"
 
@@ -36,8 +34,7 @@ std::string ports_step(const FabricSpec& spec, const ClosShape& shape) {
   if (shape.planes > 1)
     text += fmt::format(
         ". The host's ports are spread across {} planes, which are separate fabrics; the counts below are "
-        "for "
-        "one",
+        "for one",
         shape.planes);
   if (spec.pods > 0)
     text +=
@@ -62,6 +59,7 @@ std::string leaves_step(const ClosShape& shape, BitRate nic_speed) {
 }
 
 std::string tier_step(const ClosShape& shape, std::size_t index) {
+  CLOSIM_ASSERT(index > 0 && index < shape.tiers.size());
   const ClosTier& tier = shape.tiers[index];
   const ClosTier& below = shape.tiers[index - 1];
   const std::string blocks = index == 1 ? switches_named(below.blocks, 0) : format_count(below.blocks, "pod");
@@ -81,8 +79,7 @@ std::string tier_step(const ClosShape& shape, std::size_t index) {
   if (tier.columns > 1) {
     return fmt::format(
         "A {0} has {1} links down, and must reach each of the {2}, so it has room for {3} to each. So that "
-        "they "
-        "spread evenly, it joins {4} of every pod, with {5} to each. {6}",
+        "they spread evenly, it joins {4} of every pod, with {5} to each. {6}",
         name, tier.level.down, blocks, tier.level.down / below.blocks,
         switches_named(tier.columns, index - 1), format_count(tier.parallel, "cable"), total);
   }
@@ -124,8 +121,8 @@ std::string bisection_step(const ClosShape& shape, const BisectionBounds& bounds
   double ratio = 1;
   double worst = 1;
   for (std::size_t tier = 0; tier + 1 < shape.tiers.size() && bounds.ratio() < 1; ++tier) {
-    if ((ratio *= shape.oversubscription(tier, nic_speed)) <= worst || shape.tiers[tier].blocks == 1)
-      continue;
+    ratio *= shape.oversubscription(tier, nic_speed);
+    if (ratio <= worst || shape.tiers[tier].blocks == 1) continue;
     worst = ratio;
     where = fmt::format("the cables from the {} tier up, where the ratios multiply to {}",
                         switch_tier_name(tier), format_ratio(ratio));

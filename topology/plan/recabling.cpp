@@ -1,7 +1,4 @@
 #include "topology/plan/recabling.hpp"
-#include <fmt/core.h>
-#include <algorithm>
-#include <unordered_map>
 
 namespace closim::inline plan {
 
@@ -35,7 +32,8 @@ CableChanges CabledPorts::changes_to(const CabledPorts& later) const {
       if (found == later_cable_at.end() || filled[found->second] ||
           (whole && !std::ranges::is_permutation(cables_[cable], later.cables_[found->second])))
         continue;
-      reused[cable] = filled[found->second] = true;
+      reused[cable] = true;
+      filled[found->second] = true;
       ++count;
     }
     return count;
