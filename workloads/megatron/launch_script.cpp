@@ -1,13 +1,9 @@
-#include "workloads/megatron/launch_script.hpp"
-
+// Follows a launch script as a shell would with no arguments and an empty environment, but runs nothing.
 #include <fnmatch.h>
 #include <algorithm>
 #include <span>
 
-#include "base/diagnostics.hpp"
-#include "base/text.hpp"
-#include "workloads/megatron/shell_syntax.hpp"
-#include "workloads/megatron/shell_variables.hpp"
+#include "workloads/megatron/shell.hpp"
 
 namespace closim::megatron {
 namespace {
@@ -21,6 +17,12 @@ Truth truth_of(bool holds) { return holds ? Truth::yes : Truth::no; }
 Truth negated(Truth truth) { return truth == Truth::unknown ? truth : truth_of(truth == Truth::no); }
 bool is_one_of(std::string_view word, const Names& words) { return std::ranges::count(words, word) > 0; }
 bool is_unknown(std::string_view text) { return text.find(unknown_text) != std::string_view::npos; }
+
+bool has_megatron_flags(std::string_view text) {
+  return std::ranges::any_of(
+      Names{"--num-layers", "--hidden-size", "-parallel-size", "-batch-size", "--seq-length"},
+      [&](std::string_view flag) { return text.find(flag) != std::string_view::npos; });
+}
 
 Truth compare(const std::string& left, std::string_view relation, const std::string& right) {
   if (is_one_of(relation, {"=", "==", "!="}))
@@ -44,8 +46,7 @@ Truth test(ShellWords words) {
 
 class ScriptWalker {
  public:
-  ScriptWalker(const std::string& source, bool (*has_flags)(std::string_view))
-      : source_(source), has_flags_(has_flags), variables_(source) {}
+  explicit ScriptWalker(const std::string& source) : source_(source), variables_(source) {}
 
   std::string walk(std::string_view script) && {
     for (const ShellCommand& command : split_commands(script, source_)) {
@@ -56,7 +57,7 @@ class ScriptWalker {
     }
     if (!launch_.empty()) return launch_;
     for (const auto& [name, value] : variables_.all()) {
-      if (bare_flags_.empty() && has_flags_(value)) launch_ += value + ' ';
+      if (bare_flags_.empty() && has_megatron_flags(value)) launch_ += value + ' ';
     }
     return launch_ + bare_flags_;
   }
@@ -70,6 +71,7 @@ class ScriptWalker {
   };
 
   void enter_branch(Truth condition) {
+    CLOSIM_ASSERT(!blocks_.empty());
     Block& block = blocks_.back();
     block.entered = std::min(negated(block.taken), condition);
     block.taken = std::max(block.taken, condition);
@@ -127,13 +129,14 @@ class ScriptWalker {
     std::vector<std::string> expanded;
     std::string text;
     for (const std::string& word : words) {
-      if (!is_one_of(word, {"[", "[[", "]", "]]", "test"}))
-        text += expanded.emplace_back(variables_.expand(word)) + ' ';
+      if (is_one_of(word, {"[", "[[", "]", "]]", "test"})) continue;
+      expanded.push_back(variables_.expand(word));
+      text += expanded.back() + ' ';
     }
     if (expanded.size() < words.size()) return test(expanded);
     if (words[0].starts_with("--")) {
       bare_flags_ += text;
-    } else if (!is_one_of(words[0], {"echo", "printf"}) && has_flags_(text)) {
+    } else if (!is_one_of(words[0], {"echo", "printf"}) && has_megatron_flags(text)) {
       launch_ = text;
     }
     return is_one_of(expanded[0], {"true", "false"}) ? truth_of(expanded[0] == "true") : Truth::unknown;
@@ -170,7 +173,6 @@ class ScriptWalker {
   }
 
   const std::string& source_;
-  bool (*has_flags_)(std::string_view);
   ShellVariables variables_;
   std::vector<Block> blocks_;
   Truth status_ = Truth::yes;  // of the last command
@@ -181,9 +183,8 @@ class ScriptWalker {
 
 }  // namespace
 
-std::string launch_command(std::string_view script, const std::string& source,
-                           bool (*has_flags)(std::string_view text)) {
-  return ScriptWalker(source, has_flags).walk(script);
+std::string launch_command(std::string_view script, const std::string& source) {
+  return ScriptWalker(source).walk(script);
 }
 
 }  // namespace closim::megatron

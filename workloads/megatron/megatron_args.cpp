@@ -1,6 +1,5 @@
 #include "workloads/megatron/megatron_args.hpp"
 
-#include <fmt/format.h>
 #include <algorithm>
 
 #include "base/line_scanner.hpp"
@@ -20,6 +19,7 @@ class KeyFiller {
   // `from` are the flags that `value` reads. Errors about the key point at the first.
   template <class Compute>
   void fill(std::string_view key, const Names& from, const Compute& value) {
+    CLOSIM_ASSERT(!from.empty());
     flags_.ignore(from);
     const MaybeText yaml = section_.has(key) ? std::nullopt : MaybeText(value());
     if (!yaml) return;

@@ -1,14 +1,12 @@
 #include "workloads/megatron/megatron_flags.hpp"
 
-#include <fmt/core.h>
 #include <fnmatch.h>
 #include <algorithm>
 #include <sstream>
 
 #include "base/input_file.hpp"
 #include "base/parse_units.hpp"
-#include "workloads/megatron/launch_script.hpp"
-#include "workloads/megatron/shell_variables.hpp"
+#include "workloads/megatron/shell.hpp"
 
 namespace closim::megatron {
 namespace {
@@ -16,26 +14,15 @@ namespace {
 // Of the launcher, the data, the optimizer's numbers, logs, evaluation and checkpoints, and of kernels that
 // closim takes to be on.
 constexpr std::string_view harmless_flags =
-    "nproc-per-node nnodes node-rank master-* rdzv-* container-* mpi ntasks* nodes output error export gpus* "
-    "cpu-bind no-container-* "
-    "*data* tokenizer-* vocab-file merge-file tiktoken-* split num-workers *mmap* seed *eod* reset-* "
-    "make-vocab-size-* "
-    "*lr lr-* *-lr-* adam-* weight-decay* *-weight-decay* clip-grad *init-* *dropout *loss-scale* hysteresis "
-    "*loss-coeff *-per-token-loss "
-    "train-iters train-samples exit-* eval-* *log* wandb-* tensorboard-* profile* timing-* *save* load "
-    "*-load* *ckpt* *checkpoint-args "
-    "auto-detect-* finetune distributed-* manual-gc* empty-unused-* no-check-* rerun-* use-mcore-models "
-    "transformer-impl "
-    "*position-embedding* rotary-* *rope* mscale* normalization norm-* *layernorm* *bias* *fusion* "
-    "attention-softmax-* apply-query-* "
-    "use-flash-attn moe-grouped-gemm moe-router-* moe-per-layer-* fp8-amax-* fp8-recipe fp4-recipe bf16 "
-    "te-rng-tracker trust-remote-code";
-
-bool has_megatron_flags(std::string_view text) {
-  return std::ranges::any_of(
-      Names{"--num-layers", "--hidden-size", "-parallel-size", "-batch-size", "--seq-length"},
-      [&](std::string_view flag) { return text.find(flag) != std::string_view::npos; });
-}
+    "nproc-per-node nnodes node-rank master-* rdzv-* container-* mpi ntasks* nodes output error export "
+    "gpus* cpu-bind no-container-* *data* tokenizer-* vocab-file merge-file tiktoken-* split num-workers "
+    "*mmap* seed *eod* reset-* make-vocab-size-* *lr lr-* *-lr-* adam-* weight-decay* *-weight-decay* "
+    "clip-grad *init-* *dropout *loss-scale* hysteresis *loss-coeff *-per-token-loss train-iters "
+    "train-samples exit-* eval-* *log* wandb-* tensorboard-* profile* timing-* *save* load *-load* *ckpt* "
+    "*checkpoint-args auto-detect-* finetune distributed-* manual-gc* empty-unused-* no-check-* rerun-* "
+    "use-mcore-models transformer-impl *position-embedding* rotary-* *rope* mscale* normalization norm-* "
+    "*layernorm* *bias* *fusion* attention-softmax-* apply-query-* use-flash-attn moe-grouped-gemm "
+    "moe-router-* moe-per-layer-* fp8-amax-* fp8-recipe fp4-recipe bf16 te-rng-tracker trust-remote-code";
 
 }  // namespace
 
@@ -46,7 +33,7 @@ MegatronFlags::MegatronFlags(Section& training) : named_at_(training.where("mega
   if (given.is_scalar() && !given.text.starts_with("--")) {
     file_ = training.path("megatron_args");
     script_ = with_plain_spaces(read_text_file(file_, named_at_, largest_document));
-    command = launch_command(script_, file_.string(), has_megatron_flags);
+    command = launch_command(script_, file_.string());
   }
   take_flags(command);
   if (values_.empty())

@@ -1,10 +1,7 @@
-#include "workloads/megatron/shell_syntax.hpp"
-
+// Splits a shell script into commands and their words. Quotes and variables stay as they are written.
 #include <algorithm>
-#include <utility>
 
-#include "base/diagnostics.hpp"
-#include "base/text.hpp"
+#include "workloads/megatron/shell.hpp"
 
 namespace closim::megatron {
 namespace {
@@ -97,7 +94,8 @@ class CommandSplitter {
       std::erase_if(document_end_,
                     [](char c) { return std::string_view("<-'\"\\").find(c) != std::string_view::npos; });
     }
-    words_.push_back(std::exchange(word_, {}));
+    words_.push_back(std::move(word_));
+    word_.clear();
   }
 
   void end_command(ShellCommand::End end) {
@@ -126,6 +124,7 @@ class CommandSplitter {
 
 std::size_t end_of_nested(std::string_view text, std::size_t start) {
   std::string open(1, closing_mark(text, start, 0));
+  CLOSIM_ASSERT(open[0] != 0);
   for (std::size_t at = start + 1; at < text.size(); ++at) {
     const char inside = open.back();
     if (text[at] == inside) {

@@ -1,13 +1,9 @@
-#include "workloads/megatron/shell_variables.hpp"
-
+// A shell's variables, and the expansion of a word by them. No command is run.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <optional>
 
-#include "base/diagnostics.hpp"
-#include "base/text.hpp"
-#include "workloads/megatron/shell_syntax.hpp"
+#include "workloads/megatron/shell.hpp"
 
 namespace closim::megatron {
 namespace {
@@ -111,6 +107,7 @@ std::string ShellVariables::expand_parameter(std::string_view inside, int depth)
 
 // `at` is just past the dollar, and moves past what it starts.
 std::string ShellVariables::expand_dollar(std::string_view word, std::size_t& at, int depth) {
+  CLOSIM_ASSERT(at > 0 && word[at - 1] == '$');
   const std::string_view rest = word.substr(at);
   if (!rest.starts_with('{') && !rest.starts_with('(')) {
     const std::size_t length = rest.find_first_of("@*#?") == 0 ? 1 : name_length(rest);
@@ -132,7 +129,8 @@ std::string ShellVariables::expand(std::string_view word, int depth) {
   bool quoted = false;
   for (std::size_t at = 0; at < word.size();) {
     const std::size_t before = text.size();
-    const char mark = word[at++];
+    const char mark = word[at];
+    ++at;
     if (mark == '"') {
       quoted = !quoted;
     } else if (mark == '$') {

@@ -33,7 +33,7 @@ class PartedFileFinder {
         document.clear();
         lines_before = line;
       }
-      if (line < std::ssize(lines_)) (document += at(line)) += '\n';
+      if (line < std::ssize(lines_)) document.append(at(line)).push_back('\n');
     }
     return std::move(found_);
   }

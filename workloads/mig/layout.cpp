@@ -1,6 +1,5 @@
 #include "workloads/mig/layout.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <set>
 
@@ -80,7 +79,8 @@ struct SharedInstance {
 // place.
 std::vector<SharedInstance> share_instances(const MigFamily& family, std::vector<std::uint32_t>& counts) {
   std::vector<SharedInstance> shared;
-  for (std::uint32_t i = size32(counts); i-- > 0;) {
+  for (std::uint32_t end = size32(counts); end > 0; --end) {
+    const std::uint32_t i = end - 1;
     const MigProfile& profile = family.profiles[i];
     // A count above the most stays, and is reported.
     for (; profile.within && counts[i] > 0 && counts[i] <= profile.most; --counts[i]) {
@@ -101,13 +101,14 @@ std::vector<SharedInstance> share_instances(const MigFamily& family, std::vector
 }  // namespace
 
 MigLayout place_slices(const MigFamily& family, std::vector<std::uint32_t> counts, const Location& where) {
+  CLOSIM_ASSERT(counts.size() == family.profiles.size());
   const std::vector<SharedInstance> shared = share_instances(family, counts);
   if (const std::vector<std::string> limits = exceeded_limits(family, counts); !limits.empty())
     throw InputError(
         where, fmt::format("these slices exceed {}{}; take fewer or smaller ones", prose_list(limits, "and"),
                            shared.empty() ? "" : ", as compute instances take whole GPU instances"));
-  std::vector<std::uint32_t> wanted;
-  for (std::uint32_t i = size32(counts); i-- > 0;) wanted.insert(wanted.end(), counts[i], i);
+  std::vector<std::uint32_t> wanted;  // the largest first
+  for (std::uint32_t i = 0; i < size32(counts); ++i) wanted.insert(wanted.begin(), counts[i], i);
   MigLayout layout;
   if (!search(family, wanted, 0, 0, layout))
     throw InputError(where,
@@ -115,6 +116,7 @@ MigLayout place_slices(const MigFamily& family, std::vector<std::uint32_t> count
                      "'closim mig SCENARIO --layouts' shows what fits");
   for (const SharedInstance& instance : shared) {
     const auto whole = std::ranges::find(layout, instance.profile, &MigInstance::profile);
+    CLOSIM_ASSERT(whole != layout.end());
     const std::uint32_t start = whole->start;
     layout.erase(whole);
     for (const std::uint32_t member : instance.members) layout.push_back({start, member});

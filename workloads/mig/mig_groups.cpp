@@ -21,7 +21,7 @@ std::vector<MigGroup> group_gpus(const MigPlan& plan, const MigPlan& old) {
     std::map<Change, std::vector<std::uint32_t>> gpus_by_change;
     for (std::uint32_t gpu = 0; gpu < plan.gpus_per_host; ++gpu) gpus_by_change[by_gpu[gpu]].push_back(gpu);
     for (const auto& [change, gpus] : gpus_by_change) {
-      MigGroup& group = groups.emplace_back(MigGroup{hosts, gpus, *change.first, {}});
+      MigGroup& group = groups.emplace_back(MigGroup{hosts, gpus, *change.first});
       for (const auto& [name, count] : plan.counts(*change.first)) group.changes[name] += count;
       for (const auto& [name, count] : old.counts(*change.second)) group.changes[name] -= count;
       std::erase_if(group.changes, [](const auto& entry) { return entry.second == 0; });

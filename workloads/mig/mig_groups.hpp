@@ -14,7 +14,7 @@ struct MigGroup {
   std::vector<std::uint32_t> gpus;  // of each of them
   MigLayout layout;
   // Instances added (above 0) or removed (below 0) on each of these GPUs since the old plan, by profile.
-  std::map<std::string, std::int64_t> changes;
+  std::map<std::string, std::int64_t> changes = {};
 };
 
 // Groups with the same hosts are adjacent. Both plans must be for the same kind of host.

@@ -1,6 +1,5 @@
 #include "workloads/mig/profiles.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 
@@ -9,60 +8,50 @@
 namespace closim::inline mig {
 namespace {
 
+// Adds the profile under each suffix. +me has media engines, +me.all takes them all, -me has none, and +gfx
+// adds graphics.
+void add_variants(MigFamily& family, const MigProfile& plain, const Names& suffixes) {
+  CLOSIM_ASSERT(plain.starts.back() + plain.memory <= family.memory);
+  for (const std::string_view suffix : suffixes) {
+    MigProfile& profile = family.profiles.emplace_back(plain);
+    profile.name += suffix;
+    if (profile.has_media_engines()) profile.most = 1;
+  }
+}
+
 // By profile: 1g, 1g with double memory, 2g, 3g, 4g and 7g.
 using PerProfile = std::array<std::uint32_t, 6>;
 
 MigFamily seven_slices(std::string_view name, std::uint32_t multiprocessors, std::vector<PciId> device_ids,
                        const PerProfile& gigabytes, const PerProfile& each) {
-  MigFamily family{name,
-                   7,
-                   8,
-                   multiprocessors,
-                   std::move(device_ids),
-                   {{"", 1, 1, 7, {0, 1, 2, 3, 4, 5, 6}, 0},
-                    {"", 1, 2, 4, {0, 2, 4, 6}, 0},
-                    {"", 2, 2, 3, {0, 2, 4}, 0},
-                    {"", 3, 4, 2, {0, 4}, 0},
-                    {"", 4, 4, 1, {0}, 0},
-                    {"", 7, 8, 1, {0}, 0}}};
-  for (std::size_t i = 0; i < family.profiles.size(); ++i) {
-    MigProfile& profile = family.profiles[i];
-    profile.name = fmt::format("{}g.{}gb", profile.compute, gigabytes.at(i));
-    profile.multiprocessors = each.at(i);
+  MigFamily family{name, 7, 8, multiprocessors, std::move(device_ids)};
+  std::vector<MigProfile> sizes = {{"", 1, 1, 7, {0, 1, 2, 3, 4, 5, 6}, 0},
+                                   {"", 1, 2, 4, {0, 2, 4, 6}, 0},
+                                   {"", 2, 2, 3, {0, 2, 4}, 0},
+                                   {"", 3, 4, 2, {0, 4}, 0},
+                                   {"", 4, 4, 1, {0}, 0},
+                                   {"", 7, 8, 1, {0}, 0}};
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    sizes[i].name = fmt::format("{}g.{}gb", sizes[i].compute, gigabytes.at(i));
+    sizes[i].multiprocessors = each.at(i);
+    add_variants(family, sizes[i], i == 0 ? Names{"", "+me"} : Names{""});
   }
-  MigProfile media = family.profiles[0];
-  media.name += "+me";
-  media.most = 1;
-  family.profiles.insert(family.profiles.begin() + 1, media);
   return family;
 }
 
 MigFamily a30() {
-  return {"a30",
-          4,
-          4,
-          56,
-          {0x20B710DE},
-          {{"1g.6gb", 1, 1, 4, {0, 1, 2, 3}, 14},
-           {"1g.6gb+me", 1, 1, 1, {0, 1, 2, 3}, 14},
-           {"2g.12gb", 2, 2, 2, {0, 2}, 28},
-           {"2g.12gb+me", 2, 2, 1, {0, 2}, 28},
-           {"4g.24gb", 4, 4, 1, {0}, 56}}};
+  MigFamily family{"a30", 4, 4, 56, {0x20B710DE}};
+  add_variants(family, {"1g.6gb", 1, 1, 4, {0, 1, 2, 3}, 14}, {"", "+me"});
+  add_variants(family, {"2g.12gb", 2, 2, 2, {0, 2}, 28}, {"", "+me"});
+  add_variants(family, {"4g.24gb", 4, 4, 1, {0}, 56}, {""});
+  return family;
 }
 
-// +gfx adds graphics, +me.all takes all the media engines, and -me has none.
 MigFamily rtx_pro_6000() {
-  MigFamily family{"rtx-pro-6000", 4, 4, 188, {0x2BB510DE}, {}};
-  const auto add = [&](const MigProfile& plain, const Names& suffixes) {
-    for (const std::string_view suffix : suffixes) {
-      MigProfile& profile = family.profiles.emplace_back(plain);
-      profile.name += suffix;
-      if (profile.has_media_engines()) profile.most = 1;
-    }
-  };
-  add({"1g.24gb", 1, 1, 4, {0, 1, 2, 3}, 46}, {"", "+me", "+me.all", "-me", "+gfx"});
-  add({"2g.48gb", 2, 2, 2, {0, 2}, 94}, {"", "+me.all", "-me", "+gfx"});
-  add({"4g.96gb", 4, 4, 1, {0}, 188}, {"", "+gfx"});
+  MigFamily family{"rtx-pro-6000", 4, 4, 188, {0x2BB510DE}};
+  add_variants(family, {"1g.24gb", 1, 1, 4, {0, 1, 2, 3}, 46}, {"", "+me", "+me.all", "-me", "+gfx"});
+  add_variants(family, {"2g.48gb", 2, 2, 2, {0, 2}, 94}, {"", "+me.all", "-me", "+gfx"});
+  add_variants(family, {"4g.96gb", 4, 4, 1, {0}, 188}, {"", "+gfx"});
   return family;
 }
 

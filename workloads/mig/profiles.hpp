@@ -34,9 +34,9 @@ struct MigFamily {
   std::string_view name;
   std::uint32_t compute;
   std::uint32_t memory;
-  std::uint32_t multiprocessors;     // with MIG off
-  std::vector<PciId> device_ids;     // the catalog's part, and then its variants
-  std::vector<MigProfile> profiles;  // the GPU instances from the smallest, and then the compute instances
+  std::uint32_t multiprocessors;          // with MIG off
+  std::vector<PciId> device_ids;          // the catalog's part, and then its variants
+  std::vector<MigProfile> profiles = {};  // GPU instances from the smallest, and then compute instances
 
   [[nodiscard]] const MigProfile& gpu_instance(const MigProfile& profile) const {
     return profile.within ? profiles[*profile.within] : profile;
