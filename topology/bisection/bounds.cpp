@@ -5,9 +5,7 @@
 #include <limits>
 #include <numeric>
 
-#include "topology/bisection/all_to_all.hpp"
-#include "topology/bisection/cut.hpp"
-#include "topology/bisection/spectral.hpp"
+#include "topology/bisection/methods.hpp"
 
 namespace closim::inline bisection {
 namespace {

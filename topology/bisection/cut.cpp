@@ -1,10 +1,11 @@
-#include "topology/bisection/cut.hpp"
-
+// The minimum cut between two sets of hosts, by Boost's push-relabel maximum flow.
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/push_relabel_max_flow.hpp>
 #include <cmath>
 #include <map>
 
+#include "base/assert.hpp"
+#include "topology/bisection/methods.hpp"
 #include "topology/fabric/equivalent_switches.hpp"
 
 namespace closim::inline bisection {
@@ -15,7 +16,7 @@ using Traits = boost::adjacency_list_traits<boost::vecS, boost::vecS, boost::dir
 struct Arc {
   std::int64_t capacity = 0;
   std::int64_t residual = 0;
-  Traits::edge_descriptor reverse;
+  Traits::edge_descriptor reverse = {};
 };
 
 using FlowGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, Arc>;
@@ -29,8 +30,8 @@ using Bundles = std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t>;
 std::int64_t max_flow(std::uint32_t vertices, const Bundles& bundles) {
   FlowGraph graph(vertices);
   const auto add_arc = [&](std::uint32_t from, std::uint32_t to, std::int64_t capacity) {
-    const auto forward = boost::add_edge(from, to, Arc{capacity, 0, {}}, graph).first;
-    const auto back = boost::add_edge(to, from, Arc{0, 0, forward}, graph).first;
+    const auto forward = boost::add_edge(from, to, Arc{.capacity = capacity}, graph).first;
+    const auto back = boost::add_edge(to, from, Arc{.reverse = forward}, graph).first;
     graph[forward].reverse = back;
   };
   for (const auto& [ends, capacity] : bundles) {
@@ -54,7 +55,15 @@ double cut_gbps(const Fabric& fabric, const Health& health, std::span<const Host
   IdVector<NodeId, std::uint32_t> vertex(fabric.nodes().size());
   for (const NodeId id : fabric.nodes().ids()) {
     const HostId host = fabric.nodes()[id].host;
-    vertex[id] = host.valid() ? side_of[host] : equivalent[id] == id ? vertices++ : vertex[equivalent[id]];
+    CLOSIM_ASSERT(equivalent[id] <= id);
+    if (host.valid()) {
+      vertex[id] = side_of[host];
+    } else if (equivalent[id] != id) {
+      vertex[id] = vertex[equivalent[id]];
+    } else {
+      vertex[id] = vertices;
+      ++vertices;
+    }
   }
   Bundles bundles;
   auto bundle = bundles.end();

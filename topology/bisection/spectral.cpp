@@ -1,10 +1,11 @@
-#include "topology/bisection/spectral.hpp"
-
+// Spectral bisection (Fiedler, 1973): orders hosts so that halving the list tends to cut few cables.
 #include <Eigen/IterativeLinearSolvers>
 #include <algorithm>
 #include <cmath>
 
+#include "base/assert.hpp"
 #include "base/hash.hpp"
+#include "topology/bisection/methods.hpp"
 
 namespace closim::inline bisection {
 namespace {
@@ -47,6 +48,7 @@ Eigen::SparseMatrix<double> laplacian(const Fabric& fabric, const Health& health
 // Inverse iteration, by conjugate gradients, since a factorization fills in on a random graph.
 // The switches' entries are zeroed each round, since only hosts must be split evenly.
 SpectralSplit spectral_split(const Fabric& fabric, const Health& health) {
+  CLOSIM_ASSERT(fabric.hosts().size() >= 2);
   const Eigen::SparseMatrix<double> matrix = laplacian(fabric, health);
   Eigen::ConjugateGradient<Eigen::SparseMatrix<double>, Eigen::Lower | Eigen::Upper> solver(matrix);
   solver.setTolerance(solve_tolerance);

@@ -1,8 +1,9 @@
 #include "topology/routing/clos_trunks.hpp"
 
 #include <algorithm>
-
 #include <set>
+
+#include "base/assert.hpp"
 
 namespace closim::inline routing {
 
@@ -42,15 +43,18 @@ ClosTrunks::ClosTrunks(const Router& router, const Health& health) : router_(rou
     const auto [lower, upper] = fabric.cables()[cable].end;
     const bool new_switch = lower.value == first_trunk_.size();
     if (new_switch) first_trunk_.push_back(size32(trunks_));
-    if (new_switch || trunks_.back().parent != upper) trunks_.push_back({upper, {cable, cable}, 0, cable});
+    if (new_switch || trunks_.back().parent != upper)
+      trunks_.push_back({.parent = upper, .cables = {cable, cable}, .slowest = cable});
     Trunk& trunk = trunks_.back();
     ++trunk.cables.last;
-    if (!router.health().up(up_link(cable)) || (trunk.live++ > 0 && health.share(cable) >= trunk.speed))
-      continue;
+    if (!router.health().up(up_link(cable))) continue;
+    ++trunk.live;
+    if (trunk.live > 1 && health.share(cable) >= trunk.speed) continue;
     trunk.slowest = cable;
     trunk.speed = health.share(cable);
   }
   first_trunk_.push_back(size32(trunks_));
+  CLOSIM_ASSERT(!trunks_.empty());
   first_spine_ = trunks_[0].parent;
   pod_width_ = size32(above(NodeId{0}));
   const std::uint32_t spines = lower_switches().last.value - first_spine_.value;

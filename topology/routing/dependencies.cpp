@@ -7,14 +7,10 @@ namespace closim::inline routing {
 Dependencies::Dependencies(const Fabric& fabric)
     : fabric_(fabric),
       first_turn_(fabric.links().size()),
-      slot_(first_turn_.size()),
+      slot_(number_slots(fabric)),
       state_(first_turn_.size()),
       turns_cleared_(first_turn_.size()),
       start_(fabric.host_links().last) {
-  for (const NodeId node : fabric.nodes().ids()) {
-    std::uint32_t slot = 0;
-    for (const LinkId link : fabric.links_from(node)) slot_[link] = slot++;
-  }
   std::size_t turns = 0;
   for (LinkId link = start_; link < fabric.links().last; ++link) {
     first_turn_[link] = turns;

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "topology/fabric/fabric.hpp"
+#include "topology/routing/subnet.hpp"
 
 namespace closim::inline routing {
 
@@ -35,7 +35,7 @@ class Dependencies {
 
   const Fabric& fabric_;
   IdVector<LinkId, std::size_t> first_turn_;
-  IdVector<LinkId, std::uint32_t> slot_;
+  IdVector<LinkId, Slot> slot_;
   std::vector<std::uint32_t> routes_;
   IdVector<LinkId, State> state_;
   IdVector<LinkId, std::uint32_t> turns_cleared_;

@@ -10,30 +10,12 @@
 namespace closim::inline routing {
 namespace {
 
-// LIDs may have changed since the dump. An entry with a port GUID gets the LID that the port has now.
-class LidFinder {
- public:
-  explicit LidFinder(const EngineInput& input) {
-    for (const Subnet::Switch& each : input.subnet.switches) {
-      ports_[input.fabric.guid(each.node)] = {each.lid, 1};
-      for (const Subnet::Adapter& adapter : each.adapters)
-        ports_[input.fabric.guid(adapter.endpoint)] = {adapter.lid, input.subnet.lids_per_port()};
-    }
-  }
-
-  [[nodiscard]] Lid operator()(const TableFile::Entry& entry) const {
-    const auto port = ports_.find(entry.destination);
-    return port == ports_.end() ? Lid{entry.lid} : port->second.first + entry.lid % port->second.second;
-  }
-  [[nodiscard]] bool knows(const TableFile::Entry& entry) const { return ports_.contains(entry.destination); }
-
- private:
-  std::unordered_map<Guid, std::pair<Lid, std::uint32_t>> ports_;
-};
+// By port GUID: its first LID, and how many it has.
+using PortLids = std::unordered_map<Guid, std::pair<Lid, std::uint32_t>>;
 
 // Returns an entry for a port that the switch lacks, if there is one.
 const TableFile::Entry* load(const EngineInput& input, SwitchId at, const TableFile::Table& table,
-                             const LidFinder& lid_of, ForwardingTables& tables) {
+                             const PortLids& lids_of, ForwardingTables& tables) {
   const NodeId node = input.subnet.switches[at].node;
   const std::span<const LinkId> links = input.fabric.links_from(node);
   const std::size_t ports = input.fabric.port_count(node);
@@ -44,8 +26,11 @@ const TableFile::Entry* load(const EngineInput& input, SwitchId at, const TableF
   for (const bool named : {false, true}) {
     for (const TableFile::Entry& entry : table.entries) {
       if (entry.port > ports) return &entry;
-      if (lid_of.knows(entry) == named && lid_of(entry).value <= input.subnet.lids)
-        tables.set(at, lid_of(entry), slot_of[entry.port]);
+      // LIDs may have changed since the dump. An entry with a port GUID gets the LID that the port has now.
+      const auto port = lids_of.find(entry.destination);
+      if (named != (port != lids_of.end())) continue;
+      const Lid lid = named ? port->second.first + entry.lid % port->second.second : Lid{entry.lid};
+      if (lid.value <= input.subnet.lids) tables.set(at, lid, slot_of[entry.port]);
     }
   }
   return nullptr;
@@ -57,18 +42,22 @@ EngineResult route_from_file(const EngineInput& input) {
   if (!input.spec.tables) return "no tables were given; name their file in network.subnet_manager.tables";
   const TableFile& file = *input.spec.tables;
   std::unordered_map<Guid, SwitchId> switch_with;
-  for (const SwitchId id : input.subnet.switches.ids())
-    switch_with[input.fabric.guid(input.subnet.switches[id].node)] = id;
-  const LidFinder lid_of(input);
+  PortLids lids_of;
+  for (const SwitchId id : input.subnet.switches.ids()) {
+    switch_with[input.guid(id)] = id;
+    lids_of[input.guid(id)] = {input.subnet.switches[id].lid, 1};
+    for (const Subnet::Adapter& adapter : input.subnet.switches[id].adapters)
+      lids_of[input.fabric.guid(adapter.endpoint)] = {adapter.lid, input.subnet.lids_per_port()};
+  }
   ForwardingTables tables(input.subnet);
   std::vector<bool> loaded(input.subnet.switches.size());
   for (const TableFile::Table& table : file.tables) {
     const auto found = switch_with.find(table.guid);
     if (found == switch_with.end()) continue;
     loaded[found->second.value] = true;
-    if (const TableFile::Entry* const bad = load(input, found->second, table, lid_of, tables)) {
+    if (const TableFile::Entry* const bad = load(input, found->second, table, lids_of, tables)) {
       return fmt::format("{}:{} names port {}, which '{}' does not have", file.source, bad->line, bad->port,
-                         input.fabric.name(input.subnet.switches[found->second].node));
+                         input.name(found->second));
     }
   }
   if (const auto missing = static_cast<std::uint64_t>(std::count(loaded.begin(), loaded.end(), false));

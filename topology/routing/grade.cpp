@@ -5,15 +5,21 @@
 #include <map>
 #include <optional>
 
+#include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "topology/routing/dependencies.hpp"
-#include "topology/routing/shift_load.hpp"
+#include "topology/routing/link_pools.hpp"
 
 namespace closim::inline routing {
 namespace {
 
 // Fixed, so that sums do not depend on the number of threads.
 constexpr std::uint32_t batches = 16;
+// A larger fabric gets a sample of its shifts, so that the work grows no faster than it does.
+constexpr std::uint64_t most_shifts = 1024;
+// A second or two of work. A flow that spreads costs far more, since all of its paths are followed.
+constexpr std::uint64_t most_single_path_flows = 1U << 24U;
+constexpr std::uint64_t most_spread_flows = 1U << 17U;
 
 struct Plane {
   std::vector<EndpointId> ports;
@@ -72,7 +78,8 @@ class Tracer {
     }
     if (visit.state != State::unseen) return visit.state == State::arrives;
     visit.state = State::on_path;
-    visit.load = visit.hops = 0;
+    visit.hops = 0;
+    visit.load = 0;
     visit.choices.clear();
     router_.append_choices(at, {destination_}, visit.choices);
     bool arrives = !visit.choices.empty();
@@ -125,7 +132,9 @@ void trace_batch(const Router& router, const std::vector<Plane>& planes, std::ui
   std::uint32_t turn = 0;
   for (const Plane& plane : planes) {
     for (const auto& [leaf, ports] : plane.live_ports) {
-      if (turn++ % batches != batch) continue;
+      const bool in_batch = turn % batches == batch;
+      ++turn;
+      if (!in_batch) continue;
       const bool shared = router.traits().by_leaf;
       for (std::size_t i = 0; i < (shared ? 1 : ports.size()); ++i)
         tracer.trace(plane, ports[i], shared ? size32(ports) : 1);
@@ -144,6 +153,60 @@ std::string explain_unrouted(const Router& router, const std::vector<Plane>& pla
   std::vector<LinkId> path;
   router.append_path(pair.first, {pair.second}, 0, path);
   return router.explain(pair.first, pair.second, path);
+}
+
+// In a shift, port i sends to port i + s. Rings and many all-to-alls are shifts.
+double load_of_shift(const Router& router, const LinkPools& pools, const std::vector<EndpointId>& ports,
+                     std::size_t shift, std::uint64_t seed) {
+  const Fabric& fabric = router.fabric();
+  IdVector<LinkId, double> loads(fabric.links().size());
+  std::vector<LinkId> path;
+  std::vector<LinkPools::Part> parts;
+  LinkPools::Scratch scratch;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    const EndpointId destination = ports[(i + shift) % ports.size()];
+    path.clear();
+    parts.clear();
+    if (!router.append_path(ports[i], {destination}, hash(hash(seed, ports[i].value), destination.value),
+                            path))
+      continue;
+    if (pools.one_path()) {
+      for (const LinkId link : path) loads[pools.pool_of(link)] += 1;
+    } else {
+      pools.spread(fabric.leaf_of(ports[i]), destination, scratch, parts);
+      for (const LinkPools::Part& part : parts) loads[part.pool] += part.fraction;
+    }
+  }
+  double worst = 0;
+  for (LinkId link = fabric.host_links().last; link < fabric.links().last; ++link) {
+    worst = std::max(worst, loads[pools.pool_of(link)] * pools.share(link));
+  }
+  return std::round(worst * 1e3) / 1e3;
+}
+
+// Adds the shifts of one plane's ports to the grade.
+void add_shift_loads(const Router& router, std::vector<EndpointId> ports, std::uint64_t seed,
+                     RouteGrade& grade) {
+  if (ports.size() < 2) return;
+  const Fabric& fabric = router.fabric();
+  // A generated fabric's ports are in that order already.
+  if (const auto& nodes = fabric.identities().nodes; !nodes.empty()) {
+    std::ranges::stable_sort(ports, {}, [&](EndpointId port) {
+      return std::string_view(nodes[fabric.adapter_of(port)].description);
+    });
+  }
+  const LinkPools pools(router, router.health());
+  const std::uint64_t affordable =
+      (pools.one_path() ? most_single_path_flows : most_spread_flows) / fabric.endpoints().size();
+  std::vector<std::uint32_t> shifts = Random(seed).permutation(size32(ports) - 1);
+  grade.shifts += shifts.size();
+  shifts.resize(std::clamp<std::uint64_t>(std::min(affordable, most_shifts), 1, shifts.size()));
+  grade.shifts_tried += shifts.size();
+  std::vector<double> loads(shifts.size());
+  parallel_for(size32(shifts), [&](std::uint32_t i) {
+    loads[i] = load_of_shift(router, pools, ports, shifts[i] + 1, stream_seed(seed, Stream::ecmp));
+  });
+  grade.worst_shift_load = std::max(grade.worst_shift_load, std::ranges::max(loads));
 }
 
 }  // namespace
@@ -172,7 +235,8 @@ RouteGrade grade_routes(const Router& router, std::uint64_t seed) {
   for (const LinkId link : router.fabric().links()) {
     double load = 0;
     for (const Tracer& tracer : tracers) load += tracer.loads[link];
-    if (load = std::round(load * 1e3) / 1e3; load <= grade.edge_forwarding_index) continue;
+    load = std::round(load * 1e3) / 1e3;
+    if (load <= grade.edge_forwarding_index) continue;
     grade.edge_forwarding_index = load;
     grade.busiest_link = link;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/assert.hpp"
 #include "base/line_scanner.hpp"
 
 namespace closim::inline routing {
@@ -22,6 +23,7 @@ void read_entry(LineScanner& in, TableFile& file, bool in_table) {
   }
   const Guid destination = in.skip_past("portguid") ? in.take_number(16).value_or(0) : 0;
   if (*port == no_port) return;
+  CLOSIM_ASSERT(!file.tables.empty());
   file.tables.back().entries.push_back(
       {static_cast<std::uint16_t>(*lid), static_cast<std::uint16_t>(*port), in.line_number(), destination});
 }
@@ -53,7 +55,8 @@ TableFile read_lfts(std::string_view text, const std::string& source) {
       if (!guid)
         in.fail("this heading names no switch; write it like 'Unicast lids guid 0x0002c903007ed4d4'");
       file.tables.push_back({*guid, {}});
-      unicast = in_table = true;
+      unicast = true;
+      in_table = true;
     } else if (in.take("Multicast mlids")) {
       unicast = false;
     } else if (unicast && in.rest().starts_with("0x")) {

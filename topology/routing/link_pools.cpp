@@ -3,6 +3,7 @@
 #include <bit>
 #include <unordered_map>
 
+#include "base/assert.hpp"
 #include "base/hash.hpp"
 #include "topology/fabric/equivalent_switches.hpp"
 #include "topology/routing/clos_trunks.hpp"
@@ -70,6 +71,7 @@ LinkPools::LinkPools(const Router& router, const Health& health) : router_(&rout
 // Equivalent switches forward alike, so only one of each class is followed.
 void LinkPools::spread(NodeId from, EndpointId destination, Scratch& scratch,
                        std::vector<Part>& parts) const {
+  CLOSIM_ASSERT(!weight_.empty());
   const NodeId last = router_->fabric().leaf_of(destination);
   scratch.place.resize(class_of_.size());
   for (scratch.reached = {{from, 1.0}}; !scratch.reached.empty(); std::swap(scratch.reached, scratch.next)) {

@@ -1,7 +1,6 @@
 // The `minhop` engine, OpenSM's default (osm_ucast_mgr.c): every port on a shortest path is a candidate.
+#include "topology/routing/distances.hpp"
 #include "topology/routing/engine.hpp"
-#include "topology/routing/hop_counts.hpp"
-#include "topology/routing/port_balancer.hpp"
 
 namespace closim::inline routing {
 
@@ -10,11 +9,11 @@ EngineResult route_minhop(const EngineInput& input) {
   const HopCounts hops(subnet);
   const auto candidates = [&](SwitchId at, SwitchId target, std::vector<Slot>& slots) {
     const std::uint8_t own = hops.between(at, target);
-    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
-      if (hops.between(trunk.peer, target) < own) slots.push_back(trunk.slot);
+    for (const Subnet::Isl& isl : subnet.switches[at].isls) {
+      if (hops.between(isl.peer, target) < own) slots.push_back(isl.slot);
     }
   };
-  return EngineOutput{balance_ports(subnet, candidates, keep_entries(subnet, input.previous))};
+  return route_over(input, candidates);
 }
 
 }  // namespace closim::inline routing

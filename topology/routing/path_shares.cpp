@@ -27,10 +27,10 @@ PathShares::PathShares(const Router& router, const Health& health)
     const Cable& cable = fabric_.cables()[id];
     UplinkSums& sums = switches[cable.end[0]].at(direction(fabric_, cable));
     const double speed = fabric_.type(up_link(id)).speed.real();
-    const double share = router.health().up(up_link(id)) ? health.share(id) : 0;
+    const double share = health.share(id);
     sums.whole += speed;
-    if (share == 0 && router.health().up(up_link(id)))
-      steps_[fabric_.nodes()[cable.end[0]].block].at(direction(fabric_, cable)).drops = true;
+    if (!router.health().up(up_link(id))) continue;
+    if (share == 0) steps_[fabric_.nodes()[cable.end[0]].block].at(direction(fabric_, cable)).drops = true;
     if (share > 0)
       sums = {sums.whole, sums.live + speed, sums.left + speed * share, std::min(sums.slowest, share)};
   }

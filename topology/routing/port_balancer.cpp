@@ -1,9 +1,10 @@
-#include "topology/routing/port_balancer.hpp"
-
+// Fills forwarding tables from the candidate ports that a routing engine gives, as OpenSM does in
+// osm_ucast_mgr.c and osm_switch_recommend_path.
 #include <algorithm>
 #include <set>
 
 #include "base/parallel.hpp"
+#include "topology/routing/engine.hpp"
 
 namespace closim::inline routing {
 namespace {
@@ -20,7 +21,7 @@ class SwitchBalancer {
         uses_(subnet.switches[at].slots),
         candidate_for_(uses_.size()),
         peer_(uses_.size()) {
-    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) peer_[trunk.slot] = trunk.peer;
+    for (const Subnet::Isl& isl : subnet.switches[at].isls) peer_[isl.slot] = isl.peer;
   }
 
   void route_adapters_of(SwitchId target, std::uint32_t offset) {
@@ -30,7 +31,7 @@ class SwitchBalancer {
       return;
     }
     if (!find_candidates(target, offset)) return;
-    Scan scan{uses_[least_used()], 0};
+    Scan scan{.round = uses_[least_used()], .place = 0};
     for (std::size_t i = 0; i < adapters.size(); ++i) {
       Slot slot = usable_preference(i, target);
       if (slot == no_slot)
@@ -79,9 +80,11 @@ class SwitchBalancer {
 
   // Finds the least used port without a search: round r of a cyclic scan takes the ports used r times.
   Slot next_least_used(Scan& scan) const {
-    for (;; ++scan.place) {
+    for (;;) {
       if (scan.place == slots_.size()) scan = {scan.round + 1, 0};
-      if (uses_[slots_[scan.place]] == scan.round) return slots_[scan.place++];
+      const Slot slot = slots_[scan.place];
+      ++scan.place;
+      if (uses_[slot] == scan.round) return slot;
     }
   }
 
@@ -121,7 +124,7 @@ ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidate
   ForwardingTables tables(subnet);
   parallel_for(size32(subnet.switches), [&](std::uint32_t index) {
     const SwitchId at{index};
-    SwitchBalancer balancer(subnet, at, candidates, preferences ? preferences(at) : Preferences(), tables);
+    SwitchBalancer balancer(subnet, at, candidates, preferences(at), tables);
     for (std::uint32_t offset = 0; offset < subnet.lids_per_port(); ++offset) {
       for (const SwitchId leaf : leaves) balancer.route_adapters_of(leaf, offset);
       if (offset > 0) continue;
@@ -131,15 +134,17 @@ ForwardingTables balance_ports(const Subnet& subnet, const Candidates& candidate
   return tables;
 }
 
-PreferencesOf keep_entries(const Subnet& subnet, const ForwardingTables* previous) {
-  if (previous == nullptr) return {};
-  return [&subnet, previous](SwitchId at) {
+EngineOutput route_over(const EngineInput& input, const Candidates& candidates) {
+  const Subnet& subnet = input.subnet;
+  const auto previous_entries = [&subnet, previous = input.previous](SwitchId at) -> Preferences {
+    if (previous == nullptr) return {};
     return [&subnet, previous, at](SwitchId target, std::uint32_t offset, std::vector<Slot>& slots) {
       if (offset == switch_lid) return slots.push_back(previous->get(at, subnet.switches[target].lid));
       for (const Subnet::Adapter& adapter : subnet.switches[target].adapters)
         slots.push_back(previous->get(at, adapter.lid + offset));
     };
   };
+  return {balance_ports(subnet, candidates, previous_entries)};
 }
 
 }  // namespace closim::inline routing

@@ -35,11 +35,11 @@ LinkId Router::choose(NodeId at, Destination destination, std::uint64_t flow, bo
   std::uint64_t drawn =
       flow == any_path ? 0 : hash(flow, traits_.spreading == Spreading::polarized ? 0 : at.value);
   // In a graph the first draw is among the usable links, so that it picks as the Clos that it came from does.
-  for (int draw = 0; draw < draws_before_searching && !(traits_.filtered && fabric_.from_graph());
-       ++draw, drawn = hash(drawn, 0)) {
+  for (int draw = 0; draw < draws_before_searching && !(traits_.filtered && fabric_.from_graph()); ++draw) {
     if (const LinkId link = links[pick(drawn, size32(links))]; allows(link, destination.endpoint))
       return link;
     if (detoured != nullptr) *detoured = true;
+    drawn = hash(drawn, 0);
   }
   std::vector<LinkId> choices;
   choices.reserve(links.size());

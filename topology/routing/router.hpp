@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "topology/fabric/health.hpp"
-#include "topology/routing/leaf_distances.hpp"
+#include "topology/routing/distances.hpp"
 
 namespace closim::inline routing {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
-#include "topology/routing/multipath_router.hpp"
 #include "topology/routing/table_router.hpp"
 
 namespace closim::inline routing {
@@ -40,28 +40,22 @@ const Routing& routing_named(std::string_view name) {
 }
 
 // A list of roots may also name a switch by one of its adapters.
-std::optional<std::vector<SwitchId>> roots_of(const Topology& topology, const Subnet& subnet,
+std::optional<std::vector<SwitchId>> roots_of(const Fabric& fabric, const Subnet& subnet,
                                               const SubnetManagerSpec& spec) {
-  const Fabric& fabric = topology.fabric;
   const bool has_top_tier = !fabric.imported() || (fabric.from_graph() && !fabric.is_lateral_graph());
   if (!spec.roots && !has_top_tier) return std::nullopt;
-  const auto is_listed = [&](const Subnet::Switch& each) {
+  return subnet.switches_where([&](SwitchId id) {
+    const Subnet::Switch& each = subnet.switches[id];
+    if (!spec.roots) return fabric.nodes()[each.node].tier + 1U == fabric.tiers();
     return spec.roots->contains(fabric.guid(each.node)) ||
            std::ranges::any_of(each.adapters, [&](const Subnet::Adapter& adapter) {
              return spec.roots->contains(fabric.guid(adapter.endpoint));
            });
-  };
-  std::vector<SwitchId> roots;
-  for (const SwitchId id : subnet.switches.ids()) {
-    const Subnet::Switch& each = subnet.switches[id];
-    if (spec.roots ? is_listed(each) : fabric.nodes()[each.node].tier + 1U == fabric.tiers())
-      roots.push_back(id);
-  }
-  return roots;
+  });
 }
 
-// The highest in any subnet.
-std::uint32_t assign_lids(const std::vector<Subnet>& subnets, const RoutingSpec& spec) {
+// Of any subnet. Throws an InputError if InfiniBand has too few.
+std::uint32_t highest_lid(const std::vector<Subnet>& subnets, const RoutingSpec& spec) {
   std::uint32_t lids = 0;
   for (const Subnet& subnet : subnets) lids = std::max(lids, subnet.lids);
   if (spec.infiniband && lids > lids_per_subnet) {
@@ -76,19 +70,19 @@ std::uint32_t assign_lids(const std::vector<Subnet>& subnets, const RoutingSpec&
 Routes run_subnet_manager(const Topology& topology, const RoutingSpec& spec, const Health& health,
                           const Routes* previous, const CancelFlag& cancel) {
   std::vector<Subnet> subnets = discover_subnets(topology.fabric, health, spec.manager.lmc);
-  Routes routes{.router = nullptr, .used = static_engine_of(spec.name), .lids = assign_lids(subnets, spec)};
+  Routes routes{.router = nullptr, .used = static_engine_of(spec.name), .lids = highest_lid(subnets, spec)};
   Warnings& warnings = routes.warnings;
+  const TableRouter* const before = previous != nullptr ? previous->tables : nullptr;
+  CLOSIM_ASSERT(before == nullptr || before->subnets().size() == subnets.size());
   std::vector<EngineOutput> outputs;
   for (const Subnet& subnet : subnets) {
-    const EngineInput input{topology.fabric,
-                            subnet,
-                            spec.manager,
-                            roots_of(topology, subnet, spec.manager),
-                            previous != nullptr && previous->tables != nullptr
-                                ? &previous->tables->tables(outputs.size())
-                                : nullptr,
-                            warnings,
-                            cancel};
+    const EngineInput input{.fabric = topology.fabric,
+                            .subnet = subnet,
+                            .spec = spec.manager,
+                            .roots = roots_of(topology.fabric, subnet, spec.manager),
+                            .previous = before != nullptr ? &before->tables(outputs.size()) : nullptr,
+                            .warnings = warnings,
+                            .cancel = cancel};
     if (spec.manager.roots && input.roots->empty())
       warnings.add("roots-absent", "None of network.subnet_manager.roots is in the subnet.",
                    spec.manager.where);
@@ -116,11 +110,11 @@ Routes run_subnet_manager(const Topology& topology, const RoutingSpec& spec, con
 // Adaptive engines choose among the ways up and down a tree. Any other fabric gets their static routes.
 Routes run_adaptive_engine(const Topology& topology, const RoutingSpec& spec, const Health& health,
                            const Routes* previous, const CancelFlag& cancel) {
-  Routes routes{std::make_shared<MultipathRouter>(topology, health, Spreading::adaptive), spec.name};
+  Routes routes{make_multipath_router(topology, health, Spreading::adaptive), spec.name};
   if (routes.router->traits().valley_free) {
     routes.lids = previous != nullptr
                       ? previous->lids
-                      : assign_lids(discover_subnets(topology.fabric, {}, spec.manager.lmc), spec);
+                      : highest_lid(discover_subnets(topology.fabric, {}, spec.manager.lmc), spec);
     return routes;
   }
   routes = run_subnet_manager(topology, spec, health, previous, cancel);
@@ -163,7 +157,7 @@ Routes route(const Topology& topology, const RoutingSpec& spec, const Health& he
   const auto run_engine = is_adaptive(spec.name) ? run_adaptive_engine : run_subnet_manager;
   Routes routes = routing.engine != nullptr
                       ? run_engine(topology, spec, health, previous, cancel)
-                      : Routes{std::make_shared<MultipathRouter>(topology, health, spreading), spec.name};
+                      : Routes{make_multipath_router(topology, health, spreading), spec.name};
   routes.seconds = watch.seconds();
   return routes;
 }

@@ -34,6 +34,10 @@ inline bool has_static_tables(std::string_view routing) {
 // The engine that fills the tables beneath an adaptive engine of the subnet manager. Any other is its own.
 std::string static_engine_of(std::string_view routing);
 
+// Over all equally short paths, with no tables.
+std::shared_ptr<const Router> make_multipath_router(const Topology& topology, const Health& health,
+                                                    Spreading spreading);
+
 // `topology` must outlive the result. After a failure, engines that keep valid entries keep those of
 // `previous`. Throws a StuckError if the fabric needs a subnet manager and has none.
 Routes route(const Topology& topology, const RoutingSpec& spec, const Health& health = {},

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/assert.hpp"
+
 namespace closim::inline routing {
 namespace {
 
@@ -41,7 +43,7 @@ SprayPeaks::SprayPeaks(const Router& router, const Health& health, SprayDetail d
   });
   for (const NodeId at : trunks_.lower_switches()) {
     for (const Direction direction : {up, down}) {
-      if (detail_.spines_apart && !has_witness(at, direction)) make_group(at, direction, true);
+      if (detail_.spines_apart && !has_dominant_trunk(at, direction)) make_group(at, direction, true);
     }
   }
 }
@@ -49,12 +51,14 @@ SprayPeaks::SprayPeaks(const Router& router, const Health& health, SprayDetail d
 // Traffic leaves a switch by each of its cables alike, and comes down each trunk alike.
 void SprayPeaks::make_group(NodeId at, Direction direction, bool open) {
   const std::span<const Trunk> trunks = trunks_.above(at);
+  CLOSIM_ASSERT(!trunks.empty());
   const auto strength = [&](const Trunk& trunk) {
     return trunk.speed * (direction == up ? std::min(trunk.live, 1U) : trunk.live);
   };
   const double strongest = strength(std::ranges::max(trunks, {}, strength));
   const bool own_group = trunks_.is_leaf(at) || detail_.spines_apart;
-  Group& group = groups_[at][direction] = {trunks[0].slowest, 0};
+  Group& group = groups_[at][direction];
+  group = {.cable = trunks[0].slowest, .speed = 0};
   for (std::uint32_t i = 0; i < trunks.size(); ++i) {
     const Trunk& trunk = trunks[i];
     const bool weak = own_group && trunk.live > 0 && strength(trunk) < strongest;
@@ -81,7 +85,7 @@ double SprayPeaks::peak(NodeId at, Direction direction, const std::vector<double
   return most;
 }
 
-bool SprayPeaks::has_witness(NodeId at, Direction direction) const {
+bool SprayPeaks::has_dominant_trunk(NodeId at, Direction direction) const {
   return std::ranges::any_of(
       std::span(outweighed_).subspan(trunks_.first_trunk(at), trunks_.above(at).size()),
       [&](const auto& outweighed) { return !outweighed[direction]; });
@@ -174,10 +178,11 @@ const SprayPeaks::Loads& SprayPeaks::loads_of(std::span<const LeafCrossing> cros
 }
 
 bool SprayPeaks::refine(const HeldTiers& held, SprayDetail& detail) const {
-  bool needed = held[2] && !std::exchange(detail.spines_apart, true);
+  bool needed = held[2] && !detail.spines_apart;
+  if (needed) detail.spines_apart = true;
   if (!held[1] && !needed) return false;
   for (const NodeId leaf : IdRange<NodeId>{NodeId{0}, trunks_.above(NodeId{0})[0].parent}) {
-    if (!is_open(leaf, up) && !(has_witness(leaf, up) && has_witness(leaf, down)))
+    if (!is_open(leaf, up) && !(has_dominant_trunk(leaf, up) && has_dominant_trunk(leaf, down)))
       needed |= detail.open_leaves.insert(leaf).second;
   }
   return needed;

@@ -5,12 +5,13 @@
 // changes no rate if either of these holds:
 //
 // - The group never holds a flow back.
-// - The group has a *witness*, a trunk on which every flow has its highest load. A leaf's uplink to a spine
+// - The group has a *dominant trunk*, one on which every flow has its highest load. A leaf's uplink to a
+// spine
 //   that reaches all of the leaf's peers is one.
 //
 // A switch's trunks that are weaker than its others stay out of its group, since they would seldom leave it a
-// witness. A pass starts with a group for each leaf, and one for all of a pod's spines. If neither reason
-// held for one of them, the pass is made again in more detail.
+// dominant trunk. A pass starts with a group for each leaf, and one for all of a pod's spines. If neither
+// reason held for one of them, the pass is made again in more detail.
 #pragma once
 
 #include <atomic>
@@ -26,7 +27,7 @@ namespace closim::inline routing {
 
 struct SprayDetail {
   // The most that there is. It needs no second pass.
-  static SprayDetail full() { return {true, true, {}}; }
+  static SprayDetail full() { return {.spines_apart = true, .all_leaves_open = true}; }
   // For a caller that finds the links between switches itself.
   static SprayDetail none() { return {.no_links = true}; }
 
@@ -75,7 +76,7 @@ class SprayPeaks {
 
   void make_group(NodeId at, Direction direction, bool open);
   double peak(NodeId at, Direction direction, const std::vector<double>& shares) const;
-  [[nodiscard]] bool has_witness(NodeId at, Direction direction) const;
+  [[nodiscard]] bool has_dominant_trunk(NodeId at, Direction direction) const;
   void add_group(NodeId at, Direction direction, double peak, Loads& loads) const;
   void add_apart(NodeId at, Direction direction, const std::vector<double>& shares, double amount,
                  Loads& loads) const;

@@ -1,15 +1,11 @@
-// The `sssp` and `dfsssp` engines (Hoefler, Schneider and Lumsdaine, 2009; Domke, Hoefler and Nagel, 2011),
-// after OpenSM's osm_ucast_dfsssp.c. Each LID in turn gets the shortest paths that carry the fewest routes so
-// far. dfsssp then spreads the routes over virtual lanes, to be free of credit loops.
-#include <fmt/core.h>
-
+// The `sssp` engine (Hoefler, Schneider and Lumsdaine, 2009), after OpenSM's osm_ucast_dfsssp.c. Each LID in
+// turn gets the shortest paths that carry the fewest routes so far.
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "base/hash.hpp"
+#include "topology/routing/distances.hpp"
 #include "topology/routing/engine.hpp"
-#include "topology/routing/lanes.hpp"
-#include "topology/routing/ranks.hpp"
-#include "topology/routing/tie_orders.hpp"
 
 namespace closim::inline routing {
 namespace {
@@ -28,17 +24,18 @@ class WeightedRoutes {
   // Lists the switches by their distance from the target, each with its cables that lead closer.
   void set_target(SwitchId target) {
     target_ = target;
-    const Ranks hops = rank_from(subnet_, {&target, 1});
+    const SwitchRanks hops = rank_from(subnet_, {&target, 1});
     order_.clear();
     for (const SwitchId id : hops.ids()) {
       if (id == target || hops[id] == unranked) continue;
       order_.push_back(id);
-      std::vector<Subnet::Trunk>& closer = visits_[id].closer;
+      std::vector<Subnet::Isl>& closer = visits_[id].closer;
       closer.clear();
-      std::ranges::copy_if(subnet_.switches[id].trunks, std::back_inserter(closer),
-                           [&](const Subnet::Trunk& trunk) { return hops[trunk.peer] < hops[id]; });
-      std::ranges::stable_sort(
-          closer, {}, [&](const Subnet::Trunk& trunk) { return hash(tie_order_, trunk.peer.value); });
+      std::ranges::copy_if(subnet_.switches[id].isls, std::back_inserter(closer),
+                           [&](const Subnet::Isl& isl) { return hops[isl.peer] < hops[id]; });
+      CLOSIM_ASSERT(!closer.empty());
+      std::ranges::stable_sort(closer, {},
+                               [&](const Subnet::Isl& isl) { return hash(tie_order_, isl.peer.value); });
     }
     std::ranges::stable_sort(order_, {}, [&](SwitchId id) { return hops[id]; });
   }
@@ -47,9 +44,9 @@ class WeightedRoutes {
     tables_.set(target_, lid, last_hop);
     visits_[target_].distance = 0;
     for (const SwitchId at : order_) choose(at, lid);
-    for (std::size_t i = order_.size(); i-- > 0;) {
-      const Visit& visit = visits_[order_[i]];
-      weights_[order_[i]][visit.chosen->slot] += visit.senders;
+    for (auto at = order_.rbegin(); at != order_.rend(); ++at) {
+      const Visit& visit = visits_[*at];
+      weights_[*at][visit.chosen->slot] += visit.senders;
       visits_[visit.chosen->peer].senders += visit.senders;
     }
   }
@@ -58,8 +55,8 @@ class WeightedRoutes {
 
  private:
   struct Visit {
-    std::vector<Subnet::Trunk> closer;
-    const Subnet::Trunk* chosen = nullptr;
+    std::vector<Subnet::Isl> closer;
+    const Subnet::Isl* chosen = nullptr;
     std::uint64_t distance = 0;
     std::uint64_t senders = 0;  // LIDs whose routes pass this switch
   };
@@ -67,8 +64,8 @@ class WeightedRoutes {
   // On a tie, the neighbor with the lighter path to the target wins, as it would in Dijkstra's algorithm.
   void choose(SwitchId at, Lid lid) {
     Visit& visit = visits_[at];
-    visit.chosen = &*std::ranges::min_element(visit.closer, {}, [&](const Subnet::Trunk& trunk) {
-      return std::pair(visits_[trunk.peer].distance + weights_[at][trunk.slot], visits_[trunk.peer].distance);
+    visit.chosen = &*std::ranges::min_element(visit.closer, {}, [&](const Subnet::Isl& isl) {
+      return std::pair(visits_[isl.peer].distance + weights_[at][isl.slot], visits_[isl.peer].distance);
     });
     visit.distance = visits_[visit.chosen->peer].distance + weights_[at][visit.chosen->slot];
     visit.senders = 1 + subnet_.switches[at].adapters.size() * subnet_.lids_per_port();
@@ -101,24 +98,11 @@ ForwardingTables route_with_ties(const Subnet& subnet, std::uint32_t tie_order, 
   return routes.take_tables();
 }
 
-ForwardingTables weighted_tables(const EngineInput& input) {
-  const Subnet& subnet = input.subnet;
-  return best_of_tie_orders(
-      subnet, [&](std::uint32_t order) { return route_with_ties(subnet, order, input.cancel); });
-}
-
 }  // namespace
 
-EngineResult route_sssp(const EngineInput& input) { return EngineOutput{weighted_tables(input)}; }
-
-EngineResult route_dfsssp(const EngineInput& input) {
-  ForwardingTables tables = weighted_tables(input);
-  std::optional<Lanes> lanes =
-      assign_lanes(input.fabric, input.subnet, tables, input.spec.virtual_lanes, input.cancel);
-  if (!lanes)
-    return fmt::format("its routes need more than the {} virtual lanes that there are",
-                       input.spec.virtual_lanes);
-  return EngineOutput{std::move(tables), std::move(*lanes)};
+EngineResult route_sssp(const EngineInput& input) {
+  const auto route = [&](std::uint32_t order) { return route_with_ties(input.subnet, order, input.cancel); };
+  return EngineOutput{best_of_tie_orders(input.subnet, route)};
 }
 
 }  // namespace closim::inline routing

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
 
+#include "base/assert.hpp"
+
 namespace closim::inline routing {
 namespace {
 
@@ -54,6 +56,7 @@ void assign_lids(const Fabric& fabric, Subnet& subnet) {
       ports.push_back({table_order(fabric.guid(adapter.endpoint)), &adapter.lid, subnet.lids_per_port()});
     }
   }
+  CLOSIM_ASSERT(!ports.empty());
   ports[manager.second].order = 0;
   std::ranges::stable_sort(ports, {}, &Port::order);
   LidSpace space;
@@ -67,7 +70,7 @@ void remove_down_cables(const Fabric& fabric, const Health& health, Subnet& subn
     const auto is_down = [&](const auto& port) {
       return !health.up(fabric.links_from(each.node)[port.slot]);
     };
-    std::erase_if(each.trunks, is_down);
+    std::erase_if(each.isls, is_down);
     std::erase_if(each.loopbacks, is_down);
     std::erase_if(each.adapters, is_down);
   }
@@ -76,10 +79,7 @@ void remove_down_cables(const Fabric& fabric, const Health& health, Subnet& subn
 }  // namespace
 
 std::vector<SwitchId> Subnet::by_adapter_count() const {
-  std::vector<SwitchId> order;
-  for (const SwitchId id : switches.ids()) {
-    if (!switches[id].adapters.empty()) order.push_back(id);
-  }
+  std::vector<SwitchId> order = switches_where([&](SwitchId id) { return !switches[id].adapters.empty(); });
   std::ranges::stable_sort(order, std::greater{}, [&](SwitchId id) { return switches[id].adapters.size(); });
   return order;
 }
@@ -88,22 +88,20 @@ std::vector<Subnet> discover_subnets(const Fabric& fabric, const Health& health,
   std::vector<NodeId> order = fabric.switches().list();
   std::ranges::stable_sort(order, {}, [&](NodeId id) { return table_order(fabric.guid(id)); });
   std::vector<Subnet> subnets(fabric.planes());
-  IdVector<NodeId, SwitchId> switch_of(fabric.nodes().size());
-  IdVector<LinkId, Slot> slot_of(fabric.links().size());
-  for (const NodeId id : order) {
-    Slot slot = 0;
-    for (const LinkId link : fabric.links_from(id)) slot_of[link] = slot++;
-    switch_of[id] = subnets[fabric.nodes()[id].plane].switches.add({id, {}, {}, {}, slot});
-  }
+  for (const NodeId id : order)
+    subnets[fabric.nodes()[id].plane].switches.add({.node = id, .slots = size32(fabric.links_from(id))});
+  const IdVector<NodeId, SwitchId> switch_of = number_switches(fabric, subnets);
+  const IdVector<LinkId, Slot> slot_of = number_slots(fabric);
   for (Subnet& subnet : subnets) {
     subnet.lmc = lmc;
     for (Subnet::Switch& each : subnet.switches) {
       for (const LinkId link : fabric.links_from(each.node)) {
-        if (const SwitchId peer = switch_of[fabric.to(link)]; !peer.valid()) {
-          each.adapters.push_back({slot_of[link], endpoint_of(link), {}});
+        const SwitchId peer = switch_of[fabric.to(link)];
+        std::vector<Subnet::Isl>& isls = fabric.to(link) == each.node ? each.loopbacks : each.isls;
+        if (peer.valid()) {
+          isls.push_back({slot_of[link], slot_of[reverse(link)], peer});
         } else {
-          (fabric.to(link) == each.node ? each.loopbacks : each.trunks)
-              .push_back({slot_of[link], slot_of[reverse(link)], peer});
+          each.adapters.push_back({slot_of[link], endpoint_of(link)});
         }
       }
     }
@@ -111,6 +109,23 @@ std::vector<Subnet> discover_subnets(const Fabric& fabric, const Health& health,
     if (!health.perfect()) remove_down_cables(fabric, health, subnet);
   }
   return subnets;
+}
+
+IdVector<NodeId, SwitchId> number_switches(const Fabric& fabric, std::span<const Subnet> subnets) {
+  IdVector<NodeId, SwitchId> switch_of(fabric.nodes().size());
+  for (const Subnet& subnet : subnets) {
+    for (const SwitchId id : subnet.switches.ids()) switch_of[subnet.switches[id].node] = id;
+  }
+  return switch_of;
+}
+
+IdVector<LinkId, Slot> number_slots(const Fabric& fabric) {
+  IdVector<LinkId, Slot> slot_of(fabric.links().size());
+  for (const NodeId id : fabric.switches()) {
+    const std::span<const LinkId> links = fabric.links_from(id);
+    for (std::size_t slot = 0; slot < links.size(); ++slot) slot_of[links[slot]] = static_cast<Slot>(slot);
+  }
+  return slot_of;
 }
 
 ForwardingTables::ForwardingTables(const Subnet& subnet) : row_(subnet.lids + 1) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "topology/fabric/health.hpp"
@@ -16,7 +17,7 @@ using Slot = std::uint16_t;
 constexpr Slot no_slot = 0xFFFF;
 
 struct Subnet {
-  struct Trunk {  // a port that leads to another switch
+  struct Isl {  // an inter-switch link, as a port that leads to another switch
     Slot slot;
     Slot far_slot;
     SwitchId peer;
@@ -24,15 +25,15 @@ struct Subnet {
   struct Adapter {  // a port that leads to a NIC
     Slot slot;
     EndpointId endpoint;
-    Lid lid;
+    Lid lid = {};
   };
   struct Switch {
     NodeId node;
-    Lid lid;
-    std::vector<Trunk> trunks;
-    std::vector<Adapter> adapters;
+    Lid lid = {};
+    std::vector<Isl> isls = {};
+    std::vector<Adapter> adapters = {};
     std::uint32_t slots = 0;
-    std::vector<Trunk> loopbacks = {};  // cables to itself, which no route uses
+    std::vector<Isl> loopbacks = {};  // cables to itself, which no route uses
   };
 
   IdVector<SwitchId, Switch> switches;
@@ -40,12 +41,24 @@ struct Subnet {
   std::uint32_t lmc = 0;
 
   [[nodiscard]] std::uint32_t lids_per_port() const { return 1U << lmc; }
+  // In OpenSM's order.
+  template <class Test>
+  [[nodiscard]] std::vector<SwitchId> switches_where(const Test& test) const {
+    std::vector<SwitchId> found = switches.ids().list();
+    std::erase_if(found, [&](SwitchId id) { return !test(id); });
+    return found;
+  }
   // The switches that have adapters, those with the most first. OpenSM routes them in this order.
   [[nodiscard]] std::vector<SwitchId> by_adapter_count() const;
 };
 
 // A subnet for each plane, without the cables that are down. Ports keep the LIDs that they have.
 std::vector<Subnet> discover_subnets(const Fabric& fabric, const Health& health = {}, std::uint32_t lmc = 0);
+
+// Which of its subnet's switches each node is. Invalid for any other node.
+IdVector<NodeId, SwitchId> number_switches(const Fabric& fabric, std::span<const Subnet> subnets);
+// The slot of each link that leaves a switch.
+IdVector<LinkId, Slot> number_slots(const Fabric& fabric);
 
 // The slot that each switch forwards each LID to.
 class ForwardingTables {
@@ -72,10 +85,5 @@ class ForwardingTables {
   std::vector<std::uint8_t> narrow_;
   std::vector<Slot> wide_;
 };
-
-// Notes which of the subnet's switches each node is.
-inline void number_switches(const Subnet& subnet, IdVector<NodeId, SwitchId>& switch_of) {
-  for (const SwitchId id : subnet.switches.ids()) switch_of[subnet.switches[id].node] = id;
-}
 
 }  // namespace closim::inline routing

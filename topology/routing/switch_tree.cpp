@@ -4,6 +4,7 @@
 #include <boost/dynamic_bitset.hpp>
 #include <map>
 
+#include "base/assert.hpp"
 #include "base/hash.hpp"
 
 namespace closim::inline routing {
@@ -50,6 +51,7 @@ SwitchTree::SwitchTree(const Fabric& fabric, const Health& health, std::span<con
   parent_link_[queue[0].value] = {};
   for (std::size_t next = 0, missing = leaves.size() - (std::ranges::binary_search(leaves, queue[0]) ? 1 : 0);
        missing > 0; ++next) {
+    CLOSIM_ASSERT(next < queue.size());
     for (const LinkId link : fabric.links_from(queue[next])) {
       const NodeId to = fabric.to(link);
       if (!health.up(link) || !fabric.is_switch(to) || !parent_link_.try_emplace(to.value, link).second)
@@ -73,7 +75,7 @@ bool SwitchTree::append_path(EndpointId source, EndpointId destination, std::vec
   const std::vector<LinkId> up = from_root(source);
   const std::vector<LinkId> down = from_root(destination);
   const auto [fork_up, fork_down] = std::ranges::mismatch(up, down);
-  for (auto link = up.end(); link != fork_up;) path.push_back(reverse(*--link));
+  for (auto link = up.end(); link != fork_up; --link) path.push_back(reverse(*std::prev(link)));
   path.insert(path.end(), fork_down, down.end());
   return true;
 }

@@ -1,5 +1,7 @@
 #include "topology/routing/table_router.hpp"
 
+#include "base/assert.hpp"
+
 namespace closim::inline routing {
 
 TableRouter::TableRouter(const Fabric& fabric, const Health& health, std::vector<Subnet> subnets,
@@ -7,13 +9,12 @@ TableRouter::TableRouter(const Fabric& fabric, const Health& health, std::vector
     : Router(fabric, health, {}),
       subnets_(std::move(subnets)),
       outputs_(std::move(outputs)),
-      switch_of_(fabric.nodes().size()),
+      switch_of_(number_switches(fabric, subnets_)),
       lid_of_(fabric.endpoints().size()) {
+  CLOSIM_ASSERT(subnets_.size() == fabric.planes() && outputs_.size() == fabric.planes());
   for (const Subnet& subnet : subnets_) {
-    number_switches(subnet, switch_of_);
-    for (const SwitchId id : subnet.switches.ids()) {
-      for (const Subnet::Adapter& adapter : subnet.switches[id].adapters)
-        lid_of_[adapter.endpoint] = adapter.lid;
+    for (const Subnet::Switch& each : subnet.switches) {
+      for (const Subnet::Adapter& adapter : each.adapters) lid_of_[adapter.endpoint] = adapter.lid;
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
+
 namespace closim::inline routing {
 
 void TightLinks::append_parts(const LeafCrossing& crossing, std::vector<LinkPools::Part>& parts) {
@@ -41,8 +43,11 @@ bool TightLinks::add_overloaded(std::span<const LeafCrossing> rates,
     const std::span<const Trunk> trunks = trunks_.above(lower);
     const auto trunk =
         std::ranges::find_if(trunks, [&](const Trunk& each) { return cable_of(link) < each.cables.last; });
-    tight_[side].push_back({link, lower.value - fabric_.nodes()[lower].block.value,
-                            static_cast<std::uint32_t>(trunk - trunks.begin()), trunk->live});
+    CLOSIM_ASSERT(trunk != trunks.end());
+    tight_[side].push_back({.link = link,
+                            .place = lower.value - fabric_.nodes()[lower].block.value,
+                            .trunk = static_cast<std::uint32_t>(trunk - trunks.begin()),
+                            .live = trunk->live});
     added = true;
   }
   return added;

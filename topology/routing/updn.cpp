@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <utility>
 
 #include "base/parallel.hpp"
+#include "topology/routing/distances.hpp"
 #include "topology/routing/engine.hpp"
-#include "topology/routing/hop_counts.hpp"
-#include "topology/routing/port_balancer.hpp"
-#include "topology/routing/ranks.hpp"
 
 namespace closim::inline routing {
 namespace {
@@ -29,9 +26,9 @@ class Search {
       first_port_[id] = size32(steps_);
       steps_.resize(steps_.size() + subnet.switches[id].slots);
       // A loopback cable queues its own switch again, which can change that switch's direction.
-      std::ranges::merge(subnet.switches[id].trunks, subnet.switches[id].loopbacks,
-                         std::back_inserter(cables_[id]), {}, &Subnet::Trunk::slot, &Subnet::Trunk::slot);
-      for (const Subnet::Trunk& trunk : cables_[id]) steps_[port(id, trunk.slot)] = rule(id, trunk.peer);
+      std::ranges::merge(subnet.switches[id].isls, subnet.switches[id].loopbacks,
+                         std::back_inserter(cables_[id]), {}, &Subnet::Isl::slot, &Subnet::Isl::slot);
+      for (const Subnet::Isl& isl : cables_[id]) steps_[port(id, isl.slot)] = rule(id, isl.peer);
     }
   }
 
@@ -51,23 +48,24 @@ class Search {
       const SwitchId at = queue.front();
       states[at].waiting = false;
       const Direction arrived = states[at].mark;
-      for (const Subnet::Trunk& trunk : cables_[at]) {
-        const Direction step = steps_[port(at, trunk.slot)];
-        std::uint8_t& record = records[port(trunk.peer, trunk.far_slot)];
+      for (const Subnet::Isl& isl : cables_[at]) {
+        const Direction step = steps_[port(at, isl.slot)];
+        std::uint8_t& record = records[port(isl.peer, isl.far_slot)];
         if ((step == Direction::up && arrived == Direction::down) || states[at].best + 1 >= record) continue;
         record = static_cast<std::uint8_t>(states[at].best + 1);
-        State& peer = states[trunk.peer];
+        State& peer = states[isl.peer];
         peer.best = std::min(peer.best, record);
-        if (std::exchange(peer.waiting, true)) continue;
+        if (peer.waiting) continue;
+        peer.waiting = true;
         peer.mark = step;
-        queue.push_back(trunk.peer);
+        queue.push_back(isl.peer);
       }
     }
     std::vector<bool> leads(records.size());
     for (const SwitchId at : states.ids()) {
       if (states[at].best == far) continue;
-      for (const Subnet::Trunk& trunk : subnet_.switches[at].trunks) {
-        if (records[port(at, trunk.slot)] == states[at].best) leads[port(at, trunk.slot)] = true;
+      for (const Subnet::Isl& isl : subnet_.switches[at].isls) {
+        if (records[port(at, isl.slot)] == states[at].best) leads[port(at, isl.slot)] = true;
       }
     }
     return leads;
@@ -76,7 +74,7 @@ class Search {
  private:
   const Subnet& subnet_;
   IdVector<SwitchId, std::uint32_t> first_port_;
-  IdVector<SwitchId, std::vector<Subnet::Trunk>> cables_;
+  IdVector<SwitchId, std::vector<Subnet::Isl>> cables_;
   std::vector<Direction> steps_;
 };
 
@@ -87,11 +85,11 @@ EngineOutput route_by(const EngineInput& input, const StepRule& rule) {
   parallel_for(size32(leads),
                [&](std::uint32_t target) { leads[SwitchId{target}] = search.toward(SwitchId{target}); });
   const auto candidates = [&](SwitchId at, SwitchId target, std::vector<Slot>& slots) {
-    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
-      if (leads[target][search.port(at, trunk.slot)]) slots.push_back(trunk.slot);
+    for (const Subnet::Isl& isl : subnet.switches[at].isls) {
+      if (leads[target][search.port(at, isl.slot)]) slots.push_back(isl.slot);
     }
   };
-  return {balance_ports(subnet, candidates, keep_entries(subnet, input.previous))};
+  return route_over(input, candidates);
 }
 
 // A root has over 90% of the adapters at one distance, and at most 5% at any other.
@@ -100,8 +98,7 @@ std::vector<SwitchId> guess_roots(const Subnet& subnet) {
   const std::vector<SwitchId> leaves = subnet.by_adapter_count();
   double adapters = 0;
   for (const SwitchId leaf : leaves) adapters += size32(subnet.switches[leaf].adapters);
-  std::vector<SwitchId> roots;
-  for (const SwitchId id : subnet.switches.ids()) {
+  return subnet.switches_where([&](SwitchId id) {
     std::array<std::uint32_t, far + 1> at_distance = {};
     for (const SwitchId leaf : leaves)
       at_distance.at(hops.between(leaf, id)) += size32(subnet.switches[leaf].adapters);
@@ -109,9 +106,8 @@ std::vector<SwitchId> guess_roots(const Subnet& subnet) {
       return std::count_if(at_distance.begin(), at_distance.begin() + far,
                            [&](std::uint32_t count) { return count > adapters * share; });
     };
-    if (distances_over(0.9) == 1 && distances_over(0.05) == 1) roots.push_back(id);
-  }
-  return roots;
+    return distances_over(0.9) == 1 && distances_over(0.05) == 1;
+  });
 }
 
 }  // namespace
@@ -123,17 +119,15 @@ EngineResult route_updn(const EngineInput& input) {
                        : "no switch is equally far from nearly all adapters, so none looks like a root; name "
                          "them in network.subnet_manager.roots";
   }
-  const Ranks ranks = rank_from(input.subnet, roots);
-  const auto place = [&](SwitchId id) {
-    return std::pair(ranks[id], input.fabric.guid(input.subnet.switches[id].node));
-  };
+  const SwitchRanks ranks = rank_from(input.subnet, roots);
+  const auto place = [&](SwitchId id) { return std::pair(ranks[id], input.guid(id)); };
   return route_by(input, [&](SwitchId from, SwitchId to) {
     return ranks[to] == 0 || place(to) < place(from) ? Direction::up : Direction::down;
   });
 }
 
 EngineResult route_dnup(const EngineInput& input) {
-  const Ranks ranks = rank_from(input.subnet, input.subnet.by_adapter_count());
+  const SwitchRanks ranks = rank_from(input.subnet, input.subnet.by_adapter_count());
   return route_by(input, [&](SwitchId from, SwitchId to) {
     if (ranks[to] == ranks[from]) return Direction::level;
     return ranks[to] > ranks[from] ? Direction::up : Direction::down;

@@ -1,7 +1,8 @@
 #include "topology/routing/valley_free.hpp"
 
 #include <algorithm>
-#include <utility>
+
+#include "base/assert.hpp"
 
 namespace closim::inline routing {
 namespace {
@@ -17,10 +18,11 @@ void shorten(std::span<std::uint8_t> own, std::span<const std::uint8_t> neighbor
 
 }  // namespace
 
-ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<const SwitchId> targets)
+ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, SwitchRanks ranks, std::span<const SwitchId> targets)
     : ranks_(std::move(ranks)),
       column_(ranks_.size()),
       costs_(ranks_.size(), std::vector(targets.size(), unreachable)) {
+  CLOSIM_ASSERT(ranks_.size() == subnet.switches.size());
   for (std::uint32_t column = 0; column < targets.size(); ++column) {
     column_[targets[column]] = column;
     costs_[targets[column]][column] = 0;
@@ -31,10 +33,11 @@ ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<co
     const std::uint8_t mark = upward ? climbs : 0;
     for (const SwitchId at : order) {
       SwitchId last;
-      for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
-        const bool follows = upward ? ranks_[trunk.peer] < ranks_[at] : ranks_[trunk.peer] > ranks_[at];
-        if (!follows || std::exchange(last, trunk.peer) == trunk.peer) continue;
-        shorten(costs_[at], costs_[trunk.peer], mark);
+      for (const Subnet::Isl& isl : subnet.switches[at].isls) {
+        const bool follows = upward ? ranks_[isl.peer] < ranks_[at] : ranks_[isl.peer] > ranks_[at];
+        if (!follows || isl.peer == last) continue;
+        last = isl.peer;
+        shorten(costs_[at], costs_[isl.peer], mark);
       }
     }
   };
@@ -44,12 +47,10 @@ ValleyFreeCosts::ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<co
   extend(true);
   for (const SwitchId at : ranks_.ids()) {
     Exits& exits = exits_.emplace_back();
-    for (const Subnet::Trunk& trunk : subnet.switches[at].trunks) {
-      const std::uint32_t rank = ranks_[trunk.peer];
-      (rank == ranks_[at]  ? exits.level
-       : rank < ranks_[at] ? exits.up
-                           : exits.down)
-          .push_back({costs_[trunk.peer].data(), trunk.slot});
+    for (const Subnet::Isl& isl : subnet.switches[at].isls) {
+      const std::uint32_t rank = ranks_[isl.peer];
+      std::vector<Exit>& side = rank == ranks_[at] ? exits.level : rank < ranks_[at] ? exits.up : exits.down;
+      side.push_back({costs_[isl.peer].data(), isl.slot});
     }
   }
 }

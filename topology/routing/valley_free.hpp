@@ -5,14 +5,14 @@
 #include <span>
 #include <vector>
 
-#include "topology/routing/ranks.hpp"
+#include "topology/routing/distances.hpp"
 
 namespace closim::inline routing {
 
 class ValleyFreeCosts {
  public:
   // Rank 0 is the top. Only `targets` may be asked about.
-  ValleyFreeCosts(const Subnet& subnet, Ranks ranks, std::span<const SwitchId> targets);
+  ValleyFreeCosts(const Subnet& subnet, SwitchRanks ranks, std::span<const SwitchId> targets);
   ValleyFreeCosts(ValleyFreeCosts&&) = default;
 
   [[nodiscard]] bool reaches(SwitchId at, SwitchId target) const { return cost(at, target) != unreachable; }
@@ -42,7 +42,7 @@ class ValleyFreeCosts {
 
   [[nodiscard]] std::uint8_t cost(SwitchId at, SwitchId target) const { return costs_[at][column_[target]]; }
 
-  Ranks ranks_;
+  SwitchRanks ranks_;
   IdVector<SwitchId, std::uint32_t> column_;
   IdVector<SwitchId, std::vector<std::uint8_t>> costs_;
   IdVector<SwitchId, Exits> exits_;

@@ -1,11 +1,18 @@
-// Spectral bisection (Fiedler, 1973): orders hosts so that halving the list tends to cut few cables.
+// The ways to bound the bisection of any fabric.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "topology/fabric/health.hpp"
 
 namespace closim::inline bisection {
+
+// The minimum cut, one way, from the hosts in `side` to the rest, with NVLink left out.
+double cut_gbps(const Fabric& fabric, const Health& health, std::span<const HostId> side);
+
+// A lower bound.
+double all_to_all_gbps(const Fabric& fabric, const Health& health);
 
 // From the second smallest eigenvalue of the capacity-weighted graph Laplacian, and its eigenvector.
 struct SpectralSplit {
