@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -90,7 +89,9 @@ class CampusPlanner {
 
   // Each border switch has as many links to a site as any other. The Clos is still to be shaped.
   [[nodiscard]] SiteShape long_links_of(SiteId id, std::uint32_t borders) const {
-    SiteShape site{{}, spec_.sites[id].border.value_or(fabrics_[id].hardware), {}, capacities_[id]};
+    SiteShape site{.clos = {},
+                   .border = spec_.sites[id].border.value_or(fabrics_[id].hardware),
+                   .capacity = capacities_[id]};
     for (const SiteId other : fabrics_.ids())
       site.links_to.add(divide_up(links_between(id, other), borders) * borders);
     return site;
@@ -122,7 +123,7 @@ class CampusPlanner {
 
   // Nothing if so few border switches lack the ports.
   std::optional<CampusShape> with_borders(std::uint32_t borders) {
-    CampusShape shape{{}, borders, speed_};
+    CampusShape shape{.sites = {}, .borders = borders, .long_speed = speed_};
     for (const SiteId id : fabrics_.ids()) {
       SiteShape site = long_links_of(id, borders);
       const std::uint32_t downlinks = least_downlinks(id, site, borders);
@@ -219,7 +220,8 @@ CampusShape shape_campus(const FabricSpec& spec, Warnings& warnings) {
   for (const std::uint32_t planes : planes_to_try(spec)) {
     Warnings own;
     CampusShape shape = CampusPlanner(spec, planes).plan(own);
-    if (lids = shape.lids(spec.lids_per_port); spec.lid_limited && lids > lids_per_subnet) continue;
+    lids = shape.lids(spec.lids_per_port);
+    if (spec.lid_limited && lids > lids_per_subnet) continue;
     warn_of_added_planes(spec, planes, warnings);
     warnings.add(own);
     return shape;

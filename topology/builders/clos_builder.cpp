@@ -1,12 +1,14 @@
-#include "topology/builders/clos_builder.hpp"
-
+// Wires the shape of a Clos, or of several sites, into a fabric.
+#include "base/assert.hpp"
+#include "topology/builders/topology.hpp"
 #include "topology/fabric/host_parts.hpp"
 
 namespace closim::inline builders {
 namespace {
 
-std::uint32_t add_cable_type(FabricParts& parts, const CableType& type) {
-  parts.cable_types.push_back(type);
+std::uint32_t add_cable_type(FabricParts& parts, std::uint32_t tier, BitRate speed, Time delay_up,
+                             Time delay_down) {
+  parts.cable_types.push_back({static_cast<int>(tier), speed, {delay_up, delay_down}});
   return size32(parts.cable_types) - 1;
 }
 
@@ -46,7 +48,7 @@ class ClosBuilder {
 
   // A host's ports go round-robin to the planes, and within a plane round-robin to the rails.
   void add_hosts() {
-    const std::uint32_t type = add_cable_type(parts_, {0, host_.nic_speed, {delay_into(0), Time{}}});
+    const std::uint32_t type = add_cable_type(parts_, 0, host_.nic_speed, delay_into(0), Time{});
     hosts_.first = HostId{size32(parts_.hosts)};
     hosts_.last = hosts_.first + (shape_.hosts - spec_.pods);
     for (std::uint32_t host = 0; host < hosts_.size(); ++host) {
@@ -106,8 +108,8 @@ class ClosBuilder {
   void join_to_tier_below(std::uint32_t tier) {
     const ClosTier& lower = shape_.tiers[tier - 1];
     const ClosTier& upper = shape_.tiers[tier];
-    const std::uint32_t type = add_cable_type(
-        parts_, {static_cast<int>(tier), lower.level.up_speed, {delay_into(tier), delay_into(tier - 1)}});
+    const std::uint32_t type =
+        add_cable_type(parts_, tier, lower.level.up_speed, delay_into(tier), delay_into(tier - 1));
     const std::uint32_t group_size = lower.level.up / upper.parallel;
     for (std::uint32_t plane = 0; plane < shape_.planes; ++plane) {
       for (std::uint32_t index = 0; index < lower.switches(); ++index) {
@@ -141,57 +143,48 @@ void wire_sites(std::span<ClosBuilder> sites) {
   }
 }
 
-// The border switches. Their lowest ports lead down, and the rest to the other sites in order.
-class BorderBuilder {
- public:
-  BorderBuilder(FabricParts& parts, const CampusShape& shape) : parts_(parts), shape_(shape) {
-    for (const SiteId site : shape.sites.ids())
-      first_.add(add_switches(parts, site, parts.tiers - 1, shape.borders, shape.borders));
-    ports_used_.resize(parts.nodes.size());
-  }
-
+// A border switch's lowest ports lead down, and the rest to the other sites in order. `first` has each site's
+// first border switch.
+void join_borders(FabricParts& parts, const CampusShape& shape, const IdVector<SiteId, ClosBuilder>& sites,
+                  const IdVector<SiteId, NodeId>& first) {
+  const auto border_at = [&](SiteId site, std::uint32_t plane, std::uint32_t turn) {
+    return first[site] + (plane * shape.borders + turn % shape.borders);
+  };
+  IdVector<NodeId, std::uint32_t> ports_used(first.back().value + parts.planes * shape.borders);
   // The top switches' uplinks go round-robin to the border switches.
-  void join_to_site(SiteId id, const ClosBuilder& clos) {
-    const SiteShape& site = shape_.sites[id];
+  for (const SiteId id : sites.ids()) {
+    const SiteShape& site = shape.sites[id];
     const Level& top = site.clos.tiers.back().level;
-    const std::uint32_t type = add_cable_type(
-        parts_,
-        {static_cast<int>(parts_.tiers) - 1, top.up_speed, {site.border.latency, top.hardware.latency}});
-    for (std::uint32_t plane = 0; plane < parts_.planes; ++plane) {
+    const std::uint32_t type =
+        add_cable_type(parts, parts.tiers - 1, top.up_speed, site.border.latency, top.hardware.latency);
+    for (std::uint32_t plane = 0; plane < parts.planes; ++plane) {
       for (std::uint32_t link = 0; link < site.border_downlinks(); ++link) {
         const NodeId border = border_at(id, plane, link);
-        connect(parts_, clos.switch_at(size32(site.clos.tiers) - 1, plane, link / top.up),
-                top.down + link % top.up, border, ports_used_[border]++, type);
+        connect(parts, sites[id].switch_at(size32(site.clos.tiers) - 1, plane, link / top.up),
+                top.down + link % top.up, border, ports_used[border], type);
+        ++ports_used[border];
       }
     }
   }
-
   // A border switch's links to one site all lead to its counterpart there, so that they can share modules.
-  void join_sites(SiteId a, SiteId b) {
-    const std::uint32_t type =
-        add_cable_type(parts_, {static_cast<int>(parts_.tiers),
-                                shape_.long_speed,
-                                {shape_.sites[b].border.latency, shape_.sites[a].border.latency}});
-    const std::uint32_t each = shape_.sites[a].links_to[b] / shape_.borders;
-    for (std::uint32_t plane = 0; plane < parts_.planes; ++plane) {
-      for (std::uint32_t link = 0; link < each * shape_.borders; ++link) {
-        const NodeId near = border_at(a, plane, link / each);
-        const NodeId far = border_at(b, plane, link / each);
-        connect(parts_, near, ports_used_[near]++, far, ports_used_[far]++, type);
+  for (const SiteId a : sites.ids()) {
+    for (const SiteId b : IdRange<SiteId>{a + 1, sites.ids().last}) {
+      const std::uint32_t type = add_cable_type(parts, parts.tiers, shape.long_speed,
+                                                shape.sites[b].border.latency, shape.sites[a].border.latency);
+      CLOSIM_ASSERT(shape.sites[a].links_to[b] % shape.borders == 0);
+      const std::uint32_t each = shape.sites[a].links_to[b] / shape.borders;
+      for (std::uint32_t plane = 0; plane < parts.planes; ++plane) {
+        for (std::uint32_t link = 0; link < each * shape.borders; ++link) {
+          const NodeId near = border_at(a, plane, link / each);
+          const NodeId far = border_at(b, plane, link / each);
+          connect(parts, near, ports_used[near], far, ports_used[far], type);
+          ++ports_used[near];
+          ++ports_used[far];
+        }
       }
     }
   }
-
- private:
-  [[nodiscard]] NodeId border_at(SiteId site, std::uint32_t plane, std::uint32_t turn) const {
-    return first_[site] + (plane * shape_.borders + turn % shape_.borders);
-  }
-
-  FabricParts& parts_;
-  const CampusShape& shape_;
-  IdVector<SiteId, NodeId> first_;
-  IdVector<NodeId, std::uint32_t> ports_used_;
-};
+}
 
 }  // namespace
 
@@ -213,12 +206,11 @@ FabricParts build_campus(const FabricSpec& spec, const CampusShape& shape) {
   parts.sites = size32(shape.sites);
   IdVector<SiteId, ClosBuilder> sites;
   for (const SiteId id : shape.sites.ids()) sites.emplace_back(parts, spec, id, shape.sites[id].clos);
-  BorderBuilder borders(parts, shape);
+  IdVector<SiteId, NodeId> first_border;
+  for (const SiteId id : sites.ids())
+    first_border.add(add_switches(parts, id, parts.tiers - 1, shape.borders, shape.borders));
   wire_sites(sites);
-  for (const SiteId id : sites.ids()) borders.join_to_site(id, sites[id]);
-  for (const SiteId a : sites.ids()) {
-    for (const SiteId b : IdRange<SiteId>{a + 1, sites.ids().last}) borders.join_sites(a, b);
-  }
+  join_borders(parts, shape, sites, first_border);
   return parts;
 }
 

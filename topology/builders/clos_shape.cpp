@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
 #include <variant>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "topology/builders/levels.hpp"
-#include "topology/fabric/fabric.hpp"
 
 namespace closim::inline builders {
 namespace {
@@ -71,11 +69,12 @@ std::optional<ShapeError> add_tier(ClosShape& shape, const Level& level, bool to
   if (top) {
     // Stated levels, and so a SuperPOD's, keep the usual wiring that published designs have.
     if (!join_top(below, spec.levels.empty(), tier)) {
-      return ShapeError{spec.size_at,
-                        fmt::format("{} hosts need {} {}, but a top switch has only {} ports to join them",
-                                    format_count(spec.hosts), format_count(below.blocks),
-                                    shape.tiers.size() == 1 ? "leaves" : "pods", level.down),
-                        true};
+      return ShapeError{
+          .where = spec.size_at,
+          .reason = fmt::format("{} hosts need {} {}, but a top switch has only {} ports to join them",
+                                format_count(spec.hosts), format_count(below.blocks),
+                                shape.tiers.size() == 1 ? "leaves" : "pods", level.down),
+          .too_small = true};
     }
     tier.children = below.blocks;
     fan /= tier.parallel;
@@ -100,6 +99,7 @@ std::optional<ShapeError> add_tier(ClosShape& shape, const Level& level, bool to
 }
 
 Attempt stack_levels(const FabricSpec& spec, std::uint32_t planes, const std::vector<Level>& levels) {
+  CLOSIM_ASSERT(!levels.empty() && spec.host.ports() % planes == 0);
   const std::uint32_t ports = spec.host.ports() / planes;
   ClosShape shape{.hosts = spec.hosts + spec.pods, .planes = planes, .tiers = {}};
   shape.rails = levels.size() == 1 ? 1 : spec.rails.value_or(ports);
@@ -108,24 +108,24 @@ Attempt stack_levels(const FabricSpec& spec, std::uint32_t planes, const std::ve
                       fmt::format("a host's {} in each plane cannot spread evenly over {} rails",
                                   format_count(ports, "port"), shape.rails)};
   }
-  for (const Level& level : levels) {
-    if (level.down == 0)
-      return ShapeError{spec.ratio_at, "at this ratio a switch has no links up or none down"};
-  }
+  if (std::ranges::count(levels, 0U, &Level::down) > 0)
+    return ShapeError{spec.ratio_at, "at this ratio a switch has no links up or none down"};
   shape.links_per_host = ports / shape.rails;
   shape.hosts_per_leaf = levels[0].down / shape.links_per_host;
   if (levels.size() == 1 && shape.hosts > shape.hosts_per_leaf) {
-    return ShapeError{spec.size_at,
-                      fmt::format("one switch with {} ports holds only {} of the {} hosts", levels[0].down,
-                                  format_count(shape.hosts_per_leaf), format_count(spec.hosts)),
-                      true};
+    return ShapeError{
+        .where = spec.size_at,
+        .reason = fmt::format("one switch with {} ports holds only {} of the {} hosts", levels[0].down,
+                              format_count(shape.hosts_per_leaf), format_count(spec.hosts)),
+        .too_small = true};
   }
   if (shape.hosts_per_leaf == 0) {
     return ShapeError{spec.rails_at,
                       fmt::format("a host brings {} links to a leaf that has only {} ports down",
                                   shape.links_per_host, levels[0].down)};
   }
-  if (std::uint64_t{spec.hosts} * spec.host.ports() > most_cables) {
+  const std::uint64_t of_hosts = std::uint64_t{spec.hosts} * spec.host.ports();
+  if (of_hosts > most_cables) {
     return ShapeError{spec.size_at,
                       fmt::format("the hosts would have over {} cables", format_count(most_cables))};
   }
@@ -134,15 +134,14 @@ Attempt stack_levels(const FabricSpec& spec, std::uint32_t planes, const std::ve
   for (std::size_t tier = 1; tier < levels.size(); ++tier) {
     if (auto error = add_tier(shape, levels[tier], tier + 1 == levels.size(), spec)) return *error;
   }
-  if (const std::uint64_t of_hosts = std::uint64_t{spec.hosts} * spec.host.ports();
-      shape.cables() > std::max(most_idle_cables, most_cables_for_each_port * of_hosts)) {
+  if (shape.cables() > std::max(most_idle_cables, most_cables_for_each_port * of_hosts)) {
     return ShapeError{
-        spec.tiers_at,
-        fmt::format("{} of these switches make {} cables for the hosts' {}, so nearly all would "
-                    "be idle",
-                    format_count(levels.size(), "tier"), format_count(shape.cables()),
-                    format_count(of_hosts, "port")),
-        false, "give the levels fewer uplinks, or remove one"};
+        .where = spec.tiers_at,
+        .reason = fmt::format("{} of these switches make {} cables for the hosts' {}, so nearly all would "
+                              "be idle",
+                              format_count(levels.size(), "tier"), format_count(shape.cables()),
+                              format_count(of_hosts, "port")),
+        .fix = "give the levels fewer uplinks, or remove one"};
   }
   return shape;
 }
@@ -269,61 +268,6 @@ Attempt try_shape(const FabricSpec& spec) {
   return attempt;
 }
 
-// The buildable value of one key that is nearest to what was asked for.
-void offer_nearest(const FabricSpec& given, std::optional<std::uint32_t> FabricSpec::*key,
-                   std::string_view name, std::vector<std::uint32_t> values, std::uint32_t asked,
-                   std::vector<std::string>& offers) {
-  std::ranges::stable_sort(values, {},
-                           [&](std::uint32_t v) { return std::max(v, asked) - std::min(v, asked); });
-  FabricSpec spec = given;
-  for (const std::uint32_t value : values) {
-    spec.*key = value;
-    if (!is_built(try_shape(spec))) continue;
-    offers.push_back(fmt::format("'{}: {}'", name, value));
-    return;
-  }
-}
-
-void offer_fewer_hosts(FabricSpec spec, std::vector<std::string>& offers) {
-  std::uint32_t fits = 0;
-  for (std::uint32_t fails = spec.hosts; fails - fits > 1;) {
-    spec.hosts = fits + (fails - fits) / 2;
-    (is_built(try_shape(spec)) ? fits : fails) = spec.hosts;
-  }
-  if (fits == 0) return;
-  offers.push_back(fmt::format("at most {} ({})", format_count(std::uint64_t{fits} * spec.host.gpus, "GPU"),
-                               format_count(fits, "host")));
-}
-
-void offer_larger_switch(FabricSpec spec, std::vector<std::string>& offers) {
-  FabricSpec unlimited = spec;
-  unlimited.hardware.max_links = most_links_per_switch;
-  if (is_built(try_shape(unlimited)))
-    return offers.push_back(
-        fmt::format("a switch that runs over {} links ('max_links')", spec.hardware.link_limit()));
-  while (spec.hardware.ports < most_links_per_switch) {
-    spec.hardware = spec.hardware.with_ports(spec.hardware.ports + 1);
-    if (!is_built(try_shape(spec))) continue;
-    offers.push_back(fmt::format("a switch of {} ports", spec.hardware.ports));
-    return;
-  }
-}
-
-std::string nearest_shapes(const FabricSpec& spec, std::string_view fix) {
-  if (spec.pods > 0) return "ask for fewer pods or units";
-  const std::uint32_t ports = spec.host.ports();
-  std::vector<std::string> offers;
-  if (spec.levels.empty() && spec.tiers) {
-    offer_nearest(spec, &FabricSpec::tiers, "tiers", {1, 2, 3, 4}, *spec.tiers, offers);
-  }
-  offer_nearest(spec, &FabricSpec::rails, "rails", divisors(ports), spec.rails.value_or(ports), offers);
-  offer_nearest(spec, &FabricSpec::planes, "planes", divisors(ports), spec.planes.value_or(1), offers);
-  offer_fewer_hosts(spec, offers);
-  if (spec.levels.empty()) offer_larger_switch(spec, offers);
-  if (offers.empty()) return std::string(fix);
-  return "it can be built with " + prose_list(offers);
-}
-
 void warn_of_surprises(const FabricSpec& spec, const ClosShape& shape, Warnings& warnings) {
   warn_of_added_planes(spec, shape.planes, warnings);
   for (std::size_t tier = shape.tiers.size() - 1; tier < spec.oversubscription.size(); ++tier) {
@@ -365,9 +309,7 @@ std::vector<std::uint32_t> divisors(std::uint32_t number) {
 }
 
 std::uint64_t ClosShape::lids(std::uint32_t per_port) const {
-  std::uint64_t count = std::uint64_t{hosts} * rails * links_per_host * per_port;
-  for (const ClosTier& tier : tiers) count += tier.switches();
-  return count;
+  return std::uint64_t{hosts} * rails * links_per_host * per_port + switches() / planes;
 }
 
 std::uint64_t ClosShape::switches() const {
@@ -405,8 +347,8 @@ void warn_of_added_planes(const FabricSpec& spec, std::uint32_t planes, Warnings
 }
 
 std::optional<ClosShape> try_clos(const FabricSpec& spec) {
-  const Attempt attempt = try_shape(spec);
-  return is_built(attempt) ? std::optional(std::get<ClosShape>(attempt)) : std::nullopt;
+  Attempt attempt = try_shape(spec);
+  return is_built(attempt) ? std::optional(std::get<ClosShape>(std::move(attempt))) : std::nullopt;
 }
 
 ClosShape shape_clos(const FabricSpec& spec, Warnings& warnings) {

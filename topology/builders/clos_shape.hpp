@@ -31,8 +31,8 @@ struct ClosTier {
 };
 
 struct ClosShape {
-  std::uint32_t hosts =
-      0;  // counting the leaf ports that a SuperPOD's fabric managers take, as one host a pod
+  // Counting the leaf ports that a SuperPOD's fabric managers take, as one host a pod.
+  std::uint32_t hosts = 0;
   std::uint32_t planes = 1;
   std::uint32_t rails = 1;
   std::uint32_t hosts_per_leaf = 0;
@@ -63,6 +63,9 @@ void warn_of_added_planes(const FabricSpec& spec, std::uint32_t planes, Warnings
 
 // Of a fabric with no sites.
 std::optional<ClosShape> try_clos(const FabricSpec& spec);
+
+// The end of an error's message: nearby shapes that can be built, or `fix` if there is none.
+std::string nearest_shapes(const FabricSpec& spec, std::string_view fix);
 
 // Throws an InputError that offers the nearest shapes that can be built.
 ClosShape shape_clos(const FabricSpec& spec, Warnings& warnings);

@@ -1,10 +1,12 @@
 #include "topology/builders/floor_plan.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 
 namespace closim::inline builders {
@@ -87,8 +89,11 @@ FloorPlan::FloorPlan(const FabricParts& parts, const FabricSpec& spec, const Mod
     if (node.kind != NodeKind::network_switch) continue;
     HostRack& rack = host_racks[served[id].middle()];
     const std::uint32_t units = models.switch_of(node).units;
-    const bool on_top = served[id].first == served[id].last && node.tier == 0 && units <= rack.spare_units;
-    on_top ? void(rack.spare_units -= units) : rack.before.push_back(id);
+    if (served[id].first == served[id].last && node.tier == 0 && units <= rack.spare_units) {
+      rack.spare_units -= units;
+    } else {
+      rack.before.push_back(id);
+    }
   }
   IdVector<RackId, SiteId> sites;
   for (HostRack& rack : host_racks) {
@@ -97,7 +102,9 @@ FloorPlan::FloorPlan(const FabricParts& parts, const FabricSpec& spec, const Mod
     for (const NodeId id : rack.before) {
       const SwitchSpec& box = models.switch_of(parts.nodes[id]);
       const double own_watts = box.power_w + optics[id] * box.optics.power_share;
-      if ((watts += own_watts) > floor_.rack_power_w || (units += box.units) > floor_.rack_units) {
+      watts += own_watts;
+      units += box.units;
+      if (watts > floor_.rack_power_w || units > floor_.rack_units) {
         watts = own_watts;
         units = box.units;
         sites.add(rack.site);
@@ -121,6 +128,7 @@ FloorPlan::FloorPlan(const FabricParts& parts, const FabricSpec& spec, const Mod
 
 // Every other row runs backward, as do the lines of halls, so that consecutive racks are always near.
 void FloorPlan::place_racks(const IdVector<RackId, SiteId>& sites) {
+  CLOSIM_ASSERT(!sites.empty());
   const std::uint64_t hall_racks = std::uint64_t{floor_.racks_per_row} * floor_.rows_per_hall;
   IdVector<RackId, std::uint64_t> positions;
   for (const RackId id : sites.ids()) {

@@ -1,10 +1,10 @@
-#include "topology/builders/imported_fabric.hpp"
-
+// Builds a fabric from an ibnetdiscover dump, or a graph, whose adapters have been grouped into hosts.
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
-#include <tuple>
 
+#include "topology/builders/topology.hpp"
 #include "topology/fabric/host_parts.hpp"
 #include "topology/import/switch_layout.hpp"
 
@@ -36,7 +36,10 @@ class ImportBuilder {
                             [](const Inventory::Host& host) { return host.dead_adapters.empty(); }))
       parts_.port_places.clear();
     for (const Inventory::Host& host : inventory_.other_hosts) {
-      for (const DumpNodeId adapter : host.adapters) add_adapter(adapter, {}, 0).storage = host.storage;
+      for (const DumpNodeId adapter : host.adapters) {
+        add_adapter(adapter, {}, 0);
+        parts_.identities.nodes.back().storage = host.storage;
+      }
     }
     for (const DumpNodeId adapter : inventory_.aggregation_nodes) add_adapter(adapter, {}, 0);
     add_nvlink(parts_, spec_.hosts_by_site().front(), HostId{0});
@@ -60,7 +63,7 @@ class ImportBuilder {
   }
 
   // A name must be safe to print and tell its node from all others.
-  Identities::OfNode& add_node(DumpNodeId id, const Node& node) {
+  void add_node(DumpNodeId id, const Node& node) {
     const Dump::Node& listed = dump_.nodes[id];
     const std::string description = safe_name(listed.description);
     const Guid guid = dump_.from_graph ? generated_guid(NodeId{size32(parts_.nodes)}) : listed.guid;
@@ -68,8 +71,8 @@ class ImportBuilder {
                                  ? fmt::format("{} 0x{:016x}", description, guid)
                                  : description;
     node_of_[id] = parts_.nodes.add(node);
-    return parts_.identities.nodes.emplace_back(Identities::OfNode{
-        guid, description, name, listed.ports, listed.lid, node.host.valid() ? "" : claim_name(name)});
+    parts_.identities.nodes.add({guid, description, name, listed.ports, listed.lid});
+    if (!node.host.valid()) parts_.identities.nodes.back().device = claim_name(name);
   }
 
   void add_switches() {
@@ -89,8 +92,9 @@ class ImportBuilder {
       const SwitchPlace& place = places[id];
       add_node(id, {.tier = place.tier,
                     .plane = place.plane,
-                    .index = count[{place.tier, place.plane}]++,
+                    .index = count[{place.tier, place.plane}],
                     .block = first_of_block.try_emplace(place.block, size32(parts_.nodes)).first->second});
+      ++count[{place.tier, place.plane}];
       parts_.tiers = std::max(parts_.tiers, place.tier + 1U);
       parts_.planes = std::max(parts_.planes, place.plane + 1U);
     }
@@ -113,14 +117,13 @@ class ImportBuilder {
     parts_.lengths_m.back() = cable.length_m;
   }
 
-  Identities::OfNode& add_adapter(DumpNodeId id, HostId host, std::uint32_t index) {
-    Identities::OfNode& identity = add_node(id, {.kind = NodeKind::adapter, .index = index, .host = host});
+  void add_adapter(DumpNodeId id, HostId host, std::uint32_t index) {
+    add_node(id, {.kind = NodeKind::adapter, .index = index, .host = host});
     std::ranges::sort(cables_of_[id], {}, [](const Dump::Cable& cable) { return cable.end[0].number; });
     for (const Dump::Cable& cable : cables_of_[id]) {
       connect(cable, 0);
       if (!dump_.from_graph) parts_.identities.ports.add({cable.end[0].guid, cable.end[0].lid});
     }
-    return identity;
   }
 
   // A dead adapter is taken to have had as many ports as the host's first.
@@ -132,10 +135,11 @@ class ImportBuilder {
       if (std::ranges::binary_search(host.dead_adapters, nic)) {
         place += size32(cables_of_[host.adapters.front()]);
       } else {
-        add_adapter(host.adapters[live], HostId{size32(parts_.hosts)}, live).device = name;
+        add_adapter(host.adapters[live], HostId{size32(parts_.hosts)}, live);
+        parts_.identities.nodes.back().device = name;
         ++live;
       }
-      while (parts_.port_places.size() < parts_.cables.size()) parts_.port_places.add(place++);
+      for (; parts_.port_places.size() < parts_.cables.size(); ++place) parts_.port_places.add(place);
       nic_starts.emplace_back(size32(parts_.cables));
     }
     add_host(parts_, spec_.host, nic_starts);

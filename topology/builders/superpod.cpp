@@ -42,8 +42,9 @@ void derive_superpod_levels(FabricSpec& spec) {
   if (spine.down + spine.up > 2 * half)
     throw InputError(spec.ratio_at,
                      "a spine has too few ports for that many uplinks; give a ratio of 1 or more");
-  const Level inner{half, half, spec.host.nic_speed, spec.hardware};
-  spec.levels = {inner, spine, {2 * half, 0, spec.host.nic_speed, spec.hardware}};
+  const Level inner{.down = half, .up = half, .up_speed = spec.host.nic_speed, .hardware = spec.hardware};
+  const Level top{.down = 2 * half, .up_speed = spec.host.nic_speed, .hardware = spec.hardware};
+  spec.levels = {inner, spine, top};
   if (spec.pods * leaves / (spine.down / spine.parallel) > 2 * half)
     spec.levels.insert(spec.levels.end() - 1, inner);
 }
@@ -73,7 +74,8 @@ void read_superpod(Section& fabric, FabricSpec& spec) {
                 "'topology: clos'");
 
   spec.services = read_services(fabric.section("services"));
-  spec.size_at = spec.planes_at = fabric.where(spec.pods > 1 ? "pods" : "units");
+  spec.size_at = fabric.where(spec.pods > 1 ? "pods" : "units");
+  spec.planes_at = spec.size_at;
   spec.rails_at = fabric.where("units");
   spec.ratio_at = fabric.where("oversubscription");
   derive_superpod_levels(spec);

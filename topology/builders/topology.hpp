@@ -18,13 +18,19 @@ struct Topology {
   Models models;
   IdVector<SiteId, Bytes> border_buffers;  // that each border switch needs if its long links must not drop
 
-  // The Clos of each site, or the only one.
-  [[nodiscard]] std::vector<ClosShape> clos_shapes() const;
   [[nodiscard]] std::uint32_t length_m(CableId cable) const {
     return floor.length_m(cable, fabric.cables()[cable]);
   }
 };
 
 Topology build_topology(const FabricSpec& spec, Warnings& warnings);
+
+// The builders that it chooses among. The delays that they give are only the switches'.
+//
+// A switch's downlinks take its lowest ports, in the order of what they lead to; its uplinks follow.
+FabricParts build_clos(const FabricSpec& spec, const ClosShape& shape);
+FabricParts build_campus(const FabricSpec& spec, const CampusShape& shape);
+// Speeds come from the dump. Latencies, and the GPUs of each host, come from the spec.
+FabricParts build_imported(const FabricSpec& spec);
 
 }  // namespace closim::inline builders

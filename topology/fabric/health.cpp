@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
+
 namespace closim::inline fabric {
 
 double Health::faulty_share(CableId cable) const {
@@ -25,6 +27,7 @@ std::vector<CableId> Health::differences(const Health& other) const {
 }
 
 void Health::limit(CableId cable, double share) {
+  CLOSIM_ASSERT(faulty_.empty() || faulty_.back().cable <= cable);
   if (!is_faulty(cable)) {
     faulty_.push_back({cable, share});
     is_faulty_.resize(cable.value + 1);

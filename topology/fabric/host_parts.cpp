@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
+
 namespace closim::inline fabric {
 namespace {
 
@@ -20,8 +22,9 @@ void join_by_switch(FabricParts& parts, IdRange<GpuId> gpus, HostId only_host, s
   const NodeId hub = parts.nodes.add(
       {.kind = NodeKind::nvlink_switch, .index = parts.gpus[gpus.first].domain.value, .host = only_host});
   for (const GpuId id : gpus) {
-    parts.gpus[id].nvlink = parts.cables.add(
-        {{add_gpu_node(parts, id), hub}, {1, port_number(id.value - gpus.first.value)}, type});
+    const NodeId gpu = add_gpu_node(parts, id);
+    parts.gpus[id].nvlink =
+        parts.cables.add({{gpu, hub}, {1, port_number(id.value - gpus.first.value)}, type});
   }
 }
 
@@ -53,6 +56,7 @@ void share_live_nics(std::span<Gpu> gpus) {
 }  // namespace
 
 void add_host(FabricParts& parts, const HostSpec& spec, std::span<const EndpointId> nic_starts, SiteId site) {
+  CLOSIM_ASSERT(nic_starts.size() >= 2);
   const GpuId first_gpu{size32(parts.gpus)};
   const HostId host =
       parts.hosts.add({{first_gpu, first_gpu + spec.gpus}, {nic_starts.front(), nic_starts.back()}, site});
@@ -60,7 +64,7 @@ void add_host(FabricParts& parts, const HostSpec& spec, std::span<const Endpoint
   for (std::size_t gpu = 0; gpu < spec.gpus; ++gpu) {
     const std::size_t first = gpu * nics / spec.gpus;
     const std::size_t last = std::max(first + 1, (gpu + 1) * nics / spec.gpus);
-    parts.gpus.add({host, {}, {nic_starts[first], nic_starts[last]}});
+    parts.gpus.add({.host = host, .domain = {}, .endpoints = {nic_starts[first], nic_starts[last]}});
   }
   share_live_nics(std::span(parts.gpus.begin() + first_gpu.value, spec.gpus));
 }
@@ -70,8 +74,9 @@ void add_nvlink(FabricParts& parts, const SiteHosts& site, HostId first_host) {
   const bool alone = spec.gpus * spec.per_domain == 1;
   const std::uint32_t type = size32(parts.cable_types);
   if (!alone)
-    parts.cable_types.push_back(
-        {CableType::scale_up, spec.gpu.nvlink_speed / (spec.mesh ? spec.gpus - 1 : 1), {}});
+    parts.cable_types.push_back({.tier = CableType::scale_up,
+                                 .speed = spec.gpu.nvlink_speed / (spec.mesh ? spec.gpus - 1 : 1),
+                                 .delay = {}});
   for (std::uint32_t start = 0, end = 0; start < site.count; start = end) {
     while (end < site.count && site.domain_of(end) == site.domain_of(start)) ++end;
     const HostId first = first_host + start;
@@ -81,8 +86,11 @@ void add_nvlink(FabricParts& parts, const SiteHosts& site, HostId first_host) {
         first == HostId{0} ? DomainId{0} : parts.gpus[GpuId{gpus.first.value - 1}].domain + 1;
     for (const GpuId id : gpus) parts.gpus[id].domain = domain;
     if (alone) continue;
-    spec.mesh ? join_in_mesh(parts, gpus, type)
-              : join_by_switch(parts, gpus, spec.per_domain == 1 ? first : HostId{}, type);
+    if (spec.mesh) {
+      join_in_mesh(parts, gpus, type);
+    } else {
+      join_by_switch(parts, gpus, spec.per_domain == 1 ? first : HostId{}, type);
+    }
   }
 }
 

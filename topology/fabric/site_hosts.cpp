@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
+
 namespace closim::inline fabric {
 
 bool SiteHosts::has_short_domains() const {
@@ -27,6 +29,7 @@ std::uint32_t count_gpus(std::span<const SiteHosts> sites) {
 }
 
 HostSpec slowest_host(std::span<const SiteHosts> sites) {
+  CLOSIM_ASSERT(!sites.empty());
   HostSpec slowest = std::ranges::min_element(sites, {}, [](const SiteHosts& site) {
                        const GpuSpec& gpu = site.host.gpu;
                        return std::pair(gpu.bf16_flops * gpu.matmul_efficiency, gpu.memory_bandwidth);
