@@ -1,9 +1,8 @@
 #include "workloads/collectives/by_site.hpp"
 
-#include <algorithm>
 #include <map>
 
-#include "workloads/collectives/ring.hpp"
+#include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {
 namespace {
@@ -31,7 +30,7 @@ void add_between_sites(const CollectiveCall& call, const SiteMembers& sites, Tra
   for (std::uint32_t shard = 0; shard < shards; ++shard) {
     holders.clear();
     for (const auto& [site, members] : sites) holders.push_back(members[shard * members.size() / shards]);
-    add_ring_apart(call, holders, call.size.part(shard, shards), 0, list);
+    add_ring_between_domains(call, holders, call.size.part(shard, shards), 0, list);
   }
   close_phase(call, Kernel::ring, list);
 }

@@ -1,10 +1,9 @@
 #include "workloads/collectives/channels.hpp"
 
-#include <algorithm>
-
 #include <bit>
 #include <cmath>
 
+#include "base/assert.hpp"
 #include "workloads/collectives/graph_search.hpp"
 
 namespace closim::inline collectives {
@@ -34,17 +33,19 @@ std::int64_t least_bytes_per_channel(const CollectiveCall& call, Graph graph) {
 
 PeerChannels peer_channels(const CollectiveSetting& setting, const GraphSearch& search, std::uint32_t ranks) {
   const GpuNics nics = search.nics();
-  const std::uint32_t pool = std::bit_ceil(search.channels());
+  const std::uint32_t opened = std::bit_ceil(search.channels());
   const auto wanted = static_cast<std::uint32_t>(
       std::min<double>(std::ceil(std::floor(nics.count * nics.speed) / send_channel_speed), most_channels));
   std::uint32_t most = std::bit_ceil(std::max(nics.count, wanted));
-  // All peers must fit the pool at once, so a larger communicator has fewer channels for each.
-  while (most > 1 && most * divide_up(ranks, sends_per_channel) > pool) most /= 2;
+  // All peers must fit the open channels at once, so a larger communicator has fewer channels for each.
+  while (most > 1 && most * divide_up(ranks, sends_per_channel) > opened) most /= 2;
   if (setting.costs.channels) most = *setting.costs.channels * nics.count;
   std::uint32_t least = most;
-  while (least > 1 && std::uint64_t{least} * ranks > pool) least /= 2;
-  return {least, most, nics.count,
-          setting.costs.ideal ? 0 : send_channel_speed * 1e9 * std::min(most, nics.count)};
+  while (least > 1 && std::uint64_t{least} * ranks > opened) least /= 2;
+  return {.least = least,
+          .most = most,
+          .nics = nics.count,
+          .rate = setting.costs.ideal ? 0 : send_channel_speed * 1e9 * std::min(most, nics.count)};
 }
 
 }  // namespace
@@ -75,6 +76,7 @@ Channels::Channels(const CollectiveCall& call, NvlinkGroups& groups, Graph graph
     count_ = divide_up(count_, nic_ranks_) * groups.nic_rank_count();
     nic_ranks_ = groups.nic_rank_count();
   }
+  CLOSIM_ASSERT(nic_ranks_ >= 1 && nic_ranks_ <= groups.nic_rank_count());
   groups.use_first_nic_ranks(nic_ranks_);
 }
 

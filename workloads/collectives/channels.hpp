@@ -7,8 +7,6 @@
 // src/enqueue.cc.
 #pragma once
 
-#include <cstdint>
-
 #include "workloads/collectives/nvlink_groups.hpp"
 #include "workloads/program/transfer.hpp"
 

@@ -1,15 +1,14 @@
-#include "workloads/collectives/direct.hpp"
-
+// Collectives that are plain messages, all posted at once.
+#include "base/assert.hpp"
 #include "workloads/collectives/channels.hpp"
-#include "workloads/collectives/dispatchers.hpp"
-#include "workloads/collectives/kernels.hpp"
-#include "workloads/collectives/nvlink_groups.hpp"
+#include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {
 namespace {
 
 void add_pairs(const CollectiveCall& call, TransferList& list) {
   const std::uint32_t ranks = size32(call.members);
+  CLOSIM_ASSERT(call.sizes.empty() || call.sizes.size() >= ranks);
   for (std::uint32_t source = 0; source < ranks; ++source) {
     const Bytes size = call.sizes.empty() ? call.size : call.sizes[source];
     for (std::uint32_t distance = 1; distance < ranks; ++distance) {

@@ -1,12 +1,13 @@
-#include "workloads/collectives/dispatchers.hpp"
-
-#include <algorithm>
+// The all-to-alls that dispatch tokens to their experts, and that combine the results on the way back. The
+// call's size is one copy of a rank's tokens, and the setting's routing says where they go.
+//
+// One flow stands for all of a rank's peers in an NVLink domain, so 64 ranks in hosts of 8 make 512 flows and
+// not 4,032. It has the queue pairs of all those peers, so ECMP spreads it as it would spread them.
 #include <cmath>
 #include <unordered_map>
 
 #include "workloads/collectives/channels.hpp"
-#include "workloads/collectives/kernels.hpp"
-#include "workloads/collectives/nvlink_groups.hpp"
+#include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {
 namespace {
@@ -125,8 +126,9 @@ void add_copy_for_each_domain(const CollectiveCall& call, TransferList& list) {
 }
 
 void add_deepep(const CollectiveCall& call, TransferList& list) {
-  const bool plain = call.collective.protocol == NcclProtocol::none;
-  forward_through_domains(call, plain ? 1 : call.setting.costs.channels.value_or(deepep_channels), list);
+  const bool plain_messages = call.collective.protocol == NcclProtocol::none;
+  forward_through_domains(call, plain_messages ? 1 : call.setting.costs.channels.value_or(deepep_channels),
+                          list);
 }
 
 void add_copy_for_each_gpu(const CollectiveCall& call, TransferList& list) {

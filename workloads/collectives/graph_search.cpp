@@ -1,42 +1,34 @@
 #include "workloads/collectives/graph_search.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
 namespace closim::inline collectives {
 namespace {
 
-// The speeds that the search tries between hosts, and those that it tries within one.
-std::span<const double> network_speeds(const GpuSpec& gpu) {
-  static constexpr auto earlier =
-      std::to_array<double>({48, 30, 28, 24, 20, 18, 15, 12, 10, 9, 7, 6, 5, 4, 3, 2.4, 1.2, 0.24, 0.12});
-  static constexpr auto of_hopper =
-      std::to_array<double>({48, 45, 42, 40, 30, 24, 22, 20, 17.5, 15, 12, 6, 3, 2.4, 1.2, 0.24, 0.12});
-  static constexpr auto of_blackwell = std::to_array<double>(
-      {96, 86, 80, 48, 45.1, 42, 40, 30, 24, 22, 20, 17.5, 15, 12, 6, 3, 2.4, 1.2, 0.24, 0.12});
-  if (gpu.compute_capability >= blackwell) return of_blackwell;
-  if (gpu.compute_capability >= hopper) return of_hopper;
-  return earlier;
+struct SpeedTable {
+  std::vector<double> network;  // that the search tries between hosts
+  std::vector<double> nvlink;   // and within one
+  double nvlink_share;  // NCCL counts on 20 of an A100 link's 25 GB/s, 20.6 of an H100's 25, and so on
+};
+
+const SpeedTable& speed_table(const GpuSpec& gpu) {
+  static const std::array<SpeedTable, 3> tables = {{
+      {{48, 30, 28, 24, 20, 18, 15, 12, 10, 9, 7, 6, 5, 4, 3, 2.4, 1.2, 0.24, 0.12},
+       {40, 30, 20, 18, 15, 12, 10, 9, 7, 6, 5, 4, 3},
+       20.0 / 25},
+      {{48, 45, 42, 40, 30, 24, 22, 20, 17.5, 15, 12, 6, 3, 2.4, 1.2, 0.24, 0.12},
+       {60, 50, 40, 30, 24, 20, 15, 12, 11, 6, 3},
+       20.6 / 25},
+      {{96, 86, 80, 48, 45.1, 42, 40, 30, 24, 22, 20, 17.5, 15, 12, 6, 3, 2.4, 1.2, 0.24, 0.12},
+       {90, 80, 70, 60, 50, 45, 40, 30, 24, 20, 19, 18},
+       40.1 / 50},
+  }};
+  return tables[gpu.compute_capability >= blackwell ? 2 : gpu.compute_capability >= hopper ? 1 : 0];
 }
 
-std::span<const double> nvlink_speeds(const GpuSpec& gpu) {
-  static constexpr auto earlier = std::to_array<double>({40, 30, 20, 18, 15, 12, 10, 9, 7, 6, 5, 4, 3});
-  static constexpr auto of_hopper = std::to_array<double>({60, 50, 40, 30, 24, 20, 15, 12, 11, 6, 3});
-  static constexpr auto of_blackwell =
-      std::to_array<double>({90, 80, 70, 60, 50, 45, 40, 30, 24, 20, 19, 18});
-  if (gpu.compute_capability >= blackwell) return of_blackwell;
-  if (gpu.compute_capability >= hopper) return of_hopper;
-  return earlier;
-}
-
-// NCCL counts on 20 of an A100 link's 25 GB/s, 20.6 of an H100's 25, and 40.1 of a B200's 50.
 double usable_nvlink_speed(const GpuSpec& gpu) {
-  const double share = gpu.compute_capability >= blackwell ? 40.1 / 50
-                       : gpu.compute_capability >= hopper  ? 20.6 / 25
-                                                           : 20.0 / 25;
-  return share * gpu.nvlink_speed.bytes_per_second() / 1e9;
+  return speed_table(gpu).nvlink_share * gpu.nvlink_speed.bytes_per_second() / 1e9;
 }
 
 // What NCCL settles for when no speed fits.
@@ -58,7 +50,7 @@ GraphSearch::GraphSearch(const CollectiveCall& call, const NvlinkGroups& groups)
       domain_ranks_(groups.largest()) {}
 
 std::span<const double> GraphSearch::speeds() const {
-  return uses_nics_ ? network_speeds(gpu_) : nvlink_speeds(gpu_);
+  return uses_nics_ ? speed_table(gpu_).network : speed_table(gpu_).nvlink;
 }
 
 double GraphSearch::speed_within(double limit) const {

@@ -3,8 +3,6 @@
 // The rules are those of NCCL 2.30's src/graph/search.cc. Speeds are in GB/s, as they are there.
 #pragma once
 
-#include <cstdint>
-
 #include "workloads/collectives/nvlink_groups.hpp"
 
 namespace closim::inline collectives {

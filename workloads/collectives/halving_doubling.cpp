@@ -1,9 +1,8 @@
-#include "workloads/collectives/halving_doubling.hpp"
-
-#include <algorithm>
+// Recursive halving and doubling, as MPI libraries run them (Thakur, Rabenseifner and Gropp, 2005).
 #include <bit>
 
-#include "workloads/collectives/kernels.hpp"
+#include "base/assert.hpp"
+#include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {
 namespace {
@@ -14,6 +13,7 @@ namespace {
 void add_exchange(const CollectiveCall& call, std::span<const GpuId> ranks, std::uint32_t distance,
                   TransferList& list) {
   const std::uint32_t count = size32(ranks);
+  CLOSIM_ASSERT(distance < count);
   const std::int64_t pieces = std::min(distance, count - distance);
   const Bytes whole = call.size / count * pieces;
   const std::int64_t rest = call.size.value % count * pieces;

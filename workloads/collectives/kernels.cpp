@@ -1,10 +1,8 @@
 #include "workloads/collectives/kernels.hpp"
 
-#include <algorithm>
-#include <array>
+#include <map>
 
-#include "workloads/collectives/latencies.hpp"
-#include "workloads/collectives/sockets.hpp"
+#include "base/assert.hpp"
 
 namespace closim::inline collectives {
 namespace {
@@ -68,8 +66,32 @@ Time launch_time(const CollectiveCall& call, Kernel kernel) {
   return time_of(microseconds) * call.collective.repeats;
 }
 
-}  // namespace
+// NCCL over TCP. Each GPU of a communicator has one proxy thread, which sends and receives on all of its
+// sockets (src/proxy.cc and src/transport/net_socket.cc). network.queue_pairs gives it more, as
+// NCCL_SOCKET_NTHREADS does.
+// This is the pace at which the phase's largest edge ends when its busiest GPU's threads do. 0 over RDMA.
+double socket_seconds_per_byte(const CollectiveCall& call, const Phase& phase) {
+  const MessageCosts& costs = call.setting.costs;
+  if (!costs.limits.uses_sockets()) return 0;
+  std::map<GpuId, double> seconds;
+  double busiest = 0;
+  double largest = 1;
+  for (const Transfer& transfer : phase.transfers) {
+    for (const Edge& edge : phase.edges_of(transfer)) {
+      if (call.fabric.gpus()[edge.source].domain == call.fabric.gpus()[edge.destination].domain) continue;
+      const double bytes = phase.library.expanded(edge.bytes).real();
+      const double writes = static_cast<double>(transfer.messages()) * edge.channels * costs.queue_pairs;
+      for (const GpuId end : {edge.source, edge.destination}) {
+        seconds[end] += writes * costs.limits.core_seconds(bytes / writes);
+        busiest = std::max(busiest, seconds[end]);
+      }
+      largest = std::max(largest, bytes);
+    }
+  }
+  return busiest / costs.queue_pairs / largest;
+}
 
+// On transport ideal, and for plain messages, there are none.
 LibraryCosts kernel_costs(const CollectiveSetting& setting, Kernel kernel, NcclProtocol protocol) {
   if (costs_nothing(setting, protocol)) return {};
   const GpuSpec& gpu = setting.gpu;
@@ -83,6 +105,16 @@ LibraryCosts kernel_costs(const CollectiveSetting& setting, Kernel kernel, NcclP
           .nic_load = 1 / nic_efficiency(gpu, kernel),
           .nvlink_load = 1 / nvlink_efficiency(gpu, kernel),
           .channel_window = setting.costs.nccl_buffer.real() * buffer_share * setting.nics_per_gpu};
+}
+
+}  // namespace
+
+LibraryCosts send_kernel_costs(const CollectiveSetting& setting) {
+  LibraryCosts costs = kernel_costs(setting, Kernel::point_to_point, NcclProtocol::simple);
+  const double packet = setting.costs.limits.payload.real();
+  costs.socket_seconds_per_byte =
+      setting.costs.limits.core_seconds(packet) / packet / setting.costs.queue_pairs;
+  return costs;
 }
 
 void close_phase(const CollectiveCall& call, Kernel kernel, TransferList& list, double nvlink_load,
@@ -100,6 +132,7 @@ void close_phase(const CollectiveCall& call, Kernel kernel, TransferList& list, 
 
 // While one slice of a step waits out its latency, the other is sent. After the last step, it follows.
 Transfer ring_transfer(const CollectiveCall& call, std::uint32_t steps, Bytes bytes) {
+  CLOSIM_ASSERT(steps > 0);
   const std::int64_t slices =
       call.setting.costs.ideal
           ? 1

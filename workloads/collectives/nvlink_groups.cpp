@@ -1,8 +1,9 @@
 #include "workloads/collectives/nvlink_groups.hpp"
 
-#include <algorithm>
 #include <iterator>
 #include <unordered_map>
+
+#include "base/assert.hpp"
 
 namespace closim::inline collectives {
 namespace {
@@ -24,17 +25,19 @@ std::vector<GpuId> gather_domains(const CollectiveCall& call) {
 }  // namespace
 
 NvlinkGroups::NvlinkGroups(const CollectiveCall& call) : order_(gather_domains(call)) {
+  CLOSIM_ASSERT(!order_.empty());
   const Gpu* previous = nullptr;
   for (std::uint32_t i = 0; i < order_.size(); ++i) {
     const Gpu& gpu = call.fabric.gpus()[order_[i]];
     if (previous == nullptr || gpu.domain != previous->domain)
-      groups_.push_back({i, 0, size32(nic_ranks_), 0});
+      groups_.push_back({.first = i, .first_nic_rank = size32(nic_ranks_)});
     Group& group = groups_.back();
     if (group.size == 0 || gpu.endpoints.first != previous->endpoints.first) {
       nic_ranks_.push_back(group.size);
       ++group.nic_ranks;
     }
-    largest_ = std::max(largest_, ++group.size);
+    ++group.size;
+    largest_ = std::max(largest_, group.size);
     previous = &gpu;
   }
   if (groups_.size() > 1) nic_rank_count_ = std::ranges::min(groups_, {}, &Group::nic_ranks).nic_ranks;

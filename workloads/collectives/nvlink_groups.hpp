@@ -1,8 +1,6 @@
 // A collective's members by NVLink domain, and the NICs through which they reach each other.
 #pragma once
 
-#include <cstdint>
-#include <span>
 #include <vector>
 
 #include "workloads/program/collective.hpp"
@@ -35,10 +33,10 @@ class NvlinkGroups {
 
  private:
   struct Group {
-    std::uint32_t first;
-    std::uint32_t size;
-    std::uint32_t first_nic_rank;
-    std::uint32_t nic_ranks;
+    std::uint32_t first = 0;
+    std::uint32_t size = 0;
+    std::uint32_t first_nic_rank = 0;
+    std::uint32_t nic_ranks = 0;
   };
 
   std::vector<GpuId> order_;

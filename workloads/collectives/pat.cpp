@@ -1,10 +1,12 @@
-#include "workloads/collectives/pat.hpp"
-
+// NCCL's parallel aggregated trees (PAT), for all-gather and reduce-scatter: a binomial tree for each rank's
+// piece, so that a call takes log2 n steps where a ring takes n - 1. The source is PatAGAlgorithm in
+// NCCL 2.30's src/include/collectives.h.
 #include <bit>
 
+#include "base/assert.hpp"
 #include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/channels.hpp"
-#include "workloads/collectives/kernels.hpp"
+#include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {
 namespace {
@@ -35,6 +37,7 @@ std::uint32_t far_peer(std::uint32_t rank, std::uint32_t ranks, bool backward) {
 // reduce-scatter is the same backward.
 void add_pat(const CollectiveCall& call, TransferList& list) {
   const std::uint32_t ranks = size32(call.members);
+  CLOSIM_ASSERT(ranks >= 2);
   const bool gathers = call.collective.op == CollectiveOp::allgather;
   const auto steps = static_cast<std::uint8_t>(std::bit_width(ranks - 1));
   NvlinkGroups groups(call);

@@ -1,9 +1,7 @@
-#include "workloads/collectives/rooted.hpp"
-
-#include <algorithm>
+// Broadcasts made of whole messages. A reduce is the same, backward.
 #include <bit>
 
-#include "workloads/collectives/kernels.hpp"
+#include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {
 namespace {

@@ -6,18 +6,12 @@
 
 namespace closim::inline collectives {
 
-// For all its repeats, from the members' own links and connections. It knows nothing of the load between
-// them.
-Time estimate_time(const CollectiveCall& call);
-
 // Settles whatever is `automatic`. On transport ideal, that is the textbook algorithm.
 Collective pick_algorithm(const CollectiveCall& call);
 
-// Of the algorithm that pick_algorithm() gives.
-inline Time tuned_time(CollectiveCall call) {
-  call.collective = pick_algorithm(call);
-  return estimate_time(call);
-}
+// Of the algorithm that pick_algorithm() gives, for all its repeats, from the members' own links and
+// connections. It knows nothing of the load between them.
+Time tuned_time(CollectiveCall call);
 
 // Makes the workload's sends NCCL's, each in a communicator of its two ranks, as PyTorch's isend makes them.
 void send_with_nccl(Workload& workload, const JobContext& context);

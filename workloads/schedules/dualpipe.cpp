@@ -1,12 +1,25 @@
-#include "workloads/schedules/dualpipe.hpp"
-
+// DualPipe (deepseek-ai/DualPipe): microbatches enter the pipeline from both ends, so each stage holds an
+// early and a late chunk, and pairs a forward pass of one with a backward pass of the other.
+#include <algorithm>
+#include <array>
 #include <deque>
+
+#include "base/assert.hpp"
+#include "workloads/schedules/schedule.hpp"
 
 namespace closim::inline schedules {
 namespace {
 
 constexpr std::size_t early = 0;
 constexpr std::size_t late = 1;
+
+// A stage as DualPipe sees it. Index 0 is its early chunk, and 1 its late one.
+struct DualPipeStage {
+  std::uint32_t place;         // its distance from the nearer end
+  std::uint32_t chunks;        // of the whole model
+  std::uint32_t microbatches;  // that pass through each of its two chunks
+  std::array<std::uint32_t, 2> first_microbatch;
+};
 
 // Numbers the microbatches of each chunk, and keeps the weight gradients that were put off.
 class DualPipeList {
@@ -17,13 +30,15 @@ class DualPipeList {
         next_backward_(stage.first_microbatch) {}
 
   void forward(std::size_t side, bool paired = false) {
-    passes_.push_back({PassKind::forward, next_forward_.at(side)++, chunks_.at(side), paired});
+    passes_.push_back({PassKind::forward, next_forward_.at(side), chunks_.at(side), paired});
+    ++next_forward_.at(side);
   }
-  void backward(std::size_t side, bool puts_off_weights = false) {
-    const std::uint32_t microbatch = next_backward_.at(side)++;
+  void backward(std::size_t side, bool defers_weights = false) {
+    const std::uint32_t microbatch = next_backward_.at(side);
+    ++next_backward_.at(side);
     passes_.push_back(
-        {puts_off_weights ? PassKind::input_gradient : PassKind::backward, microbatch, chunks_.at(side)});
-    if (puts_off_weights) put_off_.push_back({PassKind::weight_gradient, microbatch, chunks_.at(side)});
+        {defers_weights ? PassKind::input_gradient : PassKind::backward, microbatch, chunks_.at(side)});
+    if (defers_weights) deferred_.push_back({PassKind::weight_gradient, microbatch, chunks_.at(side)});
   }
   // With a backward pass of the other chunk.
   void forward_and_backward(std::size_t side, bool paired = true) {
@@ -31,8 +46,9 @@ class DualPipeList {
     backward(1 - side);
   }
   void oldest_weight_gradient() {
-    passes_.push_back(put_off_.front());
-    put_off_.pop_front();
+    CLOSIM_ASSERT(!deferred_.empty());
+    passes_.push_back(deferred_.front());
+    deferred_.pop_front();
   }
   std::vector<Pass> take() && { return std::move(passes_); }
 
@@ -40,16 +56,15 @@ class DualPipeList {
   std::array<std::uint32_t, 2> chunks_;
   std::array<std::uint32_t, 2> next_forward_;
   std::array<std::uint32_t, 2> next_backward_;
-  std::deque<Pass> put_off_;
+  std::deque<Pass> deferred_;
   std::vector<Pass> passes_;
 };
-
-}  // namespace
 
 std::vector<Pass> dualpipe_order(const DualPipeStage& stage) {
   DualPipeList list(stage);
   const std::uint32_t outer = stage.place + 1;           // stages from the end to here
   const std::uint32_t inner = stage.chunks / 2 - outer;  // and from here to the middle
+  CLOSIM_ASSERT(2 * outer <= stage.chunks && stage.microbatches + outer >= stage.chunks);
   for (std::uint32_t i = 0; i < 2 * inner; ++i) list.forward(early);
   for (std::uint32_t i = 0; i < outer; ++i) {
     list.forward(early);
@@ -78,6 +93,8 @@ std::vector<Pass> dualpipe_order(const DualPipeStage& stage) {
   return std::move(list).take();
 }
 
+}  // namespace
+
 std::vector<Pass> dualpipe_passes(const Pipeline& pipeline, std::uint32_t stage) {
   const std::uint32_t half = pipeline.microbatches / 2;
   return stage < pipeline.stages / 2
@@ -87,6 +104,16 @@ std::vector<Pass> dualpipe_passes(const Pipeline& pipeline, std::uint32_t stage)
 
 std::uint32_t dualpipe_stage(const Pipeline& pipeline, std::uint32_t chunk, std::uint32_t microbatch) {
   return microbatch < pipeline.microbatches / 2 ? chunk : pipeline.stages - 1 - chunk;
+}
+
+// DualPipeV (deepseek-ai/DualPipe): one half of DualPipe's stages. A microbatch goes out to the last stage
+// and comes back to the first, so the model has two chunks for each stage and only one copy.
+std::vector<Pass> dualpipe_v_passes(const Pipeline& pipeline, std::uint32_t stage) {
+  return dualpipe_order({stage, pipeline.chunks, pipeline.microbatches, {0, 0}});
+}
+
+std::uint32_t dualpipe_v_stage(const Pipeline& pipeline, std::uint32_t chunk, std::uint32_t /*microbatch*/) {
+  return std::min(chunk, pipeline.chunks - 1 - chunk);
 }
 
 }  // namespace closim::inline schedules

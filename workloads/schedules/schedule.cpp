@@ -2,19 +2,32 @@
 
 #include <array>
 
-#include "workloads/schedules/dualpipe.hpp"
-#include "workloads/schedules/dualpipe_v.hpp"
-#include "workloads/schedules/one_f_one_b.hpp"
-#include "workloads/schedules/zero_bubble.hpp"
-
 namespace closim::inline schedules {
+namespace {
+
+std::uint32_t round_robin_stage(const Pipeline& pipeline, std::uint32_t chunk, std::uint32_t /*microbatch*/) {
+  return chunk % pipeline.stages;
+}
+
+}  // namespace
 
 std::span<const Schedule> all_schedules() {
   static constexpr std::array<Schedule, 4> table = {{
-      {"1f1b", one_f_one_b_passes, round_robin_stage, 0, 0, false, 1, false},
+      {.name = "1f1b", .passes = one_f_one_b_passes, .stage_of = round_robin_stage, .splits_backward = false},
       {"zero_bubble", zero_bubble_passes, round_robin_stage},
-      {"dualpipe", dualpipe_passes, dualpipe_stage, 1, 2, true, 2},
-      {"dualpipe_v", dualpipe_v_passes, dualpipe_v_stage, 2, 2, true},
+      {.name = "dualpipe",
+       .passes = dualpipe_passes,
+       .stage_of = dualpipe_stage,
+       .chunks_per_stage = 1,
+       .least_microbatches_per_stage = 2,
+       .always_pairs = true,
+       .directions = 2},
+      {.name = "dualpipe_v",
+       .passes = dualpipe_v_passes,
+       .stage_of = dualpipe_v_stage,
+       .chunks_per_stage = 2,
+       .least_microbatches_per_stage = 2,
+       .always_pairs = true},
   }};
   return table;
 }

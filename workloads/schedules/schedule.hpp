@@ -47,4 +47,12 @@ struct Schedule {
 
 std::span<const Schedule> all_schedules();
 
+// For that table. Each is described in the file of its name, and DualPipeV in dualpipe.cpp.
+std::vector<Pass> one_f_one_b_passes(const Pipeline& pipeline, std::uint32_t stage);
+std::vector<Pass> zero_bubble_passes(const Pipeline& pipeline, std::uint32_t stage);
+std::vector<Pass> dualpipe_passes(const Pipeline& pipeline, std::uint32_t stage);
+std::uint32_t dualpipe_stage(const Pipeline& pipeline, std::uint32_t chunk, std::uint32_t microbatch);
+std::vector<Pass> dualpipe_v_passes(const Pipeline& pipeline, std::uint32_t stage);
+std::uint32_t dualpipe_v_stage(const Pipeline& pipeline, std::uint32_t chunk, std::uint32_t microbatch);
+
 }  // namespace closim::inline schedules

@@ -1,24 +1,24 @@
-#include "workloads/schedules/zero_bubble.hpp"
-
+// ZB1P, also called ZB-H1 (Qi et al., arXiv:2401.10241): 1F1B in which stage s runs each weight gradient s
+// backward passes late. Input gradients then reach the first stage sooner, and the late work fills the wait.
 #include <deque>
 
-#include "workloads/schedules/one_f_one_b.hpp"
+#include "workloads/schedules/schedule.hpp"
 
 namespace closim::inline schedules {
 
 std::vector<Pass> zero_bubble_passes(const Pipeline& pipeline, std::uint32_t stage) {
   std::vector<Pass> passes;
-  std::deque<Pass> put_off;
+  std::deque<Pass> deferred;
   for (const Pass& pass : one_f_one_b_passes(pipeline, stage)) {
     passes.push_back(pass);
     if (pass.kind == PassKind::forward) continue;
     passes.back().kind = PassKind::input_gradient;
-    put_off.push_back({PassKind::weight_gradient, pass.microbatch, pass.chunk});
-    if (put_off.size() <= stage) continue;
-    passes.push_back(put_off.front());
-    put_off.pop_front();
+    deferred.push_back({PassKind::weight_gradient, pass.microbatch, pass.chunk});
+    if (deferred.size() <= stage) continue;
+    passes.push_back(deferred.front());
+    deferred.pop_front();
   }
-  passes.insert(passes.end(), put_off.begin(), put_off.end());
+  passes.insert(passes.end(), deferred.begin(), deferred.end());
   return passes;
 }
 
