@@ -1,8 +1,8 @@
-#include "workloads/models/common_keys.hpp"
-
+// Reads the keys that many families of config.json share, under each of their spellings.
 #include <fmt/core.h>
 
-#include <algorithm>
+#include "base/assert.hpp"
+#include "workloads/models/families.hpp"
 
 namespace closim::inline models {
 namespace {
@@ -59,6 +59,7 @@ void read_multi_query(ConfigFile& config, ModelDraft& model) {
 
 LayerTest marked(ConfigFile& config, ModelDraft& model, std::string_view key, const Names& wanted,
                  const Names& others, LayerTest otherwise) {
+  CLOSIM_ASSERT(!others.empty());
   std::vector<bool> picks;
   for (const std::string& mark : config.list(key)) {
     picks.push_back(is_among(mark, wanted));
@@ -137,9 +138,13 @@ void read_experts(ConfigFile& config, ModelDraft& model) {
   model.set("expert_hidden", config.find({"moe_latent_size", "routed_expert_hidden_size"}));
   const auto shared =
       config.find({"n_shared_experts", "num_shared_experts", "moe_num_shared_experts", "num_shared_expert"});
-  const auto width = config.find({"shared_expert_intermediate_size", "moe_shared_expert_intermediate_size",
-                                  "shared_intermediate_size", "share_expert_dim"});
-  width > 0U ? model.set_shared_experts(*width) : model.set("shared_experts", shared);
+  const Names width_keys = {"shared_expert_intermediate_size", "moe_shared_expert_intermediate_size",
+                            "shared_intermediate_size", "share_expert_dim"};
+  if (const std::uint32_t width = config.find(width_keys).value_or(0); width > 0) {
+    model.set_shared_experts(width);
+  } else {
+    model.set("shared_experts", shared);
+  }
   const auto groups = config.find({"n_group", "num_expert_group"});
   const auto top_groups = config.find({"topk_group"});
   if (config.text("topk_method") != "greedy" && groups > 0U) {

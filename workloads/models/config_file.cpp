@@ -1,10 +1,8 @@
 #include "workloads/models/config_file.hpp"
 
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "base/input_file.hpp"
 #include "base/json_file.hpp"

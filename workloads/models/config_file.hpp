@@ -34,7 +34,9 @@ class ConfigFile {
 
   // The first of the spellings that has a value. A null in the file hides the default.
   std::optional<std::uint32_t> find(const Names& spellings);
-  std::uint32_t count(std::string_view key) { return find({key}).value_or(0); }
+  std::uint32_t count(std::string_view key, std::uint32_t otherwise = 0) {
+    return find({key}).value_or(otherwise);
+  }
   bool flag(std::string_view key) { return count(key) > 0; }
   std::optional<double> number(std::string_view key);
   // Each is empty if the key holds something else.

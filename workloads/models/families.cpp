@@ -1,7 +1,5 @@
 #include "workloads/models/families.hpp"
 
-#include <algorithm>
-
 namespace closim::inline models {
 namespace {
 

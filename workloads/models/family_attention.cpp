@@ -1,7 +1,5 @@
 // Families whose layers differ in their windows, chunks or heads.
 #include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 #include "workloads/models/families.hpp"
@@ -74,8 +72,8 @@ void read_gemma4(ConfigFile& config, ModelDraft& model) {
   const LayerTest listed_as_sliding = sliding_layers(config, model);
   const LayerTest sliding = [&](std::uint32_t i) { return listed_as_sliding(i) && i + 1 < model.layers(); };
   model.set("window", config.find({"sliding_window"}));
-  std::string full = fmt::format("window: 0, head_width: {}",
-                                 config.find({"global_head_dim"}).value_or(model.get("head_width")));
+  std::string full =
+      fmt::format("window: 0, head_width: {}", config.count("global_head_dim", model.get("head_width")));
   const auto kv_heads = config.find({"num_global_key_value_heads"});
   if (config.flag("attention_k_eq_v"))
     full += fmt::format(", kv_matrices: 1, kv_heads: {}", kv_heads.value_or(model.get("kv_heads")));
@@ -100,12 +98,11 @@ void read_mimo_v2(ConfigFile& config, ModelDraft& model) {
   sliding = marked(config, model, "hybrid_layer_pattern", {"1"}, {"0"}, sliding);
   sliding = marked(config, model, "layer_types", {"sliding_attention"}, {"full_attention"}, sliding);
   set_window(model, config.find({"sliding_window", "sliding_window_size"}).value_or(0), sliding);
-  model.set_layers(sliding,
-                   fmt::format("heads: {}, kv_heads: {}, key_width: {}, head_width: {}",
-                               config.find({"swa_num_attention_heads"}).value_or(model.get("heads")),
-                               config.find({"swa_num_key_value_heads"}).value_or(2 * model.get("kv_heads")),
-                               config.find({"swa_head_dim"}).value_or(model.get("key_width")),
-                               config.find({"swa_v_head_dim"}).value_or(model.get("head_width"))));
+  model.set_layers(sliding, fmt::format("heads: {}, kv_heads: {}, key_width: {}, head_width: {}",
+                                        config.count("swa_num_attention_heads", model.get("heads")),
+                                        config.count("swa_num_key_value_heads", 2 * model.get("kv_heads")),
+                                        config.count("swa_head_dim", model.get("key_width")),
+                                        config.count("swa_v_head_dim", model.get("head_width"))));
 }
 
 // A search gave each layer a shape of its own.

@@ -1,8 +1,6 @@
 // Families in which linear attention or Mamba replaces softmax attention in most layers.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "workloads/models/families.hpp"
 
 namespace closim::inline models {
@@ -31,15 +29,15 @@ LayerTest linear_layers(ConfigFile& config, ModelDraft& model, LayerTest otherwi
 }
 
 std::uint64_t mamba_width(ConfigFile& config, const ModelDraft& model) {
-  return std::uint64_t{model.get("hidden")} * config.find({"mamba_expand"}).value_or(2);
+  return std::uint64_t{model.get("hidden")} * config.count("mamba_expand", 2);
 }
 
 // As Bamba and Granite spell it.
 LinearLayer mamba2_layer(ConfigFile& config, const ModelDraft& model) {
-  const std::uint32_t heads = std::max(config.find({"mamba_n_heads"}).value_or(128), 1U);
+  const std::uint32_t heads = std::max(config.count("mamba_n_heads", 128), 1U);
   config.find({"mamba_d_head"});
-  return {heads, mamba_width(config, model) / heads, config.find({"mamba_n_groups"}).value_or(1),
-          config.find({"mamba_d_state"}).value_or(256)};
+  return {heads, mamba_width(config, model) / heads, config.count("mamba_n_groups", 1),
+          config.count("mamba_d_state", 256)};
 }
 
 // A letter for each layer: M for Mamba, * for attention, - for a feed-forward block and E for experts.
@@ -65,11 +63,10 @@ std::string nemotron_pattern(ConfigFile& config) {
 // Qwen3-Next and Qwen3.5. Their softmax layers are gated too.
 void read_gated_delta_net(ConfigFile& config, ModelDraft& model) {
   model.set_flag("output_gate", config.find({"attn_output_gate"}) != 0U);
-  const LayerTest full = last_of_every(config.find({"full_attention_interval"}).value_or(4));
-  const LinearLayer layer{config.find({"linear_num_value_heads"}).value_or(32),
-                          config.find({"linear_value_head_dim"}).value_or(128),
-                          config.find({"linear_num_key_heads"}).value_or(16),
-                          config.find({"linear_key_head_dim"}).value_or(128)};
+  const LayerTest full = last_of_every(config.count("full_attention_interval", 4));
+  const LinearLayer layer{config.count("linear_num_value_heads", 32),
+                          config.count("linear_value_head_dim", 128),
+                          config.count("linear_num_key_heads", 16), config.count("linear_key_head_dim", 128)};
   model.set_layers(linear_layers(config, model, std::not_fn(full)), layer.keys());
 }
 
@@ -105,9 +102,9 @@ void read_nemotron_h(ConfigFile& config, ModelDraft& model) {
     };
   };
   config.find({"expand"});  // the heads give the width
-  const LinearLayer mamba{
-      config.find({"mamba_num_heads"}).value_or(128), config.find({"mamba_head_dim"}).value_or(64),
-      config.find({"mamba_n_groups", "n_groups"}).value_or(8), config.find({"ssm_state_size"}).value_or(128)};
+  const LinearLayer mamba{config.count("mamba_num_heads", 128), config.count("mamba_head_dim", 64),
+                          config.find({"mamba_n_groups", "n_groups"}).value_or(8),
+                          config.count("ssm_state_size", 128)};
   model.set_layers(any_of("M"), mamba.keys());
   model.set_layers(any_of("M*"), "ffn: 0");
   model.set_layers(any_of("-E"), "attention: none");
@@ -128,18 +125,17 @@ void read_bamba(ConfigFile& config, ModelDraft& model) {
 
 // Mamba-1 is like one wide head. The two low-rank matrices of its time step, about 4% of it, are left out.
 void read_jamba(ConfigFile& config, ModelDraft& model) {
-  const std::uint32_t period = std::max(config.find({"attn_layer_period"}).value_or(8), 1U);
-  const std::uint32_t offset = config.find({"attn_layer_offset"}).value_or(4);
+  const std::uint32_t period = std::max(config.count("attn_layer_period", 8), 1U);
+  const std::uint32_t offset = config.count("attn_layer_offset", 4);
   config.find({"mamba_dt_rank"});
-  model.set_layers(
-      [&](std::uint32_t i) { return i % period != offset; },
-      LinearLayer{1, mamba_width(config, model), 1, config.find({"mamba_d_state"}).value_or(16)}.keys());
+  model.set_layers([&](std::uint32_t i) { return i % period != offset; },
+                   LinearLayer{1, mamba_width(config, model), 1, config.count("mamba_d_state", 16)}.keys());
 }
 
 void read_mamba2(ConfigFile& config, ModelDraft& model) {
   config.find({"expand"});  // the heads give the width
-  const LinearLayer mamba{model.get("heads"), model.get("head_width"), config.find({"n_groups"}).value_or(8),
-                          config.find({"state_size"}).value_or(128)};
+  const LinearLayer mamba{model.get("heads"), model.get("head_width"), config.count("n_groups", 8),
+                          config.count("state_size", 128)};
   model.set_layers(last_of_every(1), mamba.keys() + ", ffn: 0");
 }
 

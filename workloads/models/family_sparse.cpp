@@ -1,8 +1,6 @@
 // Families with sparse attention: a small indexer scores all keys, and a token attends to the best of them.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "workloads/models/families.hpp"
 
 namespace closim::inline models {
@@ -21,7 +19,7 @@ void read_deepseek_indexer(ConfigFile& config, ModelDraft& model) {
   model.set("index_width", config.find({"index_head_dim"}));
   marked(config, model, "layer_types", {}, {"deepseek_sparse_attention"}, {});
   const std::uint32_t period = std::max(config.count("index_topk_freq"), 1U);
-  const std::uint32_t offset = config.find({"index_skip_topk_offset"}).value_or(2);
+  const std::uint32_t offset = config.count("index_skip_topk_offset", 2);
   const std::string letters = config.text("index_topk_pattern");
   const LayerTest borrows = [&](std::uint32_t i) {
     return letters.empty() ? i >= offset && (i + 1 - offset) % period != 0
@@ -46,12 +44,12 @@ void read_deepseek_v4(ConfigFile& config, ModelDraft& model) {
   const LayerTest usually_light = [](std::uint32_t i) { return i > 2 && i % 2 == 1; };
   model.set_layers(compressed("compressed_sparse_attention", "4", usually_light),
                    fmt::format("compression: {}, kv_matrices: 5, {}",
-                               config.find({"compress_rates.compressed_sparse_attention"}).value_or(4),
+                               config.count("compress_rates.compressed_sparse_attention", 4),
                                sparse_layer(config.count("index_topk"), config.count("index_n_heads"),
                                             config.count("index_head_dim"))));
   model.set_layers(compressed("heavily_compressed_attention", "128", std::not_fn(usually_light)),
                    fmt::format("compression: {}, kv_matrices: 3",
-                               config.find({"compress_rates.heavily_compressed_attention"}).value_or(128)));
+                               config.count("compress_rates.heavily_compressed_attention", 128)));
   // These layers pick their experts by a hash of the token, which changes no size.
   config.find({"num_hash_layers"});
 }
@@ -59,7 +57,7 @@ void read_deepseek_v4(ConfigFile& config, ModelDraft& model) {
 // Here intermediate_size is an expert's width, and the indexer chooses whole blocks of keys.
 void read_minimax_m3(ConfigFile& config, ModelDraft& model) {
   if (model.get("expert_ffn") == 0) model.set("expert_ffn", model.get("ffn"));
-  model.set("ffn", config.find({"dense_intermediate_size"}).value_or(12288));
+  model.set("ffn", config.count("dense_intermediate_size", 12288));
   const auto count = [&](std::string_view key, std::string_view older, std::uint32_t otherwise) {
     return config.find({fmt::format("sparse_attention_config.sparse_{}", older), key}).value_or(otherwise);
   };

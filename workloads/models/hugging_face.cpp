@@ -1,9 +1,5 @@
 #include "workloads/models/hugging_face.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "workloads/models/families.hpp"
 
 namespace closim::inline models {
@@ -12,6 +8,7 @@ namespace {
 constexpr std::size_t most_keys_named = 12;
 
 void read_known(const Family& family, ConfigFile& config, ModelDraft& model) {
+  CLOSIM_ASSERT(family.sizes.size() == size_keys().size());
   ConfigFile::Defaults defaults = family.defaults;
   for (std::size_t i = 0; i < family.sizes.size(); ++i) {
     const SizeKey& key = size_keys()[i];
@@ -92,8 +89,11 @@ std::vector<std::string> fill_from_hugging_face(const std::filesystem::path& pat
   ConfigFile config(path, model.where("file"));
   ModelDraft draft(model);
   const std::string model_type = config.text("model_type");
-  const Family* const family = find_family(model_type);
-  family != nullptr ? read_known(*family, config, draft) : read_unknown(model_type, config, draft);
+  if (const Family* const family = find_family(model_type)) {
+    read_known(*family, config, draft);
+  } else {
+    read_unknown(model_type, config, draft);
+  }
   note_what_is_left(config, draft);
   std::vector<std::string> notes = draft.finish();
   for (const SizeKey& key : size_keys()) {

@@ -1,7 +1,5 @@
 #include "workloads/models/model.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <functional>
 
@@ -27,6 +25,7 @@ std::string large_count(double count) {
 }  // namespace
 
 void Model::set_layers(std::vector<Layer> all) {
+  CLOSIM_ASSERT(!all.empty());
   each_layer = std::move(all);
   layers = static_cast<std::uint32_t>(each_layer.size());
   mean_widths = {sum(each_layer, &Layer::query_width) / layers,

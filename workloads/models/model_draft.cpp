@@ -1,9 +1,5 @@
 #include "workloads/models/model_draft.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "base/parse_units.hpp"
 #include "workloads/models/layer.hpp"
 
@@ -12,6 +8,7 @@ namespace {
 
 // As a layer group names them: by a period if they have one, which then holds for any number of layers.
 std::string name_layers(const std::vector<std::uint32_t>& indices, std::uint32_t layers) {
+  CLOSIM_ASSERT(!indices.empty());
   const std::uint32_t step = indices.size() > 2 ? indices[1] - indices[0] : 0;
   const auto off_step = [&](std::uint32_t one, std::uint32_t next) { return next - one != step; };
   return indices.back() + step >= layers && step > 0 &&
@@ -58,8 +55,8 @@ void ModelDraft::set_layers(const LayerTest& test, const std::string& keys) {
 void ModelDraft::set_expert_layers(const LayerTest& test) {
   const std::vector<std::uint32_t> dense = layers_where(std::not_fn(test));
   if (dense.empty() || (user_gave("dense_layers") && model_.count("dense_layers") > 0)) return;
-  dense.back() + 1 == dense.size() ? set("dense_layers", dense.back() + 1)
-                                   : set_layers(std::not_fn(test), "routed: false");
+  if (dense.back() + 1 == dense.size()) return set("dense_layers", dense.back() + 1);
+  set_layers(std::not_fn(test), "routed: false");
 }
 
 void ModelDraft::set_shared_experts(std::uint32_t width) {

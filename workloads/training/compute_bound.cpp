@@ -1,8 +1,6 @@
 #include "workloads/training/compute_bound.hpp"
 
-#include <algorithm>
 #include <limits>
-#include <numeric>
 
 namespace closim::inline training {
 
@@ -18,6 +16,7 @@ ComputeBound::ComputeBound(const TrainingSpec& spec, const GpuSpec& gpu, const F
 // A stage waits for the first microbatch to reach it, and then does all its own passes. Unless it can put
 // weight gradients off, its last pass must then go back through the chunks before it.
 double ComputeBound::step_seconds(const TrainingSpec& spec) const {
+  CLOSIM_ASSERT(spec.chunks() == chunks_.size());
   const Schedule& schedule = *spec.schedule;
   const Pipeline pipeline = spec.pipeline();
   std::vector<double> idle(spec.pp, std::numeric_limits<double>::infinity());

@@ -1,8 +1,5 @@
 #include "workloads/training/cost_model.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/training/sizes.hpp"
 
@@ -77,13 +74,14 @@ double CostModel::memory_seconds(double values) const {
 // Products with weights, which take `seconds` going forward.
 ComputeCost CostModel::matmuls(double seconds) const {
   const std::array repeated = {0.0, spec_.framework->selective_matmuls, 1.0};
-  return {seconds, seconds * repeated.at(static_cast<std::size_t>(spec_.recompute)), seconds, seconds};
+  const double recompute = seconds * repeated.at(static_cast<std::size_t>(spec_.recompute));
+  return {.forward = seconds, .recompute = recompute, .input_gradient = seconds, .weight_gradient = seconds};
 }
 
 // Kernels without weights. Light recomputation repeats those that are `light`.
 ComputeCost CostModel::other_kernels(double seconds, bool light) const {
   const bool repeated = spec_.recompute == Recompute::full || (light && light_recompute_);
-  return {seconds, repeated ? seconds : 0, 2 * seconds, 0};
+  return {.forward = seconds, .recompute = repeated ? seconds : 0, .input_gradient = 2 * seconds};
 }
 
 ComputeCost CostModel::elementwise(double values, bool light) const {

@@ -1,8 +1,5 @@
 #include "workloads/training/data_parallel.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "workloads/training/sizes.hpp"
 
 namespace closim::inline training {
@@ -33,7 +30,7 @@ DataParallel::DataParallel(const TrainingSpec& spec, const std::vector<Slice>& c
     sets_.push_back(
         {held_expert_parameters, spec.expert_replication(), expert_shard_grouping, expert_replica_grouping});
   for (const Pass& pass : passes) {
-    Chunk& chunk = chunks_.try_emplace(pass.chunk, Chunk{{}, pass.microbatch}).first->second;
+    Chunk& chunk = chunks_.try_emplace(pass.chunk, Chunk{.first_microbatch = pass.microbatch}).first->second;
     if (makes_weight_gradient(pass.kind)) chunk.last_microbatch = pass.microbatch;
   }
   for (auto& [number, chunk] : chunks_) chunk.buckets = cut_buckets(spec, cut[number], size32(chunks_));
@@ -85,8 +82,9 @@ void DataParallel::reduce(const Reduction& reduction) {
   }
 }
 
-void DataParallel::reduce_held_back() {
-  if (const std::optional<Reduction> reduction = std::exchange(held_back_, {})) reduce(*reduction);
+void DataParallel::reduce_deferred() {
+  if (deferred_) reduce(*deferred_);
+  deferred_.reset();
 }
 
 void DataParallel::join_streams(OpIds& frontier) const {
@@ -107,28 +105,29 @@ void DataParallel::start_step(OpIds& frontier) {
 }
 
 void DataParallel::await_weights(const Pass& pass, std::uint32_t bucket, OpIds& frontier) {
+  CLOSIM_ASSERT(bucket < buckets(pass.chunk).size());
   const Bucket& wanted = buckets(pass.chunk)[bucket];
   if (spec_.zero_within_step() < 3) return frontier.push_back(wanted.gathered);
   const OpId before = shard_stream_;
   gather(wanted, spec_.overlap ? previous_bucket_start_ : frontier);
   if (shard_stream_ != before) frontier.push_back(shard_stream_);
   previous_bucket_start_ = frontier;
-  reduce_held_back();
+  reduce_deferred();
 }
 
 void DataParallel::reduce_gradients(const Pass& pass, std::uint32_t bucket, OpIds& frontier) {
   const Chunk& chunk = chunks_.at(pass.chunk);
-  reduce_held_back();
-  held_back_ = {&chunk.buckets[bucket], pass.microbatch == chunk.last_microbatch, frontier};
-  if (!spec_.overlap || spec_.zero_within_step() < 3) reduce_held_back();
+  reduce_deferred();
+  deferred_ = {&chunk.buckets[bucket], pass.microbatch == chunk.last_microbatch, frontier};
+  if (!spec_.overlap || spec_.zero_within_step() < 3) reduce_deferred();
   if (!spec_.overlap) join_streams(frontier);
 }
 
 void DataParallel::finish_step(OpIds& frontier) {
-  reduce_held_back();
+  reduce_deferred();
   for (const auto& [number, chunk] : chunks_) {
     for (const Bucket& bucket : chunk.buckets) {
-      if (reduces_at_end()) reduce({&bucket, true, frontier});
+      if (reduces_at_end()) reduce({.bucket = &bucket, .last = true, .after = frontier});
     }
   }
   join_streams(frontier);

@@ -40,7 +40,7 @@ class DataParallel {
 
  private:
   struct Chunk {
-    std::vector<Bucket> buckets;
+    std::vector<Bucket> buckets = {};
     std::uint32_t first_microbatch = 0;
     std::uint32_t last_microbatch = 0;
   };
@@ -62,7 +62,7 @@ class DataParallel {
                       OpIds after, OpId& stream);
   void gather(const Bucket& bucket, const OpIds& after);
   void reduce(const Reduction& reduction);
-  void reduce_held_back();
+  void reduce_deferred();
   void join_streams(OpIds& frontier) const;
 
   const TrainingSpec& spec_;
@@ -73,7 +73,7 @@ class DataParallel {
   OpId shard_stream_;
   OpId replica_stream_;
   OpIds previous_bucket_start_;
-  std::optional<Reduction> held_back_;  // so that the next layer's gather goes first
+  std::optional<Reduction> deferred_;  // so that the next layer's gather goes first
 };
 
 }  // namespace closim::inline training

@@ -1,7 +1,5 @@
 #include "workloads/training/layout.hpp"
 
-#include <fmt/format.h>
-
 namespace closim::inline training {
 namespace {
 

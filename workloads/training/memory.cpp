@@ -1,6 +1,5 @@
 #include "workloads/training/memory.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "workloads/training/sizes.hpp"

@@ -1,8 +1,6 @@
 // Estimates the GPU memory that a training job needs.
 #pragma once
 
-#include <cstdint>
-
 #include "topology/fabric/hardware.hpp"
 #include "workloads/training/training_spec.hpp"
 

@@ -23,11 +23,14 @@ class OpWriter {
 
   // All members of a group run the same collectives in the same order, so counting them gives their tags.
   OpId add(Op op, OpIds after) {
-    if (op.kind == OpKind::collective) op.tag = collectives_++;
+    if (op.kind == OpKind::collective) {
+      op.tag = collectives_;
+      ++collectives_;
+    }
     if (op.kind == OpKind::compute) {
       const double lost = std::min(owed_, op.duration.real() * sms_.share / (1 - sms_.share));
       owed_ -= lost;
-      op.duration = lost > 0 ? Time::rounded(op.duration.real() + lost) : op.duration;
+      if (lost > 0) op.duration = Time::rounded(op.duration.real() + lost);
     }
     std::ranges::sort(after);
     after.erase(std::unique(after.begin(), after.end()), after.end());

@@ -1,6 +1,5 @@
 #include "workloads/training/pass_tasks.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "workloads/training/rank_groups.hpp"
@@ -34,19 +33,19 @@ class TaskWriter {
       : spec_(spec), costs_(costs), folded_(folded), kind_(kind), tasks_(tasks) {}
 
   void write(const Slice& slice) && {
-    if (spec_.ep == 1 || expert_layers(slice) == 0 || kind_ == PassKind::weight_gradient) {
-      add_without_all_to_alls(slice);
-    } else if (kind_ == PassKind::forward) {
-      for (const Slice& layer : single_layers(slice))
-        expert_layers(layer) == 0 ? add_without_all_to_alls(layer)
-                                  : add_forward(layer, &ComputeCost::forward);
-    } else {
-      std::vector<Slice> layers = single_layers(slice);
-      std::ranges::reverse(layers);
-      for (const Slice& layer : layers)
-        expert_layers(layer) == 0 ? add_without_all_to_alls(layer) : add_backward(layer);
+    const bool by_layer = spec_.ep > 1 && expert_layers(slice) > 0 && kind_ != PassKind::weight_gradient;
+    std::vector<Slice> parts = by_layer ? single_layers(slice) : std::vector{slice};
+    if (kind_ != PassKind::forward) std::ranges::reverse(parts);
+    for (const Slice& part : parts) {
+      if (!by_layer || expert_layers(part) == 0) {
+        add_without_all_to_alls(part);
+      } else if (kind_ == PassKind::forward) {
+        add_forward(part, &ComputeCost::forward);
+      } else {
+        add_backward(part);
+      }
     }
-    pending_.seconds += std::exchange(put_off_seconds_, 0);
+    pending_.seconds += deferred_seconds_;
     close_compute(pass_name());
   }
 
@@ -89,7 +88,8 @@ class TaskWriter {
     SliceCost cost = costs_.of(layer);
     if (spec_.recompute == Recompute::full) {
       add_forward(layer, &ComputeCost::recompute);
-      cost.dense.recompute = cost.shared_experts.recompute = cost.routed_experts.recompute = 0;
+      for (ComputeCost* const part : {&cost.dense, &cost.shared_experts, &cost.routed_experts})
+        part->recompute = 0;
     }
     dispatch(cost.shared_experts.of(kind_));
     add_gradients(cost.routed_experts);
@@ -101,9 +101,9 @@ class TaskWriter {
 
   // With expert overlap, a weight gradient waits until the next all-to-all has started.
   void add_gradients(const ComputeCost& cost) {
-    const bool puts_off = spec_.expert_overlap && kind_ == PassKind::backward;
-    add_seconds(cost.of(puts_off ? PassKind::input_gradient : kind_));
-    if (puts_off) put_off_seconds_ += cost.weight_gradient;
+    const bool defers = spec_.expert_overlap && kind_ == PassKind::backward;
+    add_seconds(cost.of(defers ? PassKind::input_gradient : kind_));
+    if (defers) deferred_seconds_ += cost.weight_gradient;
   }
 
   void add_seconds(double seconds) {
@@ -131,8 +131,10 @@ class TaskWriter {
          collective_op(Purpose::expert, expert_grouping,
                        {.op = CollectiveOp::alltoallv, .algorithm = spec_.dispatcher, .returning = returning},
                        routed_token_bytes(spec_, returning))});
-    const std::uint32_t name = put_off_seconds_ > 0 ? weight_gradient_name : shared_experts_name;
-    if (const double seconds = shared_experts_seconds + std::exchange(put_off_seconds_, 0); seconds > 0)
+    const std::uint32_t name = deferred_seconds_ > 0 ? weight_gradient_name : shared_experts_name;
+    const double seconds = shared_experts_seconds + deferred_seconds_;
+    deferred_seconds_ = 0;
+    if (seconds > 0)
       tasks_.push_back({TaskKind::compute_beside, {.name = name, .duration = Time::from_seconds(seconds)}});
   }
 
@@ -170,7 +172,7 @@ class TaskWriter {
   PassKind kind_;
   std::vector<Task>& tasks_;
   Pending pending_;
-  double put_off_seconds_ = 0;
+  double deferred_seconds_ = 0;
 };
 
 }  // namespace

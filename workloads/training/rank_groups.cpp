@@ -1,7 +1,5 @@
 #include "workloads/training/rank_groups.hpp"
 
-#include <algorithm>
-
 namespace closim::inline training {
 namespace {
 
@@ -50,6 +48,7 @@ GroupKeys group_keys(const TrainingSpec& spec, const RankLayout& layout, std::ui
 }  // namespace
 
 std::vector<Grouping> group_ranks(const TrainingSpec& spec, std::uint32_t tp_size) {
+  CLOSIM_ASSERT(spec.tp % tp_size == 0 && spec.expert_tp % tp_size == 0);
   const RankLayout layout = spec.layout();
   std::vector<GroupKeys> keys;
   for (std::uint32_t rank = 0; rank < spec.ranks; rank += tp_size)
@@ -60,7 +59,9 @@ std::vector<Grouping> group_ranks(const TrainingSpec& spec, std::uint32_t tp_siz
     std::vector<std::uint32_t> group_of_key(spec.ranks, TpGroupId::none);
     std::uint32_t groups = 0;
     for (const GroupKeys& own : keys) {
-      if (std::uint32_t& group = group_of_key[own.at(which)]; group == TpGroupId::none) group = groups++;
+      if (group_of_key[own.at(which)] != TpGroupId::none) continue;
+      group_of_key[own.at(which)] = groups;
+      ++groups;
     }
     if (groups == keys.size()) continue;
     groupings[which] = Grouping::by(

@@ -1,8 +1,5 @@
 #include "workloads/training/rank_layout.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-
 namespace closim::inline training {
 
 RankOrder read_rank_order(Section& training) {
@@ -31,6 +28,7 @@ RankOrder read_rank_order(Section& training) {
     order.insert(place_of(Dimension::tensor) + 1, Dimension::context);
   if (place_of(Dimension::expert) == order.end()) order.insert(place_of(Dimension::data), Dimension::expert);
   RankOrder whole = {};
+  CLOSIM_ASSERT(order.size() == whole.size());
   std::ranges::copy(order, whole.begin());
   return whole;
 }

@@ -1,6 +1,5 @@
 #include "workloads/training/sizes.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace closim::inline training {

@@ -3,15 +3,23 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/assert.hpp"
+
 namespace closim::inline training {
 namespace {
 
-std::uint32_t share(std::uint32_t total, std::uint32_t index, std::uint32_t parts) {
-  return total / parts + (index < total % parts ? 1 : 0);
+std::vector<Slice> even_slices(std::uint32_t layers, std::uint32_t parts) {
+  CLOSIM_ASSERT(parts > 0);
+  std::vector<Slice> slices(parts, {.layers = layers / parts});
+  for (std::uint32_t part = 0; part < layers % parts; ++part) ++slices[part].layers;
+  return slices;
 }
 
 std::vector<Slice> number_layers(std::vector<Slice> slices, std::uint32_t first) {
-  for (Slice& slice : slices) slice.first = std::exchange(first, first + slice.layers);
+  for (Slice& slice : slices) {
+    slice.first = first;
+    first += slice.layers;
+  }
   return slices;
 }
 
@@ -19,9 +27,7 @@ std::vector<Slice> number_layers(std::vector<Slice> slices, std::uint32_t first)
 
 std::vector<Slice> cut_model(std::uint32_t layers, std::uint32_t chunks) {
   const std::uint32_t extra = layers % chunks == 0 ? 0 : 1;
-  std::vector<Slice> slices;
-  for (std::uint32_t chunk = 0; chunk < chunks; ++chunk)
-    slices.push_back({share(layers + 2 * extra, chunk, chunks)});
+  std::vector<Slice> slices = even_slices(layers + 2 * extra, chunks);
   slices.front().layers -= extra;
   slices.front().embedding = true;
   slices.back().layers -= extra;
@@ -30,9 +36,7 @@ std::vector<Slice> cut_model(std::uint32_t layers, std::uint32_t chunks) {
 }
 
 std::vector<Slice> subdivide(const Slice& slice, std::uint32_t most) {
-  const std::uint32_t parts = std::max(std::min(slice.layers, most), 1U);
-  std::vector<Slice> slices;
-  for (std::uint32_t part = 0; part < parts; ++part) slices.push_back({share(slice.layers, part, parts)});
+  std::vector<Slice> slices = even_slices(slice.layers, std::max(std::min(slice.layers, most), 1U));
   slices.front().embedding = slice.embedding;
   slices.back().head = slice.head;
   return number_layers(std::move(slices), slice.first);

@@ -1,9 +1,7 @@
 #include "workloads/training/stage_program.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
-#include <span>
 #include <tuple>
 
 #include "workloads/training/data_parallel.hpp"
@@ -35,7 +33,12 @@ class StageWriter {
     for (iteration_ = 0; iteration_ < spec_.iterations; ++iteration_) {
       data_.start_step(frontier_);
       for (std::size_t i = 0; i < passes_.size(); i += passes_[i].paired ? 2 : 1) {
-        passes_[i].paired ? add_pair(passes_[i], passes_[i + 1]) : add_lone(passes_[i]);
+        if (passes_[i].paired) {
+          CLOSIM_ASSERT(i + 1 < passes_.size() && passes_[i + 1].kind != PassKind::forward);
+          add_pair(passes_[i], passes_[i + 1]);
+        } else {
+          add_unpaired(passes_[i]);
+        }
         ops_.release_sms();
       }
       data_.finish_step(frontier_);
@@ -108,8 +111,9 @@ class StageWriter {
 
   // Leaving out a dependency that others imply spares the executor a join.
   void follow(OpenPass& open, OpId Streams::*stream) const {
-    if (open.followed.*stream != streams_.*stream)
-      open.frontier.push_back(open.followed.*stream = streams_.*stream);
+    if (open.followed.*stream == streams_.*stream) return;
+    open.followed.*stream = streams_.*stream;
+    open.frontier.push_back(streams_.*stream);
   }
 
   void add_on_stream(OpenPass& open, const Op& op, OpId Streams::*stream) {
@@ -118,7 +122,8 @@ class StageWriter {
     if (stream == &Streams::compute) follow(open, stream);
     last_inputs_ = open.frontier;
     follow(open, stream);
-    open.followed.*stream = streams_.*stream = ops_.add(op, open.frontier);
+    streams_.*stream = ops_.add(op, open.frontier);
+    open.followed.*stream = streams_.*stream;
     open.frontier = {streams_.*stream};
   }
 
@@ -157,7 +162,7 @@ class StageWriter {
     }
   }
 
-  void add_lone(const Pass& pass) {
+  void add_unpaired(const Pass& pass) {
     OpenPass open = receive_input(pass);
     add_all_tasks(open);
     open.frontier = send_output(pass, open.frontier);

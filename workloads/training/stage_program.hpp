@@ -1,8 +1,6 @@
 // Writes the program that every rank of one pipeline stage runs.
 #pragma once
 
-#include <cstdint>
-
 #include "workloads/training/op_writer.hpp"
 #include "workloads/training/pass_tasks.hpp"
 
