@@ -2,13 +2,17 @@
 // Source: astra-sim/workload/Workload.cc in github.com/aliyun/SimAI.
 #include <fmt/core.h>
 #include <algorithm>
+#include <array>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
-#include "workloads/traces/aicb_program.hpp"
+#include "workloads/collectives/algorithms.hpp"
+#include "workloads/collectives/tuner.hpp"
 #include "workloads/traces/trace.hpp"
+#include "workloads/training/rank_layout.hpp"
 
 namespace closim::inline traces {
 namespace {
@@ -16,6 +20,33 @@ namespace {
 constexpr double largest_size = 0x1p43;
 constexpr std::uint64_t most_ranks = 10'000'000;
 constexpr std::uint64_t most_rows = 1'000'000;
+// Above this many rows on all GPUs together, all-to-alls are merged and TP collectives are estimated.
+constexpr std::uint64_t most_rows_in_full = 1'000'000;
+
+enum class AicbGroup : std::uint8_t { tensor, data, expert, expert_data };
+
+struct AicbRow {
+  struct Part {
+    Time compute;
+    std::vector<CollectiveOp> ops = {};
+    AicbGroup group = AicbGroup::tensor;
+    Bytes size = {};
+  };
+
+  std::string name;
+  std::array<Part, 3> parts;  // the forward pass, the input gradient and the weight gradient
+  Time update;
+};
+
+struct AicbModel {
+  std::uint32_t ranks = 0;
+  std::uint32_t tp = 1;
+  std::uint32_t ep = 1;
+  std::uint32_t pp = 1;
+  std::uint32_t microbatches = 1;
+  Bytes pipeline_message;
+  std::vector<AicbRow> rows;
+};
 
 bool next_nonblank_line(LineScanner& in) {
   while (in.next_line()) {
@@ -67,7 +98,7 @@ AicbRow::Part read_part(LineScanner& in, AicbGroup default_group) {
   using enum CollectiveOp;
   static const std::vector<std::vector<CollectiveOp>> ops = {
       {}, {allreduce}, {allgather}, {reducescatter}, {alltoall}, {broadcast}, {allreduce, alltoall}};
-  AicbRow::Part part{take_time(in), {}, default_group, {}};
+  AicbRow::Part part{.compute = take_time(in), .group = default_group};
   const Location where = in.where();
   std::string_view name = in.take_word();
   if (name.ends_with("_EP")) {
@@ -78,6 +109,7 @@ AicbRow::Part read_part(LineScanner& in, AicbGroup default_group) {
   if (!index && !in.rest().empty())
     throw InputError(where, fmt::format("unknown collective {}; {}", quote(name), suggest(name, names)));
   part.size = Bytes{static_cast<std::int64_t>(take_number(in, "a size", largest_size))};
+  CLOSIM_ASSERT(index.has_value());  // a line that ends at the name has no size
   part.ops = ops[*index];
   return part;
 }
@@ -124,6 +156,116 @@ void choose_rank_count(const TraceRequest& request, AicbModel& model) {
   model.ranks = static_cast<std::uint32_t>(ranks);
 }
 
+class AicbWriter {
+ public:
+  AicbWriter(const AicbModel& model, const JobContext& context, Workload& workload, bool large)
+      : model_(model), context_(context), workload_(workload), large_(large) {}
+
+  // The forward pass runs down the rows, and the backward pass up.
+  Program write(std::int32_t to_next_stage, std::int32_t to_previous_stage) {
+    const std::size_t rows = model_.rows.size();
+    Time update;
+    for (std::size_t row = 0; row < rows; ++row) {
+      add_part(row, 0);
+      add_pipeline_messages(row, to_next_stage);
+      update = std::min(update + model_.rows[row].update, Time::horizon());
+    }
+    for (std::size_t row = rows; row > 0; --row) {
+      add_part(row - 1, 1);
+      add_part(row - 1, 2);
+      add_pipeline_messages(row - 1, to_previous_stage);
+    }
+    program_.add({.duration = update}, std::array{last_, last_gradient_});
+    return std::move(program_);
+  }
+
+ private:
+  Time tp_collective_time(CollectiveOp op, Bytes size) {
+    const auto [entry, is_new] = tp_times_.try_emplace({op, size});
+    const CollectiveCall call{{op}, size, context_.gpus.first(model_.tp), context_.fabric, workload_.setting};
+    if (is_new) entry->second = tuned_time(call);
+    return entry->second;
+  }
+
+  // A weight gradient's collective overlaps the rest of the backward pass, and the others block.
+  void add_part(std::size_t row, std::size_t index) {
+    constexpr std::array purposes = {Purpose::tensor, Purpose::data, Purpose::expert, Purpose::data};
+    const AicbRow::Part& part = model_.rows[row].parts.at(index);
+    const auto name = static_cast<std::uint32_t>(row + 1);
+    // In a large trace, one program stands for a whole TP group, and its collectives are an estimated time.
+    const bool estimated = workload_.tp_size > 1 && part.group == AicbGroup::tensor;
+    Time tp_time;
+    for (const CollectiveOp op : part.ops)
+      tp_time += estimated && part.size > Bytes{} ? tp_collective_time(op, part.size) : Time{};
+    if (part.compute + tp_time > Time{})
+      last_ = program_.add({.name = name, .duration = part.compute, .folded = tp_time}, std::array{last_});
+    if (estimated || part.size == Bytes{}) return;
+    const auto group = static_cast<std::uint32_t>(part.group);
+    OpId& stream = index == 2 ? last_gradient_ : last_;
+    for (const CollectiveOp op : part.ops) {
+      const bool merged = large_ && op == CollectiveOp::alltoall;
+      stream = program_.add({.kind = OpKind::collective,
+                             .purpose = purposes.at(group),
+                             .collective = {op, merged ? algorithm_named("merged") : Collective::automatic},
+                             .name = name,
+                             .grouping = group,
+                             .tag = program_.ids().size(),
+                             .size = part.size},
+                            std::array{last_, index == 2 ? last_gradient_ : OpId{}});
+    }
+  }
+
+  // The rows repeat for each microbatch, so the messages are spaced evenly over them.
+  void add_pipeline_messages(std::size_t row, std::int32_t peer) {
+    const auto sent_before = [this](std::size_t index) {
+      return index * model_.microbatches / model_.rows.size();
+    };
+    const auto count = static_cast<std::int64_t>(sent_before(row + 1) - sent_before(row));
+    if (peer == 0 || count == 0 || model_.pipeline_message == Bytes{}) return;
+    program_.add({.kind = OpKind::put,
+                  .purpose = Purpose::pipeline,
+                  .peer = peer,
+                  .size = model_.pipeline_message * count},
+                 std::array{last_});
+  }
+
+  const AicbModel& model_;
+  const JobContext& context_;
+  Workload& workload_;
+  bool large_;
+  Program program_;
+  OpId last_;
+  OpId last_gradient_;
+  std::map<std::pair<CollectiveOp, Bytes>, Time> tp_times_;
+};
+
+Workload build_aicb_workload(const AicbModel& model, const JobContext& context) {
+  Workload workload(context.setting());
+  for (const AicbRow& row : model.rows) workload.names.push_back(row.name);
+  const bool large = model.rows.size() * model.ranks > most_rows_in_full;
+  if (large) {
+    context.warnings.add(
+        "trace-simplified",
+        "The trace is large, so all-to-alls are merged by host, and tensor-parallel collectives on NVLink "
+        "are estimated.");
+    if (context.runs_stay_on_nvlink(model.tp)) workload.tp_size = model.tp;
+  }
+  const RankLayout tp_groups(
+      {Dimension::tensor, Dimension::context, Dimension::expert, Dimension::data, Dimension::pipeline},
+      {model.tp / workload.tp_size, 1, model.ep, model.pp, model.ranks / (model.tp * model.ep * model.pp)});
+  const auto stride = static_cast<std::int32_t>(tp_groups.stride(Dimension::pipeline));
+  for (std::uint32_t stage = 0; stage < model.pp; ++stage) {
+    workload.programs.push_back(AicbWriter(model, context, workload, large)
+                                    .write(stage + 1 < model.pp ? stride : 0, stage > 0 ? -stride : 0));
+  }
+  for (std::uint32_t tp_group = 0; tp_group < model.ranks / workload.tp_size; ++tp_group)
+    workload.program_of.add(tp_groups.digit(tp_group, Dimension::pipeline));
+  workload.groupings = {tp_groups.grouping({Dimension::tensor}),
+                        tp_groups.grouping({Dimension::expert, Dimension::data}),
+                        tp_groups.grouping({Dimension::expert}), tp_groups.grouping({Dimension::data})};
+  return workload;
+}
+
 }  // namespace
 
 Trace read_aicb(const TraceRequest& request) {
@@ -139,23 +281,22 @@ Trace read_aicb(const TraceRequest& request) {
         "An AICB file does not say what waits for a pipeline's messages, so the replay has no pipeline "
         "bubble.",
         request.path_at);
-  TraceCounts counts;
-  counts.nodes = model.rows.size();
+  Trace trace;
+  trace.ranks = model.ranks;
+  trace.files = {request.path};
+  // Each stage computes and communicates for the three parts of a row.
+  trace.operations_per_node = 6.0 * model.pp;
+  trace.counts.nodes = model.rows.size();
   for (const AicbRow& row : model.rows) {
     for (const AicbRow::Part& part : row.parts) {
-      for (const CollectiveOp op : part.ops) counts.collectives[op].add(part.size);
-      if (part.compute > Time::nanoseconds(1)) ++counts.computes;
+      for (const CollectiveOp op : part.ops) trace.counts.collectives[op].add(part.size);
+      if (part.compute > Time::nanoseconds(1)) ++trace.counts.computes;
     }
   }
-  const std::uint32_t ranks = model.ranks;
-  // Each stage computes and communicates for the three parts of a row.
-  const double operations_per_row = 6.0 * model.pp;
-  return {
-      ranks,
-      counts,
-      {request.path},
-      [model = std::move(model)](const JobContext& context) { return build_aicb_workload(model, context); },
-      operations_per_row};
+  trace.build = [model = std::move(model)](const JobContext& context) {
+    return build_aicb_workload(model, context);
+  };
+  return trace;
 }
 
 }  // namespace closim::inline traces

@@ -5,9 +5,7 @@
 #include <array>
 
 #include "base/format.hpp"
-#include "workloads/traces/chakra_file.hpp"
-#include "workloads/traces/chakra_peers.hpp"
-#include "workloads/traces/chakra_sources.hpp"
+#include "workloads/traces/chakra_inputs.hpp"
 #include "workloads/traces/trace_builder.hpp"
 
 namespace closim::inline traces {
@@ -40,23 +38,18 @@ class ChakraReader {
     for (rank_ = 0; rank_ < files_.size(); ++rank_) read_rank();
     builder_.repeat_first_ranks(size32(files_));
     if (files_.size() < ranks_ && !request_.ranks)
-      request_.warnings.add(
-          "trace-ranks-repeated",
-          fmt::format("The trace was recorded on {}, and has files for {}. The other ranks repeat those.",
-                      format_count(ranks_, "rank"), format_count(files_.size())),
-          request_.path_at);
+      warn("trace-ranks-repeated",
+           fmt::format("The trace was recorded on {}, and has files for {}. The other ranks repeat those.",
+                       format_count(ranks_, "rank"), format_count(files_.size())));
     if (ranks_ == 1 && !builder_.counts.collectives.empty())
-      request_.warnings.add(
-          "trace-of-one-rank",
-          "The trace has one rank, so its collectives move nothing. Set 'ranks' to run it on that many.",
-          request_.path_at);
+      warn("trace-of-one-rank",
+           "The trace has one rank, so its collectives move nothing. Set 'ranks' to run it on that many.");
     if (untimed_ > 0)
-      request_.warnings.add(
+      warn(
           "untimed-computes",
           fmt::format(
               "Work on the host or in remote memory has no duration in {} of the trace, so it takes no time.",
-              format_count(untimed_, "node")),
-          request_.path_at);
+              format_count(untimed_, "node")));
     Trace trace = std::move(builder_).finish();
     trace.files = files_;
     trace.files.push_back(request_.groups.path);
@@ -91,7 +84,13 @@ class ChakraReader {
     return ranks;
   }
 
-  [[noreturn]] void fail(std::uint64_t id, const std::string& problem) const {
+  void warn(std::string_view code, std::string text) const {
+    request_.warnings.add(code, std::move(text), request_.path_at);
+  }
+
+  template <class... Args>
+  [[noreturn]] void fail(std::uint64_t id, fmt::format_string<Args...> format, Args&&... args) const {
+    const std::string problem = fmt::format(format, std::forward<Args>(args)...);
     throw InputError({files_[rank_].string()}, fmt::format("rank {}, node {}: {}", rank_, id, problem));
   }
 
@@ -106,18 +105,16 @@ class ChakraReader {
     const std::string group = group_of(node);
     if (!groups_.contains(group) && !group.empty() && group != "0")
       fail(node.id(),
-           fmt::format(
-               "process group {} is not defined; list its ranks in a JSON file, and name that under 'groups'",
-               quote(group)));
+           "process group {} is not defined; list its ranks in a JSON file, and name that under 'groups'",
+           quote(group));
     std::vector<TpGroupId>& members = groups_[group];
     for (std::uint32_t rank = 0, missing = members.empty() ? ranks_ : 0; rank < missing; ++rank)
       members.emplace_back(rank);
     if (members.back().value >= ranks_)
-      fail(node.id(),
-           fmt::format("process group {} includes rank {}, which has no file; add the other ranks' files",
-                       quote(group), members.back().value));
+      fail(node.id(), "process group {} includes rank {}, which has no file; add the other ranks' files",
+           quote(group), members.back().value);
     if (!std::ranges::binary_search(members, TpGroupId{rank_}))
-      fail(node.id(), fmt::format("this rank is not in process group {}; correct the group", quote(group)));
+      fail(node.id(), "this rank is not in process group {}; correct the group", quote(group));
     if (files_.size() < ranks_ && members.size() < ranks_)
       fail(node.id(),
            "one file cannot stand for ranks in different process groups; add the other ranks' files");
@@ -152,25 +149,23 @@ class ChakraReader {
     const std::vector<TpGroupId>& members = members_of(node);
     if (members.size() == 2) return members[members[0].value == rank_ ? 1 : 0].value;
     if (files_.size() == 1) fail(node.id(), "its peer has no file; add the other ranks' files");
-    if (const auto recorded = recorded_peers_.of(node); recorded && *recorded < members.size())
-      return members[*recorded].value;
-    fail(node.id(), fmt::format("it names no peer in comm_dst or comm_src, and its process group has {}; "
-                                "write a CSV file with the "
-                                "header rank,node,peer and a row such as {},{},PEER for each such node, and "
-                                "name it under 'peers'",
-                                format_count(members.size(), "rank"), rank_, node.id()));
+    const auto recorded = recorded_peers_.find(node.id());
+    if (recorded != recorded_peers_.end() && recorded->second < members.size())
+      return members[recorded->second].value;
+    fail(node.id(),
+         "it names no peer in comm_dst or comm_src, and its process group has {}; write a CSV file with the "
+         "header rank,node,peer and a row such as {},{},PEER for each such node, and name it under 'peers'",
+         format_count(members.size(), "rank"), rank_, node.id());
   }
 
   Op read_message(const chakra::Node& node) {
     const bool sends = node.type() == chakra::Node::SEND;
     const std::int64_t peer = peer_of(node);
     if (files_.size() > 1 && files_.size() < ranks_)
-      fail(node.id(),
-           fmt::format("a rank that sends or receives cannot stand for others; add the files of all {} ranks",
-                       ranks_));
+      fail(node.id(), "a rank that sends or receives cannot stand for others; add the files of all {} ranks",
+           ranks_);
     if (peer < 0 || peer >= std::ssize(files_))
-      fail(node.id(), fmt::format("its peer, rank {}, has no file; add the other ranks' files", peer));
-    (sends ? builder_.counts.sends : builder_.counts.receives).add(size_of(node));
+      fail(node.id(), "its peer, rank {}, has no file; add the other ranks' files", peer);
     return {.kind = sends ? OpKind::send : OpKind::receive,
             .purpose = Purpose::traffic,
             .peer = peer_offset(rank_, static_cast<std::uint32_t>(peer)),
@@ -198,10 +193,8 @@ class ChakraReader {
       if (!work.empty()) ++untimed_;
       return {};
     }
-    const std::size_t stream =
-        streams_
-            .try_emplace({on_host, number_of(node, on_host ? "tid" : "stream").value_or(0)}, streams_.size())
-            .first->second;
+    const std::int64_t number = number_of(node, on_host ? "tid" : "stream").value_or(0);
+    const std::size_t stream = streams_.try_emplace({on_host, number}, streams_.size()).first->second;
     return {.op = {.stream = static_cast<std::uint16_t>(1 + stream % most_streams), .duration = duration},
             .work = work};
   }
@@ -211,8 +204,7 @@ class ChakraReader {
     const bool on_host = number_of(node, "is_cpu_op").value_or(0) != 0;
     if (on_host) ++builder_.counts.host_nodes;
     if (node.type() > chakra::Node::COLLECTIVE)
-      fail(node.id(),
-           fmt::format("node type {} is unknown; check that this is a Chakra .et file", node.type()));
+      fail(node.id(), "node type {} is unknown; check that this is a Chakra .et file", node.type());
     const bool only_launches = on_host && !number_of(node, "comm_size");
     if (!only_launches && node.type() == chakra::Node::COLLECTIVE) return {read_collective(node)};
     if (!only_launches && node.type() >= chakra::Node::SEND) return {read_message(node)};
@@ -233,15 +225,14 @@ class ChakraReader {
       ids.push_back(node.id());
       if (!index_of.try_emplace(node.id(), index).second)
         fail(node.id(), "two nodes have this id; convert the trace again");
-      if (++builder_.counts.nodes > most_trace_nodes)
-        fail(node.id(),
-             fmt::format("the trace has over {} nodes; replay a part of it", format_count(most_trace_nodes)));
+      ++builder_.counts.nodes;
+      if (builder_.counts.nodes > most_trace_nodes)
+        fail(node.id(), "the trace has over {} nodes; replay a part of it", format_count(most_trace_nodes));
       if (declares_groups(node) && !add_declared_groups(node.inputs().values(), groups_) &&
           request_.groups.path.empty() && rank_ == 0) {
-        request_.warnings.add("unread-groups", "The trace's own list of process groups could not be read.",
-                              request_.path_at);
+        warn("unread-groups", "The trace's own list of process groups could not be read.");
       }
-      recorded_peers_.add(node);
+      record_peer(node, recorded_peers_);
       graph.nodes.push_back(read_node(node));
       graph.nodes.back().op.name = builder_.name(fmt::format("node {} {}", node.id(), quote(node.name())));
       for (const std::uint64_t id : node.data_dependencies()) data.push_back({index, id});
@@ -253,9 +244,8 @@ class ChakraReader {
       const auto earlier = index_of.find(dependency.on);
       if (earlier == index_of.end())
         fail(ids[dependency.node],
-             fmt::format(
-                 "it waits for node {}, which is not there, so the file may be cut short; copy it again",
-                 dependency.on));
+             "it waits for node {}, which is not there, so the file may be cut short; copy it again",
+             dependency.on);
       graph.waits.emplace_back(dependency.node, earlier->second);
     }
     builder_.counts.dependencies += graph.waits.size();

@@ -1,9 +1,8 @@
-#include "workloads/traces/chakra_file.hpp"
-
+// Reads one rank's Chakra execution trace, node by node: protobuf messages, each after its length.
 #include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
 
-#include "workloads/traces/trace.hpp"
+#include "workloads/traces/chakra_inputs.hpp"
 
 namespace closim::inline traces {
 namespace {

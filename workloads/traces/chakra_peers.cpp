@@ -1,11 +1,11 @@
-#include "workloads/traces/chakra_peers.hpp"
-
+// Finds the peers of sends and receives, which PyTorch's converter leaves out of their attributes.
 #include <fmt/core.h>
 
 #include "base/csv.hpp"
 #include "base/input_file.hpp"
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
+#include "workloads/traces/chakra_inputs.hpp"
 
 namespace closim::inline traces {
 namespace {
@@ -48,19 +48,16 @@ ListedPeers read_peer_file(const NamedFile& file, std::uint32_t ranks) {
   return peers;
 }
 
-void RecordedPeers::add(const chakra::Node& node) {
+void record_peer(const chakra::Node& node, RecordedPeers& peers) {
   std::optional<std::uint64_t> peer = peer_in_inputs(node.inputs().values());
   if (!peer) peer = peer_in_name(node.name());
-  if (peer) return void(by_node_[node.id()] = *peer);
-  for (const std::uint64_t caller : node.control_dependencies()) {
-    if (const auto found = by_node_.find(caller); found != by_node_.end())
-      return void(by_node_.emplace(node.id(), std::uint64_t{found->second}));
+  if (peer) {
+    peers[node.id()] = *peer;
+    return;
   }
-}
-
-std::optional<std::uint64_t> RecordedPeers::of(const chakra::Node& node) const {
-  const auto found = by_node_.find(node.id());
-  return found != by_node_.end() ? std::optional(found->second) : std::nullopt;
+  const auto& callers = node.control_dependencies();
+  const auto caller = std::ranges::find_if(callers, [&](std::uint64_t id) { return peers.contains(id); });
+  if (caller != callers.end()) peers.emplace(node.id(), std::uint64_t{peers.at(*caller)});
 }
 
 }  // namespace closim::inline traces

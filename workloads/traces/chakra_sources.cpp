@@ -1,11 +1,10 @@
-#include "workloads/traces/chakra_sources.hpp"
-
+// Finds a Chakra trace's files, and its process groups.
 #include <fmt/core.h>
 #include <algorithm>
 #include <charconv>
 
 #include "base/json_file.hpp"
-#include "base/text.hpp"
+#include "workloads/traces/chakra_inputs.hpp"
 
 namespace closim::inline traces {
 namespace {
@@ -121,17 +120,15 @@ std::uint32_t declared_world(std::string_view input_values) {
 
 bool add_declared_groups(std::string_view input_values, ProcessGroups& groups) {
   const nlohmann::json list = declared_groups(input_values);
-  return list.is_array() && std::ranges::all_of(list, [&](const nlohmann::json& group) {
-           const auto members =
-               group.contains("pg_name") && group.contains("ranks") && group["pg_name"].is_primitive()
-                   ? members_of(group["ranks"])
-                   : std::nullopt;
-           if (members)
-             groups.try_emplace(
-                 group["pg_name"].is_string() ? group["pg_name"].get<std::string>() : group["pg_name"].dump(),
-                 *members);
-           return members.has_value();
-         });
+  for (const nlohmann::json& group : list) {
+    if (!group.contains("pg_name") || !group.contains("ranks") || !group["pg_name"].is_primitive())
+      return false;
+    const auto members = members_of(group["ranks"]);
+    if (!members) return false;
+    const nlohmann::json& name = group["pg_name"];
+    groups.try_emplace(name.is_string() ? name.get<std::string>() : name.dump(), *members);
+  }
+  return list.is_array();
 }
 
 }  // namespace closim::inline traces

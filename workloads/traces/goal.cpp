@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <cctype>
-#include <map>
 #include <set>
 
 #include "base/format.hpp"
@@ -36,7 +35,8 @@ class GoalReader {
       read_block();
     }
     if (seen.size() < ranks_) {
-      for (rank_ = 0; seen.contains(rank_);) ++rank_;
+      rank_ = 0;
+      while (seen.contains(rank_)) ++rank_;
       fail(fmt::format("it has no block, so the file may be cut short; if it is idle, add 'rank {} {{ }}'",
                        rank_));
     }
@@ -113,7 +113,6 @@ class GoalReader {
     if (!in_.take("b") || !in_.take(sends ? "to" : "from"))
       fail(sends ? "write a send as 'l1: send 8b to 1'" : "write a receive as 'l1: recv 8b from 0'");
     op.peer = !sends && in_.take("-1") ? any_peer : peer_offset(rank_, rank_number());
-    (sends ? builder_.counts.sends : builder_.counts.receives).add(op.size);
     return op;
   }
 
@@ -146,7 +145,8 @@ class GoalReader {
     op.name = builder_.name(label.empty() ? "the " + verb : "node " + label);
     if (!label.empty() && !labels_.try_emplace(label, size32(graph_.nodes)).second)
       fail(fmt::format("label {} is used twice; rename one", label));
-    if (++builder_.counts.nodes > most_trace_nodes)
+    ++builder_.counts.nodes;
+    if (builder_.counts.nodes > most_trace_nodes)
       fail(fmt::format("the trace has over {} operations; replay a part of it",
                        format_count(most_trace_nodes)));
     graph_.nodes.push_back({op, in_.line_number()});

@@ -1,13 +1,12 @@
 #include "workloads/traces/host_ranks.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
 
 namespace closim::inline traces {
 
 HostRanks read_host_ranks(const Trace& trace, const Location& trace_at, Section& placement,
                           const HostSpec& host, std::uint32_t offered, Warnings& warnings) {
+  CLOSIM_ASSERT(trace.nics > 1);
   const std::string cause =
       fmt::format("the trace's ranks are hosts with {}", format_count(trace.nics, "NIC"));
   placement.refuse({"slice"}, cause);
@@ -26,7 +25,7 @@ HostRanks read_host_ranks(const Trace& trace, const Location& trace_at, Section&
             "Set fabric.host.gpus to {} to keep it.",
             host.nics),
         trace_at);
-  HostRanks hosts{placement.count("gpus_per_host"), {}, placement.where()};
+  HostRanks hosts{.gpus = placement.count("gpus_per_host"), .gpu_of_nic = {}, .where = placement.where()};
   // The first GPU of each NIC, or a GPU for each of the trace's NICs if the GPUs have several.
   const std::uint32_t places = std::max(std::min(host.nics, host.gpus), trace.nics);
   for (std::uint32_t nic = 0; nic < trace.nics; ++nic)

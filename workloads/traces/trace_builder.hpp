@@ -2,12 +2,10 @@
 // receives match, and that the ranks agree on each collective.
 #pragma once
 
-#include <map>
-#include <string>
+#include <fmt/format.h>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "workloads/traces/trace.hpp"
 
@@ -48,8 +46,8 @@ class TraceBuilder {
   std::uint32_t tag(std::uint64_t number);
   std::uint32_t group(const std::vector<TpGroupId>& members);
 
-  // Numbers each group's collectives, which run in that order. Throws an InputError if the nodes wait in
-  // a cycle.
+  // Counts the messages, and numbers each group's collectives, which run in that order. Throws an InputError
+  // if the nodes wait in a cycle.
   void add_rank(std::uint32_t rank, const RankGraph& graph);
   // The later ranks run the programs of these, in turn.
   void repeat_first_ranks(std::uint32_t count);
@@ -80,9 +78,10 @@ class TraceBuilder {
     OpId op;
     ComputeWork work;
   };
-  using Channel = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;  // receiver, sender and tag
+  using MessageKey = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;  // receiver, sender and tag
 
-  [[noreturn]] void fail(const NodeLocation& where, const std::string& problem) const;
+  template <class... Args>
+  [[noreturn]] void fail(const NodeLocation& where, fmt::format_string<Args...> format, Args&&... args) const;
   [[noreturn]] void refuse_cycle(std::uint32_t rank, const RankGraph& graph,
                                  const std::vector<std::uint32_t>& missing) const;
   void check_collective(const Op& op, OpId id, const NodeLocation& where);
@@ -97,7 +96,7 @@ class TraceBuilder {
   std::map<std::vector<TpGroupId>, std::uint32_t> groupings_;
   std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, FirstCall>
       calls_;                                     // by grouping, group and tag
-  std::map<Channel, Unmatched> channels_;         // those with unmatched messages
+  std::map<MessageKey, Unmatched> unmatched_;     // only those whose counts differ
   std::map<std::uint32_t, Unmatched> wildcards_;  // receives from any rank or tag, by receiver
 };
 
