@@ -1,8 +1,9 @@
 // How a sender slows down for congestion. To add a scheme, define a CongestionScheme in a file of its own,
-// and give it a row in congestion_control.cpp.
+// and list it at the end of this one.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -76,6 +77,11 @@ struct CongestionScheme {
 extern const CongestionScheme dcqcn_hpcc, dcqcn_paper, dcqcn_simai, nscc, rccc, nscc_with_rccc;
 inline constexpr CongestionScheme no_congestion_control{"none"};
 
-std::span<const CongestionScheme* const> congestion_schemes();
+inline std::span<const CongestionScheme* const> congestion_schemes() {
+  static constexpr std::array schemes = {
+      &dcqcn_hpcc, &dcqcn_paper, &dcqcn_simai, &nscc, &rccc, &nscc_with_rccc, &no_congestion_control,
+  };
+  return schemes;
+}
 
 }  // namespace closim::inline congestion

@@ -1,6 +1,5 @@
 // DCQCN's rate control at the sender (Zhu et al., SIGCOMM 2015). Its timers are worked out when they are
 // needed. docs/packet-engine.md gives the presets' sources.
-#include <algorithm>
 #include <cmath>
 
 #include "sim/congestion/congestion_control.hpp"
@@ -60,12 +59,56 @@ class Dcqcn final : public CongestionControl {
   Dcqcn(const Preset& preset, BitRate line_rate)
       : preset_(preset), line_(line_rate.real()), rate_(line_), target_(line_) {}
 
-  Time on_send(Time now, std::uint32_t bytes) override;
-  void on_ack(const Feedback& feedback) override;
+  Time on_send(Time now, std::uint32_t bytes) override {
+    catch_up(now);
+    const bool counts_bytes = started_ && preset_.byte_counter > 0;
+    if (counts_bytes) bytes_ += bytes;
+    if (counts_bytes && bytes_ >= preset_.byte_counter) {
+      bytes_ = 0;
+      increase();
+    }
+    return Time::from_seconds(bytes * 8 / rate_);
+  }
+
+  void on_ack(const Feedback& feedback) override {
+    if (!feedback.marked) return;
+    const Time now = feedback.now;
+    if (!started_) {
+      started_ = true;
+      alpha_due_ = now + preset_.alpha_period;
+      increase_due_ = alpha_due_;
+    }
+    catch_up(now);
+    notified_ = true;
+    if (now < next_cut_) return;
+    if (preset_.cut_resets_target || steps_ > 0) target_ = rate_;
+    rate_ = std::max(rate_ * (1 - alpha_ / 2), std::min(preset_.floor_mbps * 1e6, line_));
+    next_cut_ = now + preset_.cut_gap;
+    increase_due_ = now + preset_.increase_period;
+    bytes_ = 0;
+    steps_ = 0;
+  }
 
  private:
-  void catch_up(Time now);
-  void increase();
+  void catch_up(Time now) {
+    if (!started_) return;
+    if (now >= alpha_due_) {
+      const std::int64_t quiet = (now - alpha_due_).value / preset_.alpha_period.value;
+      alpha_ = ((1 - gain) * alpha_ + (notified_ ? gain : 0)) * std::pow(1 - gain, quiet);
+      alpha_due_ += preset_.alpha_period * (quiet + 1);
+      notified_ = false;
+    }
+    for (; increase_due_ <= now && rate_ < line_; increase_due_ += preset_.increase_period) increase();
+  }
+
+  void increase() {
+    ++steps_;
+    if (steps_ > preset_.recovery_steps) {
+      const Scaled& step = steps_ == preset_.recovery_steps + 1 ? preset_.additive_mbps : preset_.hyper_mbps;
+      target_ = std::min(target_ + step.at(line_ / 1e9) * 1e6, line_);
+    }
+    rate_ = (rate_ + target_) / 2;
+  }
 
   const Preset& preset_;
   double line_;
@@ -80,49 +123,6 @@ class Dcqcn final : public CongestionControl {
   double bytes_ = 0;
   std::uint32_t steps_ = 0;  // since the last cut
 };
-
-void Dcqcn::increase() {
-  if (++steps_ > preset_.recovery_steps) {
-    const Scaled& step = steps_ == preset_.recovery_steps + 1 ? preset_.additive_mbps : preset_.hyper_mbps;
-    target_ = std::min(target_ + step.at(line_ / 1e9) * 1e6, line_);
-  }
-  rate_ = (rate_ + target_) / 2;
-}
-
-void Dcqcn::catch_up(Time now) {
-  if (!started_) return;
-  if (now >= alpha_due_) {
-    const std::int64_t quiet = (now - alpha_due_).value / preset_.alpha_period.value;
-    alpha_ = ((1 - gain) * alpha_ + (notified_ ? gain : 0)) * std::pow(1 - gain, quiet);
-    alpha_due_ += preset_.alpha_period * (quiet + 1);
-    notified_ = false;
-  }
-  for (; increase_due_ <= now && rate_ < line_; increase_due_ += preset_.increase_period) increase();
-}
-
-void Dcqcn::on_ack(const Feedback& feedback) {
-  if (!feedback.marked) return;
-  const Time now = feedback.now;
-  if (!started_) alpha_due_ = increase_due_ = now + preset_.alpha_period;
-  started_ = true;
-  catch_up(now);
-  notified_ = true;
-  if (now < next_cut_) return;
-  if (preset_.cut_resets_target || steps_ > 0) target_ = rate_;
-  rate_ = std::max(rate_ * (1 - alpha_ / 2), std::min(preset_.floor_mbps * 1e6, line_));
-  next_cut_ = now + preset_.cut_gap;
-  increase_due_ = now + preset_.increase_period;
-  bytes_ = steps_ = 0;
-}
-
-Time Dcqcn::on_send(Time now, std::uint32_t bytes) {
-  catch_up(now);
-  if (started_ && preset_.byte_counter > 0 && (bytes_ += bytes) >= preset_.byte_counter) {
-    bytes_ = 0;
-    increase();
-  }
-  return Time::from_seconds(bytes * 8 / rate_);
-}
 
 template <const Preset& Settings>
 constexpr CongestionScheme scheme(std::string_view name) {

@@ -1,7 +1,5 @@
 // NSCC, Ultra Ethernet's window at the sender. It follows both the queueing delay and ECN marks. The rules
 // and their figures are those of the consortium's simulator (ultraethernet/uet-htsim at 40ccb05, uec.cpp).
-#include <algorithm>
-
 #include "sim/congestion/congestion_control.hpp"
 
 namespace closim::inline congestion {
@@ -52,7 +50,7 @@ class Nscc final : public CongestionControl {
     set_window(window_ + planned_ / window_ +
                (round_trip_over ? gain_per_round_trip * path_.payload.real() * scale_ : 0));
     if (round_trip_over) increased_at_ = feedback.now;
-    planned_ = since_increase_ = 0;
+    clear_plan();
   }
 
   // A trim counts as the delay of a full queue. With credits, the receiver deals with its own port.
@@ -70,6 +68,10 @@ class Nscc final : public CongestionControl {
  private:
   [[nodiscard]] double largest_window() const { return path_.largest_window(base_); }
   void set_window(double bytes) { window_ = std::clamp(bytes, path_.packet.real(), largest_window()); }
+  void clear_plan() {
+    planned_ = 0;
+    since_increase_ = 0;
+  }
   void average_in(double delay) { mean_delay_ += sample_weight * (delay - mean_delay_); }
 
   // A long delay with no mark was met on one of many paths, so it says little of the others.
@@ -96,7 +98,7 @@ class Nscc final : public CongestionControl {
       delivered_ = 0;
       period_end_ = feedback.now + base_ + Time::rounded(target_);
     }
-    if (dealt_with) planned_ = since_increase_ = 0;
+    if (dealt_with) clear_plan();
     return dealt_with;
   }
 
@@ -151,14 +153,20 @@ std::unique_ptr<CongestionControl> make_nscc(const PathProfile& path) {
 
 Marking marking(BitRate port_speed, Time fabric_round_trip) {
   const double bandwidth_delay = port_speed.bytes_per_second() * fabric_round_trip.seconds();
-  return {0.2 * bandwidth_delay, 0.8 * bandwidth_delay, 1};
+  return {.from = 0.2 * bandwidth_delay, .all = 0.8 * bandwidth_delay, .probability = 1};
 }
 
 }  // namespace
 
-constexpr CongestionScheme nscc{"nscc", true, make_nscc<false>, marking};
+constexpr CongestionScheme nscc{
+    .name = "nscc", .for_ultra_ethernet = true, .make = make_nscc<false>, .marking = marking};
 // With credits alone, marks only steer the choice of paths.
-constexpr CongestionScheme rccc{"rccc", true, nullptr, marking, true};
-constexpr CongestionScheme nscc_with_rccc{"nscc-rccc", true, make_nscc<true>, marking, true};
+constexpr CongestionScheme rccc{
+    .name = "rccc", .for_ultra_ethernet = true, .marking = marking, .receiver_credits = true};
+constexpr CongestionScheme nscc_with_rccc{.name = "nscc-rccc",
+                                          .for_ultra_ethernet = true,
+                                          .make = make_nscc<true>,
+                                          .marking = marking,
+                                          .receiver_credits = true};
 
 }  // namespace closim::inline congestion

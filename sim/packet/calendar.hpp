@@ -30,7 +30,9 @@ class Calendar {
   };
   static constexpr Window no_window = std::numeric_limits<Window>::max();
 
-  explicit Calendar(std::uint32_t partitions) : writers_(partitions) {}
+  explicit Calendar(std::uint32_t partitions) : writers_(partitions) {
+    CLOSIM_ASSERT(partitions <= PartitionSet::capacity);
+  }
 
   // Threads may post from, and recycle to, different partitions at once.
   void post(PartitionId from, Window window, const Event& event) {
@@ -39,7 +41,8 @@ class Calendar {
     Batch& batch = writer.open[to.value][static_cast<std::size_t>(window) % open_windows];
     if (batch.first == nullptr || batch.window != window || batch.size == block_size)
       extend(writer, batch, to, window);
-    Event* const place = &batch.first->events[batch.size++];
+    Event* const place = &batch.first->events[batch.size];
+    ++batch.size;
     *place = event;
     // The next event's memory is seldom in the cache.
     __builtin_prefetch(&place->packet + 3, 1);
@@ -72,7 +75,6 @@ class Calendar {
 
   void refill(Writer& writer);
   void extend(Writer& writer, Batch& batch, PartitionId to, Window window);
-  void file(const Batch& batch);
 
   IdVector<PartitionId, Writer> writers_;
   std::map<Window, Bucket> buckets_;

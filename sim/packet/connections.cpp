@@ -1,11 +1,8 @@
 #include "sim/packet/connections.hpp"
 
-#include <algorithm>
-
 #include "base/hash.hpp"
-#include "sim/packet/reliable_connection.hpp"
 #include "sim/packet/round_trips.hpp"
-#include "sim/packet/ultra_ethernet.hpp"
+#include "sim/packet/transports.hpp"
 
 namespace closim::packet {
 namespace {
@@ -127,7 +124,9 @@ QueuePair& Connections::find(PartitionId partition, const Edge& edge, std::uint3
   PartitionState& state = states_[partition];
   QueuePair*& found = state.index[{connection_of(edge), index}];
   if (found != nullptr) return *found;
-  QueuePair& pair = *(found = &state.pairs.emplace_back());
+  CLOSIM_ASSERT(index < queue_pairs(edge));
+  found = &state.pairs.emplace_back();
+  QueuePair& pair = *found;
   const std::uint32_t routes = routes_of(edge);
   pair.edge = edge;
   pair.first_stripe = index * routes;
@@ -139,9 +138,11 @@ QueuePair& Connections::find(PartitionId partition, const Edge& edge, std::uint3
   for (std::uint32_t route = 0; route < routes; ++route)
     pair.turns.push_back(
         {.pair = &pair, .route = route, .control = make_control != nullptr ? make_control(path) : nullptr});
-  spec_.transport == TransportKind::ultra_ethernet
-      ? open_ultra_ethernet(pair, spec_, path)
-      : open_reliable_connection(pair, spec_.packet, transport_, edges_->router().sprays());
+  if (spec_.transport == TransportKind::ultra_ethernet) {
+    open_ultra_ethernet(pair, spec_, path);
+  } else {
+    open_reliable_connection(pair, spec_.packet, transport_, edges_->router().sprays());
+  }
   return pair;
 }
 

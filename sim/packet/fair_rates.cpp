@@ -19,7 +19,10 @@ void FairRates::solve(std::span<Claim> claims, std::span<const double> capacitie
       for (const LinkUse& use : open.claim->uses) links_[use.link].shares += use.weight * open.claim->share;
     }
     for (Link& link : links_) {
-      if (link.shares > 0) link.lowest = link.level = std::max(link.spare, 0.0) / link.shares;
+      if (link.shares > 0) {
+        link.level = std::max(link.spare, 0.0) / link.shares;
+        link.lowest = link.level;
+      }
     }
     for (Open& open : open_) {
       open.level = open.claim->demand / open.claim->share;
@@ -30,9 +33,8 @@ void FairRates::solve(std::span<Claim> claims, std::span<const double> capacitie
     std::erase_if(open_, [this](const Open& open) {
       Claim& claim = *open.claim;
       bool settled = open.level >= claim.demand / claim.share;
-      for (const LinkUse& use : claim.uses) {
+      for (const LinkUse& use : claim.uses)
         settled = settled || links_[use.link].lowest >= links_[use.link].level * nearly;
-      }
       if (!settled) return false;
       claim.rate = std::min(open.level * claim.share, claim.demand);
       for (const LinkUse& use : claim.uses) links_[use.link].spare -= use.weight * claim.rate;

@@ -5,23 +5,23 @@
 namespace closim::packet {
 namespace {
 
-// A kind of flow is familiar once it has started at this many different times.
-constexpr std::uint32_t familiar_starts = 16;
+// A kind of flow is recurring once it has started at this many different times.
+constexpr std::uint32_t recurring_starts = 16;
 // A fluid has no latency. So what a GPU starts in a skip must keep its port busy for this many round trips.
 constexpr std::int64_t least_round_trips = 8;
 
 template <class Visit>
-void for_each_pool(const PairFlow& flow, const Visit& visit) {
-  for (const LinkPools::Part& part : flow.pools.data) visit(part.pool);
-  for (const LinkId pool : flow.pools.answers) visit(pool);
+void for_each_trunk(const PairFlow& flow, const Visit& visit) {
+  for (const LinkPools::Part& part : flow.trunks.data) visit(part.pool);
+  for (const LinkId trunk : flow.trunks.answers) visit(trunk);
 }
 
 FlowGroup::Rules rules_for(const EngineSetup& setup, Time fabric_round_trip) {
   const Network& network = setup.network;
   const CongestionScheme& scheme = *network.spec.packet.congestion_control;
-  return {setup.tolerance, fabric_round_trip, scheme.cycle,
-          &scheme == &no_congestion_control && !network.router->sprays() && !network.transport.is_tcp(),
-          network.transport};
+  const bool shares_persist =
+      &scheme == &no_congestion_control && !network.router->sprays() && !network.transport.is_tcp();
+  return {setup.tolerance, fabric_round_trip, scheme.cycle, shares_persist, network.transport};
 }
 
 bool has_work(const PairFlow* flow) {
@@ -44,8 +44,9 @@ FastForward::FastForward(const EngineSetup& setup, Freezer freezer, std::uint32_
 
 void FastForward::exchange(PartitionSet ran) {
   ran.for_each([this](PartitionId id) {
-    freezer_.collect(
-        id, [this](LinkId link) -> Freezer::Freeze& { return groups_[group_of_[link]].freeze.value(); });
+    for (const Freezer::TimedEvent& aside : states_[id].put_aside)
+      groups_[group_of_[aside.event.link]].freeze.value().put_aside.push_back(aside);
+    states_[id].put_aside.clear();
     std::ranges::copy(states_[id].started, std::back_inserter(started_));
     states_[id].started.clear();
   });
@@ -74,34 +75,36 @@ PartitionSet FastForward::run(Time now, Time until) {
 void FastForward::admit_starts(Time now) {
   std::unordered_map<std::uint32_t, double> packets;  // by GPU
   for (const FlowStart& start : started_) packets[start.pair->edge.source.value] += start.packets;
-  for (const FlowStart& start : std::exchange(started_, {})) {
-    const double line_rate =
-        links_->capacity(up_link(start.pair->routes[0].source)) * start.pair->live_routes;
+  for (const FlowStart& start : started_) {
+    const double line_rate = links_->capacity(start.pair->first_link()) * start.pair->live_routes;
     const double bytes = packets[start.pair->edge.source.value] * rules_.transport.full_packet().real();
     admit(start, bytes >= line_rate * (rules_.round_trip * least_round_trips).seconds(), now);
   }
+  started_.clear();
 }
 
 // A flow joins the group whose ports it uses. With none, or several, the groups are made anew.
 void FastForward::admit(const FlowStart& start, bool long_enough, Time now) {
   Starts& starts = starts_[{start.pair->job, std::isfinite(start.slack)}];
-  if (std::exchange(starts.last, now) != now) ++starts.count;
+  if (starts.last != now) ++starts.count;
+  starts.last = now;
   PairFlow& flow = flows_[start.pair];
   flow.pair = start.pair;
-  flow.familiar = starts.count > familiar_starts;
-  if (flow.pools.data.empty()) flow.pools = links_->pools_of(*start.pair);
+  flow.recurring = starts.count > recurring_starts;
+  if (flow.trunks.data.empty()) flow.trunks = links_->trunks_of(*start.pair);
   GroupId owner;
   bool several = false;
-  for_each_pool(flow, [&](LinkId pool) {
-    several = several || (owner.valid() && group_of_[pool].valid() && group_of_[pool] != owner);
-    if (!owner.valid()) owner = group_of_[pool];
+  for_each_trunk(flow, [&](LinkId trunk) {
+    several = several || (owner.valid() && group_of_[trunk].valid() && group_of_[trunk] != owner);
+    if (!owner.valid()) owner = group_of_[trunk];
   });
   if (owner.valid() && !several && !groups_[owner].disturbed &&
       (!flow.listed || groups_[owner].flows->has(flow)))
-    return join(owner, flow, start, flow.familiar && long_enough, now);
-  for_each_pool(flow, [&](LinkId pool) { disturb(group_of_[pool], now); });
+    return join(owner, flow, start, flow.recurring && long_enough, now);
+  for_each_trunk(flow, [&](LinkId trunk) { disturb(group_of_[trunk], now); });
   flow.add(start, now);
-  if (!std::exchange(flow.listed, true)) ungrouped_.push_back(&flow);
+  if (!flow.listed) ungrouped_.push_back(&flow);
+  flow.listed = true;
   plan_groups(now);
 }
 
@@ -112,47 +115,51 @@ void FastForward::join(GroupId id, PairFlow& flow, const FlowStart& start, bool 
   flow.listed = true;
   flow.add(start, now);
   flows.add(flow, *links_);
-  take_pools(id, flow);
-  if (!flow.familiar) flows.restart(now);
+  take_trunks(id, flow);
+  if (!flow.recurring) flows.restart(now);
   if (group.freeze) {
     freezer_.freeze(flow, now);
     if (may_skip) flows.needs_warm_up();
     if (!may_skip) group.skip_end = std::max(now, group.freeze->settled_at);
     schedule(id, std::min({group.due, group.skip_end,
                            std::max(group.stepped_at + flows.resolution(), group.freeze->settled_at)}));
-  } else if (group.due == Time::never() || !flow.familiar) {
+  } else if (group.due == Time::never() || !flow.recurring) {
     // The next sample starts once the flows are under way.
     flows.needs_warm_up();
     schedule(id, now + rules_.round_trip);
   }
 }
 
-void FastForward::take_pools(GroupId id, const PairFlow& flow) {
+void FastForward::take_trunks(GroupId id, const PairFlow& flow) {
   Group& group = groups_[id];
-  for_each_pool(flow, [&](LinkId pool) {
-    if (group_of_[pool].valid()) return;
-    for (const LinkId link : links_->links_of(pool)) {
+  for_each_trunk(flow, [&](LinkId trunk) {
+    if (group_of_[trunk].valid()) return;
+    for (const LinkId link : links_->links_of(trunk)) {
       group.links.push_back(link);
       group_of_[link] = id;
-      if (group.freeze) freezer_.freeze(link, *group.freeze);
+      if (group.freeze) freezer_.freeze(link);
     }
   });
 }
 
 void FastForward::schedule(GroupId id, Time due) {
   due_.erase({groups_[id].due, id});
-  due_.emplace(groups_[id].due = due, id);
+  groups_[id].due = due;
+  due_.emplace(due, id);
 }
 
 void FastForward::disturb(GroupId id, Time now) {
-  if (!id.valid() || std::exchange(groups_[id].disturbed, true)) return;
+  if (!id.valid() || groups_[id].disturbed) return;
   Group& group = groups_[id];
+  group.disturbed = true;
   if (group.freeze) advance(group, now);
-  schedule(id, group.skip_end = group.freeze ? std::max(now, group.freeze->settled_at) : now);
+  group.skip_end = group.freeze ? std::max(now, group.freeze->settled_at) : now;
+  schedule(id, group.skip_end);
 }
 
 void FastForward::dissolve(GroupId id, Time now) {
   Group& group = groups_[id];
+  CLOSIM_ASSERT(!group.freeze);
   std::ranges::copy(group.flows->flows(), std::back_inserter(ungrouped_));
   for (const LinkId link : group.links) group_of_[link] = {};
   due_.erase({group.due, id});
@@ -172,23 +179,23 @@ void FastForward::plan_groups(Time now) {
 
 void FastForward::form_groups(Time now) {
   form_at_ = Time::never();
-  // A familiar flow will be back, and its group should last.
-  std::erase_if(ungrouped_,
-                [](PairFlow* flow) { return !(flow->listed = flow->familiar || has_work(flow)); });
+  // A recurring flow will be back, and its group should last.
+  for (PairFlow* const flow : ungrouped_) flow->listed = flow->recurring || has_work(flow);
+  std::erase_if(ungrouped_, [](const PairFlow* flow) { return !flow->listed; });
   // A group on the same ports must end first, and its end calls this again.
   bool waits = false;
   for (const PairFlow* const flow : ungrouped_) {
-    for_each_pool(*flow, [&](LinkId pool) {
-      disturb(group_of_[pool], now);
-      waits = waits || group_of_[pool].valid();
+    for_each_trunk(*flow, [&](LinkId trunk) {
+      disturb(group_of_[trunk], now);
+      waits = waits || group_of_[trunk].valid();
     });
   }
   if (waits) return;
   std::unordered_map<std::uint32_t, std::size_t> first_user;
   boost::disjoint_sets_with_storage<> sets(ungrouped_.size());
   for (std::size_t i = 0; i < ungrouped_.size(); ++i) {
-    for_each_pool(*ungrouped_[i], [&](LinkId pool) {
-      sets.union_set(i, first_user.try_emplace(pool.value, i).first->second);
+    for_each_trunk(*ungrouped_[i], [&](LinkId trunk) {
+      sets.union_set(i, first_user.try_emplace(trunk.value, i).first->second);
     });
   }
   std::map<std::size_t, std::vector<PairFlow*>> members;
@@ -199,7 +206,7 @@ void FastForward::form_groups(Time now) {
     groups_[id].flows = std::make_unique<FlowGroup>(rules_, now);
     for (PairFlow* const flow : flows) {
       groups_[id].flows->add(*flow, *links_);
-      take_pools(id, *flow);
+      take_trunks(id, *flow);
     }
     schedule(id, groups_[id].flows->begin_sample(now));
   }
@@ -208,17 +215,20 @@ void FastForward::form_groups(Time now) {
 void FastForward::end_sample(GroupId id, Time now, Time until) {
   Group& group = groups_[id];
   FlowGroup& flows = *group.flows;
-  if (std::ranges::none_of(flows.flows(), has_work))
-    return std::ranges::any_of(flows.flows(), &PairFlow::familiar) ? schedule(id, Time::never())
-                                                                   : dissolve(id, now);
+  if (std::ranges::none_of(flows.flows(), has_work)) {
+    if (std::ranges::any_of(flows.flows(), &PairFlow::recurring)) return schedule(id, Time::never());
+    return dissolve(id, now);
+  }
   group.skip_end = std::min(now + flows.end_sample(now), until);
   if (group.skip_end <= now) return schedule(id, flows.begin_sample(now));
   Time settled_at = now;
   for (const LinkId link : group.links) settled_at = std::max(settled_at, freezer_.settling_time(link, now));
   const Time first_step = std::min(flows.next_step(now), group.skip_end);
   if (first_step <= settled_at) return schedule(id, flows.begin_sample(now));
-  Freezer::Freeze& freeze = group.freeze.emplace(Freezer::Freeze{now, settled_at});
-  for (const LinkId link : group.links) freezer_.freeze(link, freeze);
+  log_packet("{} ps: group {} of {} flows skips, until {} ps at most", now.value, id.value,
+             flows.flows().size(), group.skip_end.value);
+  group.freeze = {.at = now, .settled_at = settled_at};
+  for (const LinkId link : group.links) freezer_.freeze(link);
   for (PairFlow* const flow : flows.flows()) freezer_.freeze(*flow, now);
   ++frozen_groups_;
   group.stepped_at = now;
@@ -227,20 +237,20 @@ void FastForward::end_sample(GroupId id, Time now, Time until) {
 
 void FastForward::advance(Group& group, Time now) {
   if (now == group.stepped_at) return;
-  for (PairFlow* const flow : group.flows->step(std::exchange(group.stepped_at, now), now)) {
+  for (PairFlow* const flow : group.flows->step(group.stepped_at, now)) {
     const std::uint32_t packets = freezer_.move(*flow, now);
     report_.skipped_packets += packets;
-    skipped_hops_ += 1.0 * packets * flow->pools.hops;
+    skipped_hops_ += 1.0 * packets * flow->trunks.hops;
     flow->uncounted += packets;
     if (!flow->open()) count(*flow);
   }
+  group.stepped_at = now;
 }
 
 void FastForward::count(PairFlow& flow) {
-  const double bytes = std::exchange(flow.uncounted, 0) * rules_.transport.full_packet().real();
-  if (loads_ == nullptr || bytes == 0) return;
-  for (const auto& [pool, fraction] : flow.pools.data)
-    links_->count(pool, flow.posting.traffic_class, bytes * fraction, *loads_);
+  const double bytes = flow.uncounted * rules_.transport.full_packet().real();
+  flow.uncounted = 0;
+  if (loads_ != nullptr && bytes != 0) links_->count(flow.trunks, flow.posting.traffic_class, bytes, *loads_);
 }
 
 void FastForward::step(GroupId id, Time now) {
@@ -248,12 +258,13 @@ void FastForward::step(GroupId id, Time now) {
   advance(group, now);
   const Time next = std::min(group.flows->next_step(now), group.skip_end);
   if (next > now) return schedule(id, next);
+  log_packet("{} ps: group {} goes back to packets", now.value, id.value);
   thaw(group, now);
   schedule(id, group.disturbed ? now : group.flows->begin_sample(now));
 }
 
 void FastForward::thaw(Group& group, Time now) {
-  freezer_.thaw(group.freeze.value(), group.flows->flows(), now, report_);
+  freezer_.thaw(group.freeze.value(), group.links, group.flows->flows(), now, report_);
   for (PairFlow* const flow : group.flows->flows()) count(*flow);
   group.freeze.reset();
   --frozen_groups_;
@@ -269,7 +280,8 @@ void FastForward::finish(Time now) {
 void FastForward::change_network(const Network& network, Time now) {
   while (!due_.empty()) dissolve(due_.begin()->second, now);
   links_.emplace(network.router, network.health);
-  for (auto& [pair, flow] : flows_) flow.pools = flow.listed ? links_->pools_of(*pair) : PairLinks::Pools{};
+  for (auto& [pair, flow] : flows_)
+    flow.trunks = flow.listed ? links_->trunks_of(*pair) : PairLinks::Trunks{};
 }
 
 }  // namespace closim::packet

@@ -1,8 +1,8 @@
 // With a `tolerance`, skips the steady parts of a run, after Wormhole (arXiv 2602.10615).
 //
 // It sorts the queue pairs into groups that share no port (flow_group.hpp), and freezes a group while it
-// skips (freezer.hpp). A flow that starts on a group's ports ends the skip, unless it is *familiar*: flows of
-// its kind have started so often that the group's samples stand for it too.
+// skips (freezer.hpp). A flow that starts on a group's ports ends the skip, unless it is *recurring*: flows
+// of its kind have started so often that the group's samples stand for it too.
 #pragma once
 
 #include <memory>
@@ -26,7 +26,9 @@ class FastForward {
   }
   // Returns whether the event is of a frozen port, and so has been put aside.
   bool put_aside(const Shard& shard, const Event& event) {
-    return skips() && freezer_.put_aside(shard, event);
+    if (!skips() || !freezer_.must_wait(event)) return false;
+    states_[shard.id].put_aside.push_back({shard.now, event});
+    return true;
   }
   [[nodiscard]] bool skips() const { return frozen_groups_ > 0; }
 
@@ -58,12 +60,13 @@ class FastForward {
   };
   struct alignas(64) PartitionState {
     std::vector<FlowStart> started;
+    std::vector<Freezer::TimedEvent> put_aside;
   };
 
   void admit_starts(Time now);
   void admit(const FlowStart& start, bool long_enough, Time now);
   void join(GroupId id, PairFlow& flow, const FlowStart& start, bool may_skip, Time now);
-  void take_pools(GroupId id, const PairFlow& flow);
+  void take_trunks(GroupId id, const PairFlow& flow);
   void schedule(GroupId id, Time due);
   void disturb(GroupId id, Time now);
   void dissolve(GroupId id, Time now);

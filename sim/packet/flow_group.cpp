@@ -34,29 +34,26 @@ double highest_rate(const PairFlow& flow, const Transport& transport) {
                        limits.core_seconds(payload), flow.posting.seconds_per_byte * payload});
 }
 
-bool is_lone(const PairFlow& flow) { return !flow.pipelined() && !flow.familiar; }
-
 }  // namespace
 
 FlowGroup::FlowGroup(const Rules& rules, Time now)
     : rules_(rules), formed_(now), shortest_sample_(std::max(rules.round_trip * 2, rules.cycle)) {}
 
 void FlowGroup::add(PairFlow& flow, const PairLinks& links) {
-  const auto [entry, is_new] = index_.try_emplace(&flow, flows_.size());
-  if (is_new) {
+  PairFlow::Member& member = flow.member;
+  if (!has(flow)) {
+    member = {.index = flows_.size(), .accepted = flow.pair->receive_queue.accepted()};
     flows_.push_back(&flow);
-    members_.push_back({.uses = {}, .accepted = flow.pair->receive_queue.accepted()});
   }
-  Member& member = members_[entry->second];
-  member.most = highest_rate(flow, rules_.transport);
+  member.rate_limit = highest_rate(flow, rules_.transport);
   member.line_rate = 0;
   member.uses.clear();
-  for (const LinkPools::Part& part : flow.pools.data) {
+  for (const LinkPools::Part& part : flow.trunks.data) {
     const std::uint32_t number =
-        pool_numbers_.try_emplace(part.pool.value, size32(capacities_)).first->second;
+        trunk_numbers_.try_emplace(part.pool.value, size32(capacities_)).first->second;
     if (number == capacities_.size()) {
-      usable_.push_back(
-          capacities_.emplace_back(links.capacity(part.pool) / rules_.transport.full_packet().real()));
+      capacities_.push_back(links.capacity(part.pool) / rules_.transport.full_packet().real());
+      usable_.push_back(capacities_.back());
       loads_.push_back(0);
     }
     const bool own_port = std::ranges::any_of(
@@ -64,11 +61,13 @@ void FlowGroup::add(PairFlow& flow, const PairLinks& links) {
     if (own_port) member.line_rate += capacities_[number];
     member.uses.push_back({number, part.fraction * (own_port ? flow.posting.nic_load : 1)});
   }
-  if (!std::exchange(member.open, true)) {
-    open_.push_back(entry->second);
-    member.rate = member.in_flight = 0;
+  if (!member.open) {
+    member.open = true;
+    member.rate = 0;
+    member.in_flight = 0;
+    open_.push_back(&flow);
   }
-  flow.pair->ran_dry = true;
+  flow.pair->app_limited = true;
   shortest_sample_ = std::max(shortest_sample_, flow.pair->round_trip * 2);
   sample_length_ = std::max(sample_length_, shortest_sample_);
 }
@@ -80,11 +79,10 @@ void FlowGroup::restart(Time now) {
 }
 
 Time FlowGroup::begin_sample(Time now) {
-  for (std::size_t i = 0; i < flows_.size(); ++i) {
-    QueuePair& pair = *flows_[i]->pair;
-    members_[i].accepted = pair.receive_queue.accepted();
-    members_[i].backlog = flows_[i]->backlog();
-    pair.ran_dry = pair.send_queue.unsent() == 0;
+  for (PairFlow* const flow : flows_) {
+    flow->member.accepted = flow->pair->receive_queue.accepted();
+    flow->member.backlog = flow->backlog();
+    flow->pair->app_limited = flow->pair->send_queue.unsent() == 0;
   }
   sample_start_ = now;
   return now + sample_length_ * (cold_ ? samples_per_warm_up : 1);
@@ -95,23 +93,22 @@ bool FlowGroup::measure_flows(Time now) {
   bool answered = true;
   open_.clear();
   rates_stale_ = true;
-  for (std::size_t i = 0; i < flows_.size(); ++i) {
-    PairFlow& flow = *flows_[i];
-    Member& member = members_[i];
-    const QueuePair& pair = *flow.pair;
+  for (PairFlow* const flow : flows_) {
+    PairFlow::Member& member = flow->member;
+    const QueuePair& pair = *flow->pair;
     const double packets = pair.receive_queue.accepted() - member.accepted;
-    flow.position = flow.delivered();
+    flow->position = flow->delivered();
     member.rate = packets / seconds;
     member.in_flight = pair.send_queue.next() - pair.receive_queue.accepted();
-    member.open = flow.open() && !pair.send_queue.aborted();
+    member.open = flow->open() && !pair.send_queue.aborted();
     const bool backlogged =
-        member.open && flow.flowing_from <= sample_start_ && (!pair.ran_dry || packets < member.backlog);
-    member.held = backlogged && member.rate < member.most * (1 - rules_.tolerance);
+        member.open && flow->flowing_from <= sample_start_ && (!pair.app_limited || packets < member.backlog);
+    member.network_limited = backlogged && member.rate < member.rate_limit * (1 - rules_.tolerance);
     if (backlogged)
-      flow.share += (flow.share > 0 && !is_lone(flow) ? weight_of_new_sample : 1) *
-                    (std::max(packets, 1.0) / seconds - flow.share);
+      flow->share += (flow->share > 0 && !flow->one_off() ? weight_of_new_sample : 1) *
+                     (std::max(packets, 1.0) / seconds - flow->share);
     if (!member.open) continue;
-    open_.push_back(i);
+    open_.push_back(flow);
     if (pair.timer_set && packets == 0 && member.in_flight > 0 &&
         pair.waiting_since < pair.own_time(sample_start_))
       answered = false;
@@ -122,51 +119,52 @@ bool FlowGroup::measure_flows(Time now) {
 void FlowGroup::weigh_flows() {
   if (!rules_.shares_persist) return;
   Ratio mean;
-  for (const PairFlow* const flow : flows_)
-    mean = {mean.above + flow->share, mean.below + (flow->share > 0 ? 1 : 0)};
-  for (std::size_t i = 0; i < flows_.size(); ++i)
-    members_[i].weight = flows_[i]->share > 0 ? flows_[i]->share * mean.below / mean.above : 1;
+  for (const PairFlow* const flow : flows_) mean.add(flow->share, flow->share > 0 ? 1 : 0);
+  for (PairFlow* const flow : flows_)
+    flow->member.weight = flow->share > 0 ? flow->share * mean.below / mean.above : 1;
 }
 
 double FlowGroup::measure_jobs() {
   std::map<JobId, double> rates;
-  for (const std::size_t i : open_) {
-    if (is_lone(*flows_[i])) rates[flows_[i]->pair->job] += members_[i].rate;
+  for (const PairFlow* const flow : open_) {
+    if (flow->one_off()) rates[flow->pair->job] += flow->member.rate;
   }
   double change = 0;
-  for (const auto& [job, rate] : rates)
-    change = std::max(change, change_between(std::exchange(job_rates_[job], rate), rate));
+  for (const auto& [job, rate] : rates) {
+    change = std::max(change, change_between(job_rates_[job], rate));
+    job_rates_[job] = rate;
+  }
   return change;
 }
 
-// A lone flow that is held back has its bottleneck at the fullest of its links. That link can carry no more
+// A network-limited one-off flow has its bottleneck at the fullest of its links. That link can carry no more
 // than it did, whether it was full or pauses stopped it.
 double FlowGroup::calibrate_links() {
   const std::vector<double> before = std::exchange(loads_, std::vector<double>(capacities_.size()));
-  for (const Member& member : members_) {
-    for (const LinkUse& use : member.uses) loads_[use.link] += use.weight * member.rate;
+  for (const PairFlow* const flow : flows_) {
+    for (const LinkUse& use : flow->member.uses) loads_[use.link] += use.weight * flow->member.rate;
   }
   const auto fullness = [this](const LinkUse& use) {
     return capacities_[use.link] > 0 ? loads_[use.link] / capacities_[use.link] : infinity;
   };
   usable_ = capacities_;
-  held_by_pauses_ = false;
+  backpressure_ = false;
   stale_at_ = Time::never();
   Ratio change;
-  for (const std::size_t i : open_) {
-    if (!members_[i].held || !is_lone(*flows_[i]) || members_[i].uses.empty()) continue;
-    const std::uint32_t link = std::ranges::max(members_[i].uses, {}, fullness).link;
+  for (const PairFlow* const flow : open_) {
+    if (!flow->member.network_limited || !flow->one_off() || flow->member.uses.empty()) continue;
+    const std::uint32_t link = std::ranges::max(flow->member.uses, {}, fullness).link;
     usable_[link] = std::min(loads_[link], capacities_[link]);
-    held_by_pauses_ = held_by_pauses_ || usable_[link] < capacities_[link] * (1 - rules_.tolerance);
-    change = {change.above + std::abs(loads_[link] - before[link]), change.below + loads_[link]};
+    backpressure_ = backpressure_ || usable_[link] < capacities_[link] * (1 - rules_.tolerance);
+    change.add(std::abs(loads_[link] - before[link]), loads_[link]);
   }
   return change.below > 0 ? change.above / change.below : 0;
 }
 
 // Whether a plain message's link was full, so that what it missed went to others. Such shares even out.
-bool FlowGroup::only_outrun(std::size_t index) const {
-  return !rules_.shares_persist && !flows_[index]->pipelined() &&
-         std::ranges::any_of(members_[index].uses, [this](const LinkUse& use) {
+bool FlowGroup::lost_to_other_flows(const PairFlow& flow) const {
+  return !rules_.shares_persist && !flow.pipelined() &&
+         std::ranges::any_of(flow.member.uses, [this](const LinkUse& use) {
            return loads_[use.link] >= capacities_[use.link] * (1 - rules_.tolerance);
          });
 }
@@ -174,26 +172,28 @@ bool FlowGroup::only_outrun(std::size_t index) const {
 // What one link carries in a short sample of flows that come and go is mostly chance. So each kind of them
 // gets one figure.
 double FlowGroup::calibrate_kinds() {
-  if (std::ranges::all_of(open_, [this](std::size_t i) { return is_lone(*flows_[i]); })) return 0;
+  if (std::ranges::all_of(open_, &PairFlow::one_off)) return 0;
   claims_.clear();
-  for (const Member& member : members_)
-    claims_.push_back({member.uses, 1, member.held ? member.most : member.rate});
+  for (const PairFlow* const flow : flows_) {
+    const PairFlow::Member& member = flow->member;
+    const double demand = member.network_limited ? member.rate_limit : member.rate;
+    claims_.push_back({.uses = member.uses, .share = 1, .demand = demand});
+  }
   solver_.solve(claims_, capacities_);
   std::vector<double> work(capacities_.size());  // in seconds
-  for (const std::size_t i : open_) {
-    for (const LinkUse& use : members_[i].uses)
-      work[use.link] +=
-          use.weight * (flows_[i]->end - flows_[i]->position) / std::max(capacities_[use.link], 1.0);
+  for (const PairFlow* const flow : open_) {
+    for (const LinkUse& use : flow->member.uses)
+      work[use.link] += use.weight * (flow->end - flow->position) / std::max(capacities_[use.link], 1.0);
   }
   std::map<FlowKind, Ratio> got_over_fair;
-  for (const std::size_t i : open_) {
-    if (is_lone(*flows_[i]) || flows_[i]->flowing_from > sample_start_) continue;
+  for (const PairFlow* const flow : open_) {
+    if (flow->one_off() || flow->flowing_from > sample_start_) continue;
     double most = 0;
-    for (const LinkUse& use : members_[i].uses) most = std::max(most, work[use.link]);
+    for (const LinkUse& use : flow->member.uses) most = std::max(most, work[use.link]);
     const double weight = std::pow(most, work_exponent);
-    Ratio& ratio = got_over_fair[flows_[i]->kind()];
-    ratio = {ratio.above + weight * (only_outrun(i) ? claims_[i].rate : members_[i].rate),
-             ratio.below + weight * claims_[i].rate};
+    const double fair = claims_[flow->member.index].rate;
+    const double got = lost_to_other_flows(*flow) ? fair : flow->member.rate;
+    got_over_fair[flow->kind()].add(weight * got, weight * fair);
   }
   double change = least_change;
   for (const auto& [kind, ratio] : got_over_fair) {
@@ -205,7 +205,8 @@ double FlowGroup::calibrate_kinds() {
     double& efficiency = efficiencies_[kind];
     // Short flows differ from sample to sample, while a pipeline changes slowly.
     const double weight = efficiency > 0 && !kind.second ? weight_of_new_sample : 1;
-    const double before = std::exchange(efficiency, efficiency + weight * (seen - efficiency));
+    const double before = efficiency;
+    efficiency += weight * (seen - efficiency);
     change = std::max(change, change_between(before, efficiency));
   }
   return change;
@@ -213,7 +214,10 @@ double FlowGroup::calibrate_kinds() {
 
 // A skip is off by about its length times the change from one sample to the next.
 Time FlowGroup::end_sample(Time now) {
-  if (std::exchange(cold_, false)) return {};
+  if (cold_) {
+    cold_ = false;
+    return {};
+  }
   const bool answered = measure_flows(now);
   if (open_.empty()) return {};
   double change = std::max({measure_jobs(), calibrate_links(), calibrate_kinds()});
@@ -221,16 +225,18 @@ Time FlowGroup::end_sample(Time now) {
   double packets = 0;
   double rate = 0;
   double in_flight = 0;
-  bool familiar = false;
-  for (const std::size_t i : open_) {
-    rate += members_[i].rate;
-    in_flight += members_[i].in_flight;
-    packets += flows_[i]->end - flows_[i]->first;
-    familiar = familiar || flows_[i]->familiar;
+  bool recurring = false;
+  for (const PairFlow* const flow : open_) {
+    rate += flow->member.rate;
+    in_flight += flow->member.in_flight;
+    packets += flow->end - flow->first;
+    recurring = recurring || flow->recurring;
   }
   // Rates hold still while queues fill, and change once the pauses begin.
-  if (rules_.shares_persist && efficiencies_.empty())
-    change = std::max(change, change_between(std::exchange(in_flight_, in_flight), in_flight));
+  if (rules_.shares_persist && efficiencies_.empty()) {
+    change = std::max(change, change_between(in_flight_, in_flight));
+    in_flight_ = in_flight;
+  }
   // A sample lasts at least as long as a packet takes to get through the queues.
   const Time needed =
       answered && rate > 0
@@ -242,7 +248,7 @@ Time FlowGroup::end_sample(Time now) {
   if (!long_enough) return {};
   // The errors of calls that repeat even out over all of them.
   const double age = (now - formed_).seconds();
-  const double duration = std::max(packets / rate, familiar ? longest_skip_in_ages * age : 0);
+  const double duration = std::max(packets / rate, recurring ? longest_skip_in_ages * age : 0);
   const Time skip = Time::from_seconds(std::min(
       {longest_skip_in_ages * age, error_per_skip * rules_.tolerance * duration / change,
        efficiencies_.empty() ? infinity : sample_length_.seconds() / (least_sampling * rules_.tolerance)}));
@@ -257,24 +263,23 @@ Time FlowGroup::resolution() const {
 }
 
 // A step lasts until a pipeline needs its next slices, or a flow ends. Ends that are close together are one
-// step. The skip stops short of a lone flow's last packets if those in flight are a real part of it.
+// step. The skip stops short of a one-off flow's last packets if those in flight are a real part of it.
 Time FlowGroup::next_step(Time now) const {
   const double resolution = this->resolution().seconds();
   double needed = infinity;  // these are in seconds
   double end = rates_stale_ ? 0 : infinity;
   double youngest = infinity;
-  for (const std::size_t i : open_) {
-    const PairFlow& flow = *flows_[i];
-    const Member& member = members_[i];
-    const double left = flow.end - flow.position;
-    const double age = (now - flow.started).seconds();
-    const bool moved = flow.position > flow.first;
+  for (const PairFlow* const flow : open_) {
+    const PairFlow::Member& member = flow->member;
+    const double left = flow->end - flow->position;
+    const double age = (now - flow->started).seconds();
+    const bool moved = flow->position > flow->first;
     if (moved)
-      needed =
-          std::min(needed, flow.slack * std::max(age / (flow.position - flow.first), 1 / member.line_rate));
+      needed = std::min(needed,
+                        flow->slack * std::max(age / (flow->position - flow->first), 1 / member.line_rate));
     if (member.rate > 0 || !moved) end = std::min(end, member.rate > 0 ? left / member.rate : resolution);
-    youngest = std::min(youngest, flow.familiar ? 2 * resolution / rules_.tolerance : age);
-    if (is_lone(flow) && member.in_flight > rules_.tolerance * (flow.end - flow.first))
+    youngest = std::min(youngest, flow->recurring ? 2 * resolution / rules_.tolerance : age);
+    if (flow->one_off() && member.in_flight > rules_.tolerance * (flow->end - flow->first))
       needed = std::min(needed, (left - member.in_flight - 1) / std::max(member.rate, 1.0));
   }
   if (open_.empty()) return lifetimes_.empty() ? now : Time::never();
@@ -286,38 +291,38 @@ Time FlowGroup::next_step(Time now) const {
 }
 
 double FlowGroup::efficiency_of(const PairFlow& flow) const {
-  const auto found = is_lone(flow) ? efficiencies_.end() : efficiencies_.find(flow.kind());
+  const auto found = flow.one_off() ? efficiencies_.end() : efficiencies_.find(flow.kind());
   return found != efficiencies_.end() ? found->second : 1;
 }
 
 std::span<PairFlow* const> FlowGroup::step(Time from, Time to) {
+  CLOSIM_ASSERT(from < to);
   const double seconds = (to - from).seconds();
   claims_.clear();
   moved_.clear();
-  for (const std::size_t i : open_) {
-    const PairFlow& flow = *flows_[i];
-    const double demand = flow.flowing_from < to ? std::min(flow.backlog() / seconds, members_[i].most) : 0;
-    claims_.push_back({members_[i].uses, members_[i].weight, demand / efficiency_of(flow)});
+  for (const PairFlow* const flow : open_) {
+    const PairFlow::Member& member = flow->member;
+    const double demand =
+        flow->flowing_from < to ? std::min(flow->backlog() / seconds, member.rate_limit) : 0;
+    claims_.push_back({.uses = member.uses, .share = member.weight, .demand = demand / efficiency_of(*flow)});
   }
   solver_.solve(claims_, usable_);
-  const FairRates::Claim* claim = claims_.data();
-  for (const std::size_t i : open_) {
-    PairFlow& flow = *flows_[i];
-    members_[i].rate = (claim++)->rate * efficiency_of(flow);
-    if (members_[i].rate > 0) moved_.push_back(&flow);
-    flow.position = flow.delivered() + members_[i].rate * seconds;
+  for (std::size_t i = 0; i < open_.size(); ++i) {
+    PairFlow& flow = *open_[i];
+    flow.member.rate = claims_[i].rate * efficiency_of(flow);
+    if (flow.member.rate > 0) moved_.push_back(&flow);
+    flow.position = flow.delivered() + flow.member.rate * seconds;
     if (std::abs(flow.position - flow.posted()) < 0.5) flow.position = flow.posted();
-    members_[i].open = flow.open() && !flow.pair->send_queue.aborted();
-    if (members_[i].open) continue;
+    flow.member.open = flow.open() && !flow.pair->send_queue.aborted();
+    if (flow.member.open) continue;
     // It may have been what held the others back.
-    if (held_by_pauses_)
+    if (backpressure_)
       stale_at_ = std::min(stale_at_, to + Time::rounded(rules_.tolerance / 2 * (to - flow.started).real()));
-    if (!flow.familiar) continue;
-    Ratio& lifetime = lifetimes_[flow.pair->job];
     const double packets = flow.end - flow.first;
-    lifetime = {lifetime.above + packets * (to - flow.started).seconds(), lifetime.below + packets};
+    if (flow.recurring) lifetimes_[flow.pair->job].add(packets * (to - flow.started).seconds(), packets);
   }
-  rates_stale_ = std::erase_if(open_, [this](std::size_t i) { return !members_[i].open; }) > 0;
+  const std::size_t ended = std::erase_if(open_, [](const PairFlow* flow) { return !flow->member.open; });
+  rates_stale_ = ended > 0;
   return moved_;
 }
 

@@ -2,8 +2,8 @@
 // *sample* its packets are simulated, and it measures what the flows get. In a *skip* they move as a fluid
 // that gets the same. When one of them runs out of data, the others share what it leaves.
 //
-// A *lone* flow is a plain message that is not familiar. Only such a flow is steady by itself. The edges of a
-// ring and the flows of a call that repeats come and go, so they are measured by their kind.
+// Only a one-off flow is steady by itself. The edges of a ring and the flows of a call that repeats come and
+// go, so they are measured by their kind.
 //
 // Rates are in packets a second.
 #pragma once
@@ -13,7 +13,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/packet/fair_rates.hpp"
 #include "sim/packet/pair_flow.hpp"
 
 namespace closim::packet {
@@ -38,7 +37,9 @@ class FlowGroup {
   // The next sample must wait for queues to build, since flows have started without packets.
   void needs_warm_up() { cold_ = true; }
   [[nodiscard]] std::span<PairFlow* const> flows() const { return flows_; }
-  [[nodiscard]] bool has(const PairFlow& flow) const { return index_.contains(&flow); }
+  [[nodiscard]] bool has(const PairFlow& flow) const {
+    return flow.member.index < flows_.size() && flows_[flow.member.index] == &flow;
+  }
 
   // Returns the time at which to call end_sample().
   Time begin_sample(Time now);
@@ -53,21 +54,11 @@ class FlowGroup {
   std::span<PairFlow* const> step(Time from, Time to);
 
  private:
-  struct Member {
-    std::vector<LinkUse> uses;  // by the group's own numbers for its pools
-    double most = 0;            // that its window, its core and its library allow
-    double line_rate = 0;
-    double rate = 0;             // in the last sample or step
-    double weight = 1;           // in the sharing of a bottleneck
-    bool held = false;           // back by the network, all through the last sample
-    bool open = false;           // it is in open_
-    std::uint32_t accepted = 0;  // these two are from the start of the sample
-    double backlog = 0;
-    double in_flight = 0;  // at its end
-  };
   struct Ratio {
     double above = 0;
     double below = 0;
+
+    void add(double more_above, double more_below) { *this = {above + more_above, below + more_below}; }
   };
 
   // Returns false if some flow may be waiting for a timeout.
@@ -77,14 +68,12 @@ class FlowGroup {
   double measure_jobs();
   double calibrate_links();
   double calibrate_kinds();
-  [[nodiscard]] bool only_outrun(std::size_t index) const;
+  [[nodiscard]] bool lost_to_other_flows(const PairFlow& flow) const;
   [[nodiscard]] double efficiency_of(const PairFlow& flow) const;
 
   const Rules& rules_;
   std::vector<PairFlow*> flows_;
-  std::vector<Member> members_;  // by flow
-  std::unordered_map<const PairFlow*, std::size_t> index_;
-  std::vector<std::size_t> open_;  // the flows that had work at the last sample or step, or got it since
+  std::vector<PairFlow*> open_;  // those that had work at the last sample or step, or got it since
   Time formed_;
   Time shortest_sample_;
   Time sample_start_;
@@ -92,17 +81,17 @@ class FlowGroup {
   bool cold_ = false;
   bool rates_stale_ = false;       // a flow has ended since they were found, so the next step must be short
   double in_flight_ = 0;           // at the last sample
-  bool held_by_pauses_ = false;    // or by anything else that leaves a lone flow's bottleneck short of full
+  bool backpressure_ = false;      // pauses or the like leave a one-off flow's bottleneck short of full
   Time stale_at_ = Time::never();  // when the last sample no longer stands for the group
 
-  std::unordered_map<std::uint32_t, std::uint32_t> pool_numbers_;
+  std::unordered_map<std::uint32_t, std::uint32_t> trunk_numbers_;
   std::vector<double> capacities_;
   std::vector<double> usable_;               // the same, less what the last sample showed to be lost
   std::vector<double> loads_;                // in the last sample
-  std::map<JobId, double> job_rates_;        // of its lone flows
+  std::map<JobId, double> job_rates_;        // of its one-off flows
   std::map<FlowKind, double> efficiencies_;  // of the others: what they get, over their fair rates
   std::map<FlowKind, double> surpluses_;
-  std::map<JobId, Ratio> lifetimes_;  // of its familiar flows: the mean in seconds, by their packets
+  std::map<JobId, Ratio> lifetimes_;  // of its recurring flows: the mean in seconds, by their packets
   FairRates solver_;
   std::vector<FairRates::Claim> claims_;
   std::vector<PairFlow*> moved_;

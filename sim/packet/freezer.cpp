@@ -4,11 +4,6 @@
 
 namespace closim::packet {
 
-void Freezer::freeze(LinkId link, Freeze& freeze) {
-  ports_[link].frozen = true;
-  freeze.links.push_back(link);
-}
-
 // A message that has arrived must not wait out the freeze for its acknowledgment.
 void Freezer::freeze(const PairFlow& flow, Time now) {
   flow.pair->frozen_at = std::min(flow.pair->frozen_at, now);
@@ -18,6 +13,7 @@ void Freezer::freeze(const PairFlow& flow, Time now) {
 // The last packet that is posted stays to be sent, since it asks for the acknowledgment of those in flight.
 std::uint32_t Freezer::move(const PairFlow& flow, Time now) {
   QueuePair& pair = *flow.pair;
+  CLOSIM_ASSERT(pair.frozen());
   const auto position = static_cast<std::uint32_t>(flow.position);
   const std::uint32_t reached = pair.receive_queue.accepted() + pair.send_queue.skipped();
   if (position <= reached) return 0;
@@ -52,10 +48,11 @@ void Freezer::post(Time at, LinkId link, EventKind kind, const Packet& packet) {
 }
 
 // What is later than `settled_at` was not there at the freeze, so it need not wait out the whole of it.
-void Freezer::thaw(const Freeze& freeze, std::span<PairFlow* const> flows, Time now, PacketReport& report) {
+void Freezer::thaw(const Freeze& freeze, std::span<const LinkId> links, std::span<PairFlow* const> flows,
+                   Time now, PacketReport& report) {
   const Time length = now - freeze.at;
   std::vector<std::int64_t> deepest(report.tiers.size());
-  for (const LinkId link : freeze.links) {
+  for (const LinkId link : links) {
     Port& port = ports_[link];
     port.frozen = false;
     port.busy_until = std::min(port.busy_until, freeze.settled_at) + length;
@@ -63,15 +60,18 @@ void Freezer::thaw(const Freeze& freeze, std::span<PairFlow* const> flows, Time 
   }
   note_queue_depths(deepest, freeze.at, now, report);
   Time late = freeze.settled_at;
-  for (const auto& [at, event] : freeze.put_aside)
-    post((at <= freeze.settled_at ? at : late += Time{1}) + length, event.link, event.kind, event.packet);
+  for (const auto& [at, event] : freeze.put_aside) {
+    if (at > freeze.settled_at) late += Time{1};
+    post((at <= freeze.settled_at ? at : late) + length, event.link, event.kind, event.packet);
+  }
   for (PairFlow* const flow : flows) {
     QueuePair& pair = *flow->pair;
-    const Time stood = now - std::exchange(pair.frozen_at, Time::never());
+    CLOSIM_ASSERT(pair.frozen());
+    const Time stood = now - pair.frozen_at;
+    pair.frozen_at = Time::never();
     pair.frozen_for += stood;
     for (PortTurn& turn : pair.turns) turn.not_before += stood;
-    if (!pair.send_queue.idle())
-      post(now, up_link(pair.routes[0].source), EventKind::thaw, Packet{.queue_pair = &pair});
+    if (!pair.send_queue.idle()) post(now, pair.first_link(), EventKind::thaw, Packet{.queue_pair = &pair});
   }
 }
 

@@ -20,46 +20,17 @@ class Freezer {
   struct Freeze {
     Time at;
     Time settled_at;  // when the last packet on their cables has been put aside; they cannot go on before
-    std::vector<LinkId> links = {};
     std::vector<TimedEvent> put_aside = {};
   };
 
   Freezer(const Partitions& partitions, IdVector<PartitionId, Shard>& shards, Ports& ports, Nics& nics)
-      : partitions_(partitions), shards_(shards), ports_(ports), nics_(nics), states_(partitions.count()) {}
+      : partitions_(partitions), shards_(shards), ports_(ports), nics_(nics) {}
 
-  // On the shard's thread. Returns whether the event is of a frozen port.
-  bool put_aside(const Shard& shard, const Event& event) {
-    if (!ports_[event.link].frozen || !waits_for_thaw(event.kind)) return false;
-    states_[shard.id].put_aside.push_back({shard.now, event});
-    return true;
-  }
-
-  // The rest is for between windows.
-  template <class FreezeOfLink>
-  void collect(PartitionId partition, const FreezeOfLink& freeze_of) {
-    for (const TimedEvent& aside : states_[partition].put_aside)
-      freeze_of(aside.event.link).put_aside.push_back(aside);
-    states_[partition].put_aside.clear();
-  }
-  [[nodiscard]] Time settling_time(LinkId link, Time now) const {
-    return std::max(ports_[link].busy_until, now) + ports_[link].delay + ports_.lookahead();
-  }
-  void freeze(LinkId link, Freeze& freeze);
-  void freeze(const PairFlow& flow, Time now);
-  // Brings a frozen pair to its flow's position, and returns the packets that this has skipped.
-  std::uint32_t move(const PairFlow& flow, Time now);
-  void thaw(const Freeze& freeze, std::span<PairFlow* const> flows, Time now, PacketReport& report);
-  // The partitions that have had new work or events since the last call.
-  PartitionSet take_woken() { return std::exchange(woken_, {}); }
-
- private:
-  struct alignas(64) PartitionState {
-    std::vector<TimedEvent> put_aside;
-  };
-
-  // A pause and its resume take effect at once, so that they cannot change places.
-  static bool waits_for_thaw(EventKind kind) {
-    switch (kind) {
+  // Whether the event is of a frozen port, and so must be put aside. A pause and its resume take effect at
+  // once, so that they cannot change places.
+  [[nodiscard]] bool must_wait(const Event& event) const {
+    if (!ports_[event.link].frozen) return false;
+    switch (event.kind) {
       case EventKind::pause:
       case EventKind::resume:
       case EventKind::message_ready:
@@ -69,6 +40,21 @@ class Freezer {
       default: return true;
     }
   }
+
+  // The rest is for between windows.
+  [[nodiscard]] Time settling_time(LinkId link, Time now) const {
+    return std::max(ports_[link].busy_until, now) + ports_[link].delay + ports_.lookahead();
+  }
+  void freeze(LinkId link) { ports_[link].frozen = true; }
+  void freeze(const PairFlow& flow, Time now);
+  // Brings a frozen pair to its flow's position, and returns the packets that this has skipped.
+  std::uint32_t move(const PairFlow& flow, Time now);
+  void thaw(const Freeze& freeze, std::span<const LinkId> links, std::span<PairFlow* const> flows, Time now,
+            PacketReport& report);
+  // The partitions that have had new work or events since the last call.
+  PartitionSet take_woken() { return std::exchange(woken_, {}); }
+
+ private:
   void report_up_to(QueuePair& pair, std::uint32_t position);
   void post(Time at, LinkId link, EventKind kind, const Packet& packet);
 
@@ -76,7 +62,6 @@ class Freezer {
   IdVector<PartitionId, Shard>& shards_;
   Ports& ports_;
   Nics& nics_;
-  IdVector<PartitionId, PartitionState> states_;
   PartitionSet woken_;
 };
 

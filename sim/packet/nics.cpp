@@ -1,7 +1,5 @@
 #include "sim/packet/nics.hpp"
 
-#include <algorithm>
-
 #include "base/hash.hpp"
 
 namespace closim::packet {
@@ -10,8 +8,6 @@ namespace {
 constexpr std::uint32_t most_doublings = 4;
 
 LinkId sending_link(const PortTurn& turn) { return up_link(turn.pair->routes[turn.route].source); }
-// For the timers of the whole pair.
-LinkId sending_link(const QueuePair& pair) { return up_link(pair.routes[0].source); }
 
 bool has_packet_for(const PortTurn& turn, Time now) {
   const QueuePair& pair = *turn.pair;
@@ -50,12 +46,12 @@ void Nics::post(Shard& shard, QueuePair& pair, Bytes bytes, Time cost, const Pos
   Time& next_message = nics_[pair.routes[0].source].next_message;
   // Each packet's gap follows it. That of the last must come somewhere too, so it comes first.
   const Bytes last{pair.send_queue.newest().last_payload};
-  const Time on_wire = Time::rounded(last.real() * ports_[sending_link(pair)].picoseconds_per_byte);
+  const Time on_wire = Time::rounded(last.real() * ports_[pair.first_link()].picoseconds_per_byte);
   const Time ready =
       std::max(shard.now + cost + std::max(gap_after(last, posting, pair) - on_wire, Time{}), next_message);
   next_message = ready + spec_.message_gap;
   if (spec_.verb != Verb::read)
-    return shard.set_timer(ready, sending_link(pair), EventKind::message_ready, &pair, end);
+    return shard.set_timer(ready, pair.first_link(), EventKind::message_ready, &pair, end);
   const PortRoute& route = pair.first_live_route();
   const LinkId far_link = up_link(route.destination.endpoint);
   Packet request{.queue_pair = &pair, .sequence = end, .flow = ~route.flow, .kind = PacketKind::read_request};
@@ -89,7 +85,7 @@ void Nics::handle(Shard& shard, const Event& event) {
       pair->turns[event.packet.tag].scheduled = false;
       return schedule(shard, pair->turns[event.packet.tag]);
     case EventKind::port_free: ports_[event.link].will_wake = false; break;
-    default: ports_.obey(shard, event);
+    default: ports_.apply_flow_control(shard, event);
   }
   serve(shard, event.link);
 }
@@ -103,7 +99,8 @@ void Nics::join_round(PortTurn& turn) {
   Nic& nic = nics_[endpoint_of(sending_link(turn))];
   turn.scheduled = true;
   turn.next = nullptr;
-  (nic.first != nullptr ? nic.last->next : nic.first) = &turn;
+  PortTurn*& tail = nic.first != nullptr ? nic.last->next : nic.first;
+  tail = &turn;
   nic.last = &turn;
 }
 
@@ -181,7 +178,7 @@ void Nics::send_packet(Shard& shard, LinkId link, PortTurn& turn) {
                    (first && spec_.verb == Verb::write ? transport_.request_header : Bytes{}));
   packet.set_traffic_class(message.traffic_class);
   packet.wants_ack = last;
-  if (last && pair.send_queue.unsent() == 0) pair.ran_dry = true;
+  if (last && pair.send_queue.unsent() == 0) pair.app_limited = true;
   pair.sender->on_send(turn, packet, pair.own_time(shard.now));
   shard.counters.retransmissions += packet.repeated ? 1 : 0;
 
@@ -209,7 +206,7 @@ void Nics::send_back(Shard& shard, const PortRoute& route, Packet packet) {
 
 void Nics::receive(Shard& shard, LinkId link, const Packet& packet) {
   // Wrong tables may deliver it to the wrong host.
-  if (packet.destination != endpoint_of(link)) return void(++shard.counters.drops);
+  if (packet.destination != endpoint_of(link)) return shard.drop(link, "it is for another host");
   switch (packet.kind) {
     case PacketKind::data:
     case PacketKind::trimmed: return receive_data(shard, packet);
@@ -227,7 +224,7 @@ void Nics::receive_data(Shard& shard, const Packet& packet) {
   pair.receive_queue.deliver([&](Arrival arrival) {
     if (arrival.feeds.valid()) states_[shard.id].completions.fed.push_back(arrival.feeds);
     if (arrival.finishes.valid())
-      shard.send(shard.window_end(), sending_link(pair), ports_.near_end(sending_link(pair)),
+      shard.send(shard.window_end(), pair.first_link(), ports_.near_end(pair.first_link()),
                  EventKind::delivered, Packet{.tag = arrival.finishes.value});
   });
   for (Packet& answer : answers) {
@@ -278,8 +275,9 @@ void Nics::receive_answer(Shard& shard, const Packet& packet) {
 // One event stands for all of a pair's timers. When it comes, it moves on to the next that is due.
 // `from` is on the pair's own clock.
 void Nics::start_timer(Shard& shard, QueuePair& pair, Time from) const {
-  if (may_lose_ && !pair.frozen() && !std::exchange(pair.timer_set, true))
-    shard.set_timer(from + pair.frozen_for + timeout_of(pair), sending_link(pair), EventKind::timeout, &pair);
+  if (!may_lose_ || pair.frozen() || pair.timer_set) return;
+  pair.timer_set = true;
+  shard.set_timer(from + pair.frozen_for + timeout_of(pair), pair.first_link(), EventKind::timeout, &pair);
 }
 
 void Nics::check_timeout(Shard& shard, QueuePair& pair) {
@@ -291,6 +289,8 @@ void Nics::check_timeout(Shard& shard, QueuePair& pair) {
   if (pair.waiting_since <= overdue) {
     pair.waiting_since = now;
     ++pair.timeouts;
+    log_packet("{} ps: GPU {} has timeout {} toward GPU {}", shard.now.value, pair.edge.source.value,
+               pair.timeouts, pair.edge.destination.value);
     connections_.note_if_exhausted(shard.id, pair);
   }
   start_timer(shard, pair, from);

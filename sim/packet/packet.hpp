@@ -4,10 +4,14 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/assert.hpp"
+#include "base/log.hpp"
 #include "base/units.hpp"
 #include "sim/network/partitions.hpp"
 
 namespace closim::packet {
+
+inline const Log log_packet("packet");
 
 struct QueuePair;
 

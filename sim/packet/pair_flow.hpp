@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "sim/packet/fair_rates.hpp"
 #include "sim/packet/pair_links.hpp"
 
 namespace closim::packet {
@@ -22,13 +23,28 @@ struct FlowStart {
 using FlowKind = std::pair<JobId, bool>;
 
 struct PairFlow {
+  // What its FlowGroup knows of it. It is in at most one at a time.
+  struct Member {
+    std::size_t index = 0;
+    std::vector<LinkUse> uses = {};  // by the group's own numbers for its trunks
+    double rate_limit = 0;           // of its window, its core and its library
+    double line_rate = 0;
+    double rate = 0;               // in the last sample or step
+    double weight = 1;             // in the sharing of a bottleneck
+    bool network_limited = false;  // all through the last sample
+    bool open = false;             // it is among the group's open flows
+    std::uint32_t accepted = 0;    // these two are from the start of the sample
+    double backlog = 0;
+    double in_flight = 0;  // at its end
+  };
+
   void add(const FlowStart& start, Time now) {
     if (!open()) {
       started = now;
       flowing_from = now + start.cost + pair->round_trip / 2;
       first = end;
       slack = start.slack;
-      if (!familiar) share = 0;
+      if (!recurring) share = 0;
     }
     posting = start.posting;
     end += start.packets;
@@ -42,12 +58,13 @@ struct PairFlow {
   [[nodiscard]] bool open() const { return delivered() < end; }
   // It is part of a ring or a tree.
   [[nodiscard]] bool pipelined() const { return std::isfinite(slack); }
+  [[nodiscard]] bool one_off() const { return !pipelined() && !recurring; }
   [[nodiscard]] FlowKind kind() const { return {pair->job, pipelined()}; }
 
   QueuePair* pair = nullptr;
-  bool listed = false;    // in a group, or waiting for one
-  bool familiar = false;  // flows of its kind have started many times before
-  PairLinks::Pools pools;
+  bool listed = false;     // in a group, or waiting for one
+  bool recurring = false;  // flows of its kind have started many times before
+  PairLinks::Trunks trunks;
   Posting posting;
   Time started;
   Time flowing_from;  // when its first packet can arrive
@@ -57,6 +74,7 @@ struct PairFlow {
   double slack = 0;
   double share = 0;      // its mean rate in the samples in which it always had data; 0 before the first
   double uncounted = 0;  // skipped packets that the link loads have yet to get
+  Member member;
 };
 
 }  // namespace closim::packet

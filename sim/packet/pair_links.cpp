@@ -15,8 +15,8 @@ PairLinks::PairLinks(std::shared_ptr<const Router> router, Health health)
   std::partial_sum(first_link_.begin(), first_link_.end(), first_link_.begin());
 }
 
-void PairLinks::append_pools(EndpointId source, Destination destination, std::uint32_t flow, double fraction,
-                             std::vector<LinkPools::Part>& parts) {
+void PairLinks::append_trunks(EndpointId source, Destination destination, std::uint32_t flow, double fraction,
+                              std::vector<LinkPools::Part>& parts) {
   const Fabric& fabric = router_->fabric();
   const std::size_t first = parts.size();
   path_.clear();
@@ -29,31 +29,34 @@ void PairLinks::append_pools(EndpointId source, Destination destination, std::ui
   for (LinkPools::Part& part : std::span(parts).subspan(first)) part.fraction *= fraction;
 }
 
-PairLinks::Pools PairLinks::pools_of(const QueuePair& pair) {
+PairLinks::Trunks PairLinks::trunks_of(const QueuePair& pair) {
   double total = 0;
   for (const PortRoute& route : pair.routes) total += route.live ? route.rate_share : 0;
-  Pools pools;
+  Trunks trunks;
   std::vector<LinkPools::Part> back;
   for (const PortRoute& route : pair.routes) {
     if (!route.live) continue;
-    append_pools(route.source, route.destination, route.flow, route.rate_share / total, pools.data);
-    append_pools(route.destination.endpoint, {route.source, route.destination.queue_pair}, ~route.flow, 0,
-                 back);
+    append_trunks(route.source, route.destination, route.flow, route.rate_share / total, trunks.data);
+    append_trunks(route.destination.endpoint, {route.source, route.destination.queue_pair}, ~route.flow, 0,
+                  back);
   }
-  for (const LinkPools::Part& part : back) pools.answers.push_back(part.pool);
-  for (const LinkPools::Part& part : pools.data) pools.hops += part.fraction;
-  return pools;
+  for (const LinkPools::Part& part : back) trunks.answers.push_back(part.pool);
+  for (const LinkPools::Part& part : trunks.data) trunks.hops += part.fraction;
+  return trunks;
 }
 
-double PairLinks::capacity(LinkId pool) const {
+double PairLinks::capacity(LinkId trunk) const {
   double bits = 0;
-  for (const LinkId link : links_of(pool)) bits += health_.bits_per_second(router_->fabric(), link);
+  for (const LinkId link : links_of(trunk)) bits += health_.bits_per_second(router_->fabric(), link);
   return bits / 8;
 }
 
-void PairLinks::count(LinkId pool, std::uint32_t traffic_class, double bytes, LinkLoads& loads) const {
-  for (const LinkId link : links_of(pool))
-    loads.wire_bytes[loads.index(link, traffic_class)] += bytes * pools_.share(link);
+void PairLinks::count(const Trunks& trunks, std::uint32_t traffic_class, double bytes,
+                      LinkLoads& loads) const {
+  for (const auto& [trunk, fraction] : trunks.data) {
+    for (const LinkId link : links_of(trunk))
+      loads.wire_bytes[loads.index(link, traffic_class)] += bytes * fraction * pools_.share(link);
+  }
 }
 
 }  // namespace closim::packet

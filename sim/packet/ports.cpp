@@ -1,6 +1,5 @@
 #include "sim/packet/ports.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace closim::packet {
@@ -18,8 +17,10 @@ IdVector<NodeId, Place> place_nodes(const Fabric& fabric, const Partitions& part
   for (const Node& node : fabric.nodes()) {
     if (node.kind == NodeKind::network_switch) {
       const PartitionId partition{
-          static_cast<std::uint32_t>(assigned[node.tier]++ * partitions.count() / in_tier[node.tier])};
-      places.add(Place::of(partition, groups[partition]++));
+          static_cast<std::uint32_t>(assigned[node.tier] * partitions.count() / in_tier[node.tier])};
+      places.add(Place::of(partition, groups[partition]));
+      ++assigned[node.tier];
+      ++groups[partition];
     } else {
       places.add(Place::of(node.host.valid() ? partitions.of(node.host) : PartitionId{0}, 0));
     }
@@ -85,7 +86,7 @@ void Ports::set_health(const Health& health) {
 void Ports::transmit(Shard& shard, LinkId link, const Packet& packet) {
   Port& port = ports_[link];
   if (port.picoseconds_per_byte == 0) {
-    ++shard.counters.drops;
+    shard.drop(link, "it is down");
     // A NIC takes as long to send into a dead cable as into a live one.
     port.busy_until =
         shard.now + Time::from_seconds(packet.bytes / fabric_.type(link).speed.bytes_per_second());
@@ -103,9 +104,10 @@ void Ports::transmit(Shard& shard, LinkId link, const Packet& packet) {
 
 void Ports::enqueue(Shard& shard, LinkId link, std::uint32_t index, const Packet& packet, LinkId ingress) {
   const QueuedId id = shard.queued.acquire();
-  shard.queued[id] = {packet, ingress, {}};
+  shard.queued[id] = {.packet = packet, .ingress = ingress, .next = {}};
   Lane& queue = lane(link, index);
-  (queue.first.valid() ? shard.queued[queue.last].next : queue.first) = id;
+  QueuedId& tail = queue.first.valid() ? shard.queued[queue.last].next : queue.first;
+  tail = id;
   queue.last = id;
   Port& port = ports_[link];
   port.queued_bytes += packet.bytes;
@@ -115,7 +117,8 @@ void Ports::enqueue(Shard& shard, LinkId link, std::uint32_t index, const Packet
 Shard::Queued Ports::dequeue(Shard& shard, LinkId link, std::uint32_t index) {
   Lane& queue = lane(link, index);
   const Shard::Queued queued = shard.queued[queue.first];
-  shard.queued.release(std::exchange(queue.first, queued.next));
+  shard.queued.release(queue.first);
+  queue.first = queued.next;
   if (queued.next.valid()) {
     __builtin_prefetch(&shard.queued[queued.next]);
     __builtin_prefetch(&shard.queued[queued.next].next);
@@ -124,15 +127,20 @@ Shard::Queued Ports::dequeue(Shard& shard, LinkId link, std::uint32_t index) {
   return queued;
 }
 
-void Ports::obey(Shard& shard, const Event& event) {
+void Ports::apply_flow_control(Shard& shard, const Event& event) {
   Lane& state = lane(event.link, event.packet.lane);
   state.root = LinkId{event.packet.tag};
   state.credit += event.packet.sequence;
-  if (event.kind != EventKind::credit) {
-    state.paused = event.kind == EventKind::pause;
-    state.paused ? ++ports_[event.link].paused_lanes : --ports_[event.link].paused_lanes;
+  if (event.kind == EventKind::pause) {
+    state.paused = true;
+    ++ports_[event.link].paused_lanes;
+    return;
   }
-  if (event.kind == EventKind::pause || state.stopped_at == Time::never()) return;
+  if (event.kind == EventKind::resume) {
+    state.paused = false;
+    --ports_[event.link].paused_lanes;
+  }
+  if (state.stopped_at == Time::never()) return;
   Stall& stall = shard.stalls[std::uint64_t{state.root.value} << 32U | event.link.value];
   stall = {stall.total + (shard.now - state.stopped_at), std::min(stall.first, state.stopped_at), shard.now};
   state.stopped_at = Time::never();

@@ -41,9 +41,12 @@ struct alignas(64) Lane {
 
   bool pausing = false;
   std::int64_t capacity = 0;  // its credits, or its headroom
-  std::int64_t held = 0;
-  std::int64_t allowance =
-      0;  // with credits, the bytes freed and not yet returned; while pausing, the most it can hold
+  std::int64_t occupancy = 0;
+  // A fabric has credits or PFC, and a lane must fit a cache line.
+  union {
+    std::int64_t credit_owed = 0;  // freed, and not yet returned
+    std::int64_t most_occupancy;   // while it is pausing
+  };
 };
 
 // What a link can still deliver to its switch's queues once that switch has told it to stop.
@@ -80,12 +83,14 @@ class Ports {
   void transmit(Shard& shard, LinkId link, const Packet& packet);
   void wake_when_free(Shard& shard, LinkId link) {
     Port& port = ports_[link];
-    if (!std::exchange(port.will_wake, true)) shard.set_timer(port.busy_until, link, EventKind::port_free);
+    if (port.will_wake) return;
+    port.will_wake = true;
+    shard.set_timer(port.busy_until, link, EventKind::port_free);
   }
   void enqueue(Shard& shard, LinkId link, std::uint32_t index, const Packet& packet, LinkId ingress);
   Shard::Queued dequeue(Shard& shard, LinkId link, std::uint32_t index);
   // Takes a pause, resume or credit event.
-  void obey(Shard& shard, const Event& event);
+  void apply_flow_control(Shard& shard, const Event& event);
   // Sends one of those against the direction of `ingress`. It takes only the cable's delay.
   void signal(Shard& shard, LinkId ingress, EventKind kind, const Packet& content) const {
     shard.send(shard.now + fabric_.type(ingress).flight, ingress, near_end(ingress), kind, content);

@@ -30,7 +30,8 @@ struct PortRoute : EdgeRouter::Route {
   std::uint32_t round_trip_packets = 0;  // that its port sends in one round trip on an idle fabric
 };
 
-// A queue pair's place in the round of one port, which takes the pair's next packet whenever it is free.
+// A queue pair's place in the round robin of one port, which takes the pair's next packet whenever it is
+// free.
 struct PortTurn {
   QueuePair* pair = nullptr;
   PortTurn* next = nullptr;
@@ -83,7 +84,7 @@ struct QueuePair {
   bool unroutable = false;
   std::uint32_t timeouts = 0;      // in a row
   std::uint32_t first_turn = 0;    // rotates, so that short messages use every port
-  bool ran_dry = false;            // it has sent all that it had, since a FlowGroup last looked
+  bool app_limited = false;        // it has sent all that it had, since a FlowGroup last looked
   Time frozen_at = Time::never();  // see Freezer
   Time frozen_for;                 // in all
   Time waiting_since;              // its last answer, timeout or start, on its own clock
@@ -97,6 +98,8 @@ struct QueuePair {
   // The clock of its transport and congestion control, which stands still while it is frozen.
   [[nodiscard]] Time own_time(Time now) const { return std::min(now, frozen_at) - frozen_for; }
   [[nodiscard]] bool frozen() const { return frozen_at != Time::never(); }
+  // That of its first route, where the timers of the whole pair run.
+  [[nodiscard]] LinkId first_link() const { return up_link(routes[0].source); }
   // The route of a packet with this hash.
   [[nodiscard]] std::uint32_t route_of(std::uint32_t flow) const {
     std::uint32_t index = 0;

@@ -1,8 +1,5 @@
 #include "sim/packet/queue_statistics.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -16,21 +13,21 @@ constexpr std::int64_t most_intervals = 100;
 constexpr std::size_t trees_listed = 5;
 constexpr std::size_t victims_listed = 5;
 
-using Stalls = std::multimap<LinkId, Stall>;  // by pool
+using Stalls = std::multimap<LinkId, Stall>;  // by trunk
 
 // A victim was stopped by the tree, and none of its paths crosses the root.
 void find_victims(const Stalls& stalls, const Connections& connections, PairLinks& links,
                   std::span<const PlacedJob> jobs, CongestionTree& tree) {
   connections.for_each([&](const QueuePair& pair) {
-    const std::vector<LinkPools::Part> pools = links.pools_of(pair).data;
+    const std::vector<LinkPools::Part> trunks = links.trunks_of(pair).data;
     const auto was_stopped = [&](const LinkPools::Part& part) {
       const auto [first, last] = stalls.equal_range(part.pool);
       return std::any_of(first, last, [&](const auto& entry) {
         return entry.second.first < pair.last_active && entry.second.last > pair.first_active;
       });
     };
-    if (std::ranges::count(pools, links.pool_of(tree.root), &LinkPools::Part::pool) > 0) return;
-    if (std::ranges::none_of(pools, was_stopped)) return;
+    if (std::ranges::count(trunks, links.trunk_of(tree.root), &LinkPools::Part::pool) > 0) return;
+    if (std::ranges::none_of(trunks, was_stopped)) return;
     ++tree.victim_count;
     if (tree.victim_count > victims_listed) return;
     const PlacedJob& job = *std::ranges::find(jobs, pair.job, &PlacedJob::id);
@@ -58,6 +55,7 @@ std::size_t reach_interval(Time at, PacketReport& report) {
 }  // namespace
 
 void note_queue_depths(std::span<std::int64_t> deepest, Time from, Time to, PacketReport& report) {
+  CLOSIM_ASSERT(from <= to && deepest.size() == report.tiers.size());
   const std::size_t last = reach_interval(to, report);
   const std::size_t first = from == to ? last : static_cast<std::size_t>(from.value / report.interval.value);
   for (std::size_t tier = 0; tier < report.tiers.size(); ++tier) {
@@ -102,7 +100,8 @@ void add_congestion_trees(std::span<const Shard> shards, const Connections& conn
     Stalls stalls;
     for (const Shard& shard : shards) {
       for (const auto& [key, stall] : shard.stalls) {
-        if (key >> 32U == root) stalls.emplace(links.pool_of(LinkId{static_cast<std::uint32_t>(key)}), stall);
+        if (key >> 32U == root)
+          stalls.emplace(links.trunk_of(LinkId{static_cast<std::uint32_t>(key)}), stall);
       }
     }
     const LinkId link{root};

@@ -32,9 +32,13 @@ class ReceiveQueue {
   // For a packet that it does not have.
   void accept(std::uint32_t sequence) {
     ++accepted_;
-    if (sequence == expected_ && !has_gap()) return void(++expected_);
+    if (sequence == expected_ && !has_gap()) {
+      ++expected_;
+      return;
+    }
     while (arrived_.size() <= sequence - expected_) arrived_.push(0);
-    for (arrived_[sequence - expected_] = 1; has_gap() && arrived_[0] != 0; ++expected_) arrived_.pop();
+    arrived_[sequence - expected_] = 1;
+    for (; has_gap() && arrived_[0] != 0; ++expected_) arrived_.pop();
   }
   // Visits the Arrival of each message that is now whole, or ends by position `done`, once.
   template <class Visit>

@@ -7,7 +7,7 @@ constexpr double payloads_per_grant = 4;
 constexpr double share_of_port = 0.99;
 
 // How far one running total is ahead of another.
-double lead(std::uint32_t total, std::uint32_t other) { return static_cast<std::int32_t>(total - other); }
+double ahead_by(std::uint32_t total, std::uint32_t other) { return static_cast<std::int32_t>(total - other); }
 
 }  // namespace
 
@@ -19,9 +19,10 @@ std::uint32_t SenderCredit::spend(std::uint32_t bytes, double backlog) {
 }
 
 void SenderCredit::on_answer(const Packet& answer) {
-  if (std::exchange(speculating_, false)) credit_ = std::min(credit_, 0.0);
-  if (answer.kind != PacketKind::grant || lead(answer.tag, granted_) <= 0) return;
-  credit_ = std::min(credit_ + lead(answer.tag, granted_), most_);
+  if (speculating_) credit_ = std::min(credit_, 0.0);
+  speculating_ = false;
+  if (answer.kind != PacketKind::grant || ahead_by(answer.tag, granted_) <= 0) return;
+  credit_ = std::min(credit_ + ahead_by(answer.tag, granted_), most_);
   granted_ = answer.tag;
 }
 
@@ -29,12 +30,14 @@ bool CreditPacer::request(const Packet& packet, std::uint32_t route) {
   Account& account =
       accounts_.try_emplace({packet.queue_pair, route}, Account{packet.queue_pair, route}).first->second;
   account.traffic_class = packet.traffic_class;
-  const bool wants_more = lead(packet.tag, account.wanted) > 0;
+  const bool wants_more = ahead_by(packet.tag, account.wanted) > 0;
   if (wants_more) account.wanted = packet.tag;
-  if ((!wants_more && packet.kind != PacketKind::trimmed) || std::exchange(account.waiting, true))
-    return false;
+  if ((!wants_more && packet.kind != PacketKind::trimmed) || account.waiting) return false;
+  account.waiting = true;
   waiting_.push(&account);
-  return !std::exchange(running_, true);
+  if (running_) return false;
+  running_ = true;
+  return true;
 }
 
 std::optional<CreditPacer::Grant> CreditPacer::next_grant() {
@@ -45,14 +48,17 @@ std::optional<CreditPacer::Grant> CreditPacer::next_grant() {
   Account& account = *queue[0];
   queue.pop();
   double bytes = payloads_per_grant * path_.payload.real();
-  if (asked_for) bytes = std::clamp(lead(account.wanted, account.granted), 0.0, bytes);
+  if (asked_for) bytes = std::clamp(ahead_by(account.wanted, account.granted), 0.0, bytes);
   account.granted += static_cast<std::uint32_t>(bytes);
 
-  const double ahead = lead(account.granted, account.wanted);
+  const double ahead = ahead_by(account.granted, account.wanted);
   bool& stays = asked_for ? account.waiting : account.topping_up;
   stays = asked_for ? ahead < 0 : ahead >= 0 && ahead < path_.largest_window(path_.round_trip);
   if (stays) queue.push(&account);
-  if (asked_for && !stays && !std::exchange(account.topping_up, true)) topping_up_.push(&account);
+  if (asked_for && !stays && !account.topping_up) {
+    account.topping_up = true;
+    topping_up_.push(&account);
+  }
   // An empty grant still takes the time of a short packet.
   const double paced = std::max(bytes, path_.payload.real() / 4);
   return Grant{account.pair, account.route, account.traffic_class, account.granted,

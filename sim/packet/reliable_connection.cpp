@@ -1,7 +1,8 @@
-#include "sim/packet/reliable_connection.hpp"
-
-#include <algorithm>
+// The reliable connection of InfiniBand and RoCE. With Reno's congestion window it serves for TCP too.
+// An acknowledgment's `tag` is the first packet that has not arrived.
 #include <set>
+
+#include "sim/packet/transports.hpp"
 
 namespace closim::packet {
 namespace {
@@ -35,7 +36,8 @@ class alignas(64) ReliableSender final : public Sender {
 
   void take_packet(Packet& packet) override {
     packet.repeated = repeats_next();
-    packet.sequence = packet.repeated ? resend_next_++ : pair_.send_queue.take_new_packet();
+    packet.sequence = packet.repeated ? resend_next_ : pair_.send_queue.take_new_packet();
+    if (packet.repeated) ++resend_next_;
   }
 
   void on_send(const PortTurn& turn, Packet& packet, Time /*now*/) override {
@@ -45,8 +47,8 @@ class alignas(64) ReliableSender final : public Sender {
   }
 
   bool on_answer(const PortTurn& turn, const Packet& answer, Time now) override {
-    if (!ports_.empty()) ports_[turn.route] = {std::max(ports_[turn.route].unanswered, 1U) - 1, false};
-    if (turn.control) turn.control->on_ack({now, answer.marked});
+    if (!ports_.empty()) ports_[turn.route] = {.unanswered = std::max(ports_[turn.route].unanswered, 1U) - 1};
+    if (turn.control) turn.control->on_ack({.now = now, .marked = answer.marked});
     const bool news = acknowledge(answer.tag, answer.sequence);
     if (answer.kind == PacketKind::nak) go_back();
     return news;
@@ -59,7 +61,7 @@ class alignas(64) ReliableSender final : public Sender {
     go_back();
     if (has_congestion_window_) {
       congestion_window_ = 1;
-      recovered_at_ = pair_.send_queue.acked();
+      recovery_point_ = pair_.send_queue.acked();
     }
     suspect_silent_ports();
     return now;
@@ -88,9 +90,10 @@ class alignas(64) ReliableSender final : public Sender {
 
   // Reno: the window halves once for each round of losses.
   void note_loss() {
-    if (!has_congestion_window_ || pair_.send_queue.acked() < recovered_at_) return;
-    recovered_at_ = pair_.send_queue.next();
-    congestion_window_ = slow_start_end_ = std::max(window() / 2.0, 2.0);
+    if (!has_congestion_window_ || pair_.send_queue.acked() < recovery_point_) return;
+    recovery_point_ = pair_.send_queue.next();
+    slow_start_threshold_ = std::max(window() / 2.0, 2.0);
+    congestion_window_ = slow_start_threshold_;
   }
 
   // `answered` arrived, and so did all before `expected`. Returns whether that is news.
@@ -100,9 +103,10 @@ class alignas(64) ReliableSender final : public Sender {
     queue.acknowledge(fresh);
     if (!arrived_early_.empty())
       arrived_early_.erase(arrived_early_.begin(), arrived_early_.lower_bound(queue.acked()));
-    if (has_congestion_window_ && queue.acked() >= recovered_at_ && congestion_window_ < limit_) {
-      congestion_window_ += congestion_window_ < slow_start_end_ ? std::min<double>(fresh, congestion_window_)
-                                                                 : fresh / congestion_window_;
+    if (has_congestion_window_ && queue.acked() >= recovery_point_ && congestion_window_ < limit_) {
+      congestion_window_ += congestion_window_ < slow_start_threshold_
+                                ? std::min<double>(fresh, congestion_window_)
+                                : fresh / congestion_window_;
     }
     if (answered <= queue.acked()) return fresh > 0;
     if (gap_is_loss_ && answered > resend_end_) {
@@ -125,21 +129,21 @@ class alignas(64) ReliableSender final : public Sender {
     const auto backlog = [this](std::uint32_t of) {
       return ports_[of].unanswered / pair_.routes[of].rate_share;
     };
-    double lead = 0;
+    double excess = 0;
     int others = 0;
     for (std::uint32_t other = 0; other < ports_.size(); ++other) {
       if (other == route || !is_trusted(other)) continue;
-      lead += backlog(route) - backlog(other);
+      excess += backlog(route) - backlog(other);
       ++others;
     }
-    return lead <= static_cast<double>(pair_.routes[route].round_trip_packets) * others;
+    return excess <= static_cast<double>(pair_.routes[route].round_trip_packets) * others;
   }
 
   void suspect_silent_ports() {
     bool some_answer = false;
     for (std::uint32_t route = 0; route < ports_.size(); ++route)
       some_answer = some_answer || (is_trusted(route) && ports_[route].unanswered == 0);
-    for (PortState& port : ports_) port = {0, (port.unanswered > 0 || port.suspect) && some_answer};
+    for (PortState& port : ports_) port = {.suspect = (port.unanswered > 0 || port.suspect) && some_answer};
   }
 
   QueuePair& pair_;
@@ -147,11 +151,11 @@ class alignas(64) ReliableSender final : public Sender {
   std::uint32_t resend_next_ = 0;
   std::uint32_t resend_end_ = 0;
   std::uint32_t limit_ = ~0U;
-  std::uint32_t recovered_at_ = 0;  // losses before this are part of the last one
+  std::uint32_t recovery_point_ = 0;  // losses before this are part of the last one
   bool gap_is_loss_;
   bool has_congestion_window_;
   double congestion_window_ = ~0U;
-  double slow_start_end_ = ~0U;
+  double slow_start_threshold_ = ~0U;
   std::vector<PortState> ports_;  // by route, where there are several
   std::set<std::uint32_t> arrived_early_;
 };
@@ -165,7 +169,8 @@ class ReliableReceiver final : public Receiver {
     const bool usual = in_order && !queue_.has_gap();
     PacketKind kind = PacketKind::ack;
     if (!selective_ && packet.sequence > queue_.expected()) {
-      if (std::exchange(nak_sent_, true)) return;
+      if (nak_sent_) return;
+      nak_sent_ = true;
       kind = PacketKind::nak;
     } else if (!queue_.has(packet.sequence)) {
       queue_.accept(packet.sequence);

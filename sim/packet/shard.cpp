@@ -23,8 +23,10 @@ void for_each_event(const Calendar::Block* blocks, const Visit& visit) {
 }  // namespace
 
 std::span<const std::uint32_t> Shard::open(Window window, const Calendar::Block* blocks) {
+  CLOSIM_ASSERT(timers_.empty());
   window_ = window;
-  now = start_ = length_ * window;
+  start_ = length_ * window;
+  now = start_;
   std::ranges::fill(group_ends_, 0);
   for_each_event(blocks, [this](const Event& event) { ++group_ends_[event.place.group() + 1]; });
   // The hosts always run, since their programs keep timers of their own.
@@ -35,7 +37,9 @@ std::span<const std::uint32_t> Shard::open(Window window, const Calendar::Block*
   std::partial_sum(group_ends_.begin(), group_ends_.end(), group_ends_.begin());
   if (due_.size() < group_ends_.back()) due_.resize(group_ends_.back());
   for_each_event(blocks, [this](const Event& event) {
-    due_[group_ends_[event.place.group()]++] = {key_of(event.offset, event.link, event.kind), &event};
+    std::uint32_t& end = group_ends_[event.place.group()];
+    due_[end] = {key_of(event.offset, event.link, event.kind), &event};
+    ++end;
   });
   return busy_groups_;
 }
@@ -54,7 +58,11 @@ void Shard::enter(std::uint32_t group) {
   slice_ends_.assign(last_ + 1, 0);
   for (const Due& due : events) ++slice_ends_[slice(due) + 1];
   std::partial_sum(slice_ends_.begin(), slice_ends_.end(), slice_ends_.begin());
-  for (const Due& due : events) ordered_[slice_ends_[slice(due)]++] = due;
+  for (const Due& due : events) {
+    std::uint32_t& end = slice_ends_[slice(due)];
+    ordered_[end] = due;
+    ++end;
+  }
   std::uint32_t first = 0;
   for (const std::uint32_t end : slice_ends_) {
     if (end > first + 1)
@@ -73,7 +81,8 @@ const Event& Shard::pop() {
       __builtin_prefetch(coming);
       __builtin_prefetch(&coming->packet.lane);
     }
-    return *ordered_[next_++].event;
+    ++next_;
+    return *ordered_[next_ - 1].event;
   }
   std::ranges::pop_heap(timers_, later);
   const Timer timer = timers_.back();
@@ -91,6 +100,11 @@ void Shard::set_timer(Time at, LinkId link, EventKind kind, QueuePair* queue_pai
     return send(at, link, Place::of(id, group_), kind, Packet{.queue_pair = queue_pair, .tag = tag});
   timers_.push_back({key_of(static_cast<std::uint64_t>((at - start_).value), link, kind), queue_pair, tag});
   std::ranges::push_heap(timers_, later);
+}
+
+void Shard::drop(LinkId link, const char* why) {
+  ++counters.drops;
+  log_packet("{} ps: link {} drops a packet: {}", now.value, link.value, why);
 }
 
 }  // namespace closim::packet

@@ -18,6 +18,9 @@ namespace closim::packet {
 
 using QueuedId = Id<struct QueuedTag>;
 
+// A window's offsets must fit an event's key.
+constexpr Time longest_window = Time::nanoseconds(1'000'000);
+
 // The time that one link was stopped on account of one root.
 struct Stall {
   Time total;
@@ -32,15 +35,12 @@ class alignas(64) Shard {
     LinkId ingress;
     QueuedId next;
   };
-  // Ordered by time, then link, then kind.
-  struct Due {
-    std::uint64_t key;
-    const Event* event;
-  };
 
   Shard(PartitionId partition, Calendar& calendar, Time window_length, std::uint32_t groups,
         std::uint32_t tiers)
-      : id(partition), deepest(tiers), calendar_(calendar), length_(window_length), group_ends_(groups + 1) {}
+      : id(partition), deepest(tiers), calendar_(calendar), length_(window_length), group_ends_(groups + 1) {
+    CLOSIM_ASSERT(window_length <= longest_window);
+  }
 
   // Sorts the window's events, and returns the groups that have any.
   std::span<const std::uint32_t> open(Window window, const Calendar::Block* blocks);
@@ -70,6 +70,8 @@ class alignas(64) Shard {
   // For the group that is running.
   void set_timer(Time at, LinkId link, EventKind kind, QueuePair* queue_pair = nullptr,
                  std::uint32_t tag = 0);
+  // Counts a packet that is lost on the link, or at its far end.
+  void drop(LinkId link, const char* why);
 
   [[nodiscard]] Time window_end() const { return start_ + length_; }
 
@@ -81,6 +83,11 @@ class alignas(64) Shard {
   std::unordered_map<std::uint64_t, Stall> stalls;  // by root and link
 
  private:
+  // Ordered by time, then link, then kind.
+  struct Due {
+    std::uint64_t key;
+    const Event* event;
+  };
   struct Timer {
     std::uint64_t key;
     QueuePair* queue_pair;
@@ -110,8 +117,5 @@ class alignas(64) Shard {
   std::vector<Timer> timers_;  // a heap
   Event fired_ = {};
 };
-
-// A window's offsets must fit the key.
-constexpr Time longest_window = Time::nanoseconds(1'000'000);
 
 }  // namespace closim::packet

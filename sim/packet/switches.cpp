@@ -1,10 +1,9 @@
 #include "sim/packet/switches.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "base/hash.hpp"
-#include "sim/packet/ultra_ethernet.hpp"
+#include "sim/packet/transports.hpp"
 #include "topology/routing/routing.hpp"
 
 namespace closim::packet {
@@ -14,7 +13,8 @@ namespace {
 constexpr Time blame_memory = Time::nanoseconds(20'000);
 // Credits go back in batches of this share of the buffer.
 constexpr std::int64_t credit_batches = 8;
-// With header queues, a port's two lanes stand for its two priorities, and each lane's `held` is its length.
+// With header queues, a port's two lanes stand for its two priorities, and each lane's `occupancy` is its
+// length.
 constexpr std::uint32_t header_lane = 0;
 constexpr std::uint32_t data_lane = 1;
 
@@ -43,7 +43,7 @@ void Switches::handle(Shard& shard, const Event& event) {
   if (event.kind == EventKind::port_free) {
     ports_[event.link].will_wake = false;
   } else {
-    ports_.obey(shard, event);
+    ports_.apply_flow_control(shard, event);
   }
   serve(shard, event.link);
 }
@@ -86,7 +86,7 @@ void Switches::arrive(Shard& shard, LinkId ingress, const Packet& packet) {
   if (at_once) {
     ports_.transmit(shard, egress, packet);
   } else {
-    ++shard.counters.drops;
+    shard.drop(ingress, egress.valid() ? "the buffer is full" : "there is no route");
   }
   if (spec_.flow_control == FlowControl::credits)
     return_credit(shard, ingress, egress.valid() ? egress : ingress, packet);
@@ -98,9 +98,9 @@ std::int64_t Switches::threshold(NodeId at) const {
 
 LinkId Switches::root_of(const Shard& shard, LinkId egress, std::uint32_t lane) const {
   const Lane& state = ports_.lane(egress, lane);
-  const bool held_back = state.stopped_at != Time::never() ||
-                         (state.restarted_at > Time{} && shard.now - state.restarted_at < blame_memory);
-  return held_back && state.root.valid() ? state.root : egress;
+  const bool stopped = state.stopped_at != Time::never() ||
+                       (state.restarted_at > Time{} && shard.now - state.restarted_at < blame_memory);
+  return stopped && state.root.valid() ? state.root : egress;
 }
 
 bool Switches::admit(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet) {
@@ -110,15 +110,14 @@ bool Switches::admit(Shard& shard, LinkId ingress, LinkId egress, const Packet& 
     const std::int64_t limit = spec_.queue_limit ? spec_.queue_limit->value : threshold(at);
     if (ports_[egress].queued_bytes + packet.bytes > limit) return false;
   } else if (incoming.pausing) {
-    if (incoming.held + packet.bytes > incoming.allowance) return false;
-  } else if (spec_.flow_control == FlowControl::pfc && incoming.held + packet.bytes > pause_threshold(at)) {
-    incoming.pausing = true;
-    incoming.allowance = incoming.held + packet.bytes + incoming.capacity;
+    if (incoming.occupancy + packet.bytes > incoming.most_occupancy) return false;
+  } else if (spec_.flow_control == FlowControl::pfc &&
+             incoming.occupancy + packet.bytes > pause_threshold(at)) {
+    incoming.most_occupancy = incoming.occupancy + packet.bytes + incoming.capacity;
     ++shard.counters.pause_frames;
-    ports_.signal(shard, ingress, EventKind::pause,
-                  Packet{.tag = root_of(shard, egress, packet.lane).value, .lane = packet.lane});
+    send_pfc(shard, EventKind::pause, ingress, egress, packet.lane);
   }
-  incoming.held += packet.bytes;
+  incoming.occupancy += packet.bytes;
   buffers_[at].free -= packet.bytes;
   return true;
 }
@@ -127,20 +126,20 @@ bool Switches::admit(Shard& shard, LinkId ingress, LinkId egress, const Packet& 
 // cut.
 void Switches::queue_by_priority(Shard& shard, LinkId egress, Packet packet) {
   Port& port = ports_[egress];
-  if (port.picoseconds_per_byte == 0) return void(++shard.counters.drops);
+  if (port.picoseconds_per_byte == 0) return shard.drop(egress, "it is down");
   const std::int64_t limit =
       spec_.queue_limit
           ? spec_.queue_limit->value
           : std::llround(full_queue_time(spec_, fabric_round_trip_).real() / port.picoseconds_per_byte);
   Lane& data = ports_.lane(egress, data_lane);
-  if (packet.kind == PacketKind::data && data.held + packet.bytes > limit) {
+  if (packet.kind == PacketKind::data && data.occupancy + packet.bytes > limit) {
     if (data.first.valid() && draw(shard, egress, packet.flow) < 0.5) {
       Packet& last = shard.queued[data.last].packet;
       std::swap(packet, last);
-      data.held += last.bytes - packet.bytes;
+      data.occupancy += last.bytes - packet.bytes;
       port.queued_bytes += last.bytes - packet.bytes;
     }
-    if (!spec_.trimming) return void(++shard.counters.drops);
+    if (!spec_.trimming) return shard.drop(egress, "its queue of data is full");
     ++shard.counters.trims;
     packet.kind = PacketKind::trimmed;
     packet.set_bytes(trimmed_packet_);
@@ -148,15 +147,18 @@ void Switches::queue_by_priority(Shard& shard, LinkId egress, Packet packet) {
   }
   const std::uint32_t index = packet.kind == PacketKind::data ? data_lane : header_lane;
   Lane& lane = ports_.lane(egress, index);
-  if (index == header_lane && lane.held + packet.bytes > 2 * limit) return void(++shard.counters.drops);
-  lane.held += packet.bytes;
+  if (index == header_lane && lane.occupancy + packet.bytes > 2 * limit)
+    return shard.drop(egress, "its queue of headers is full");
+  lane.occupancy += packet.bytes;
   ports_.enqueue(shard, egress, index, packet, {});
 }
 
 void Switches::serve_by_priority(Shard& shard, LinkId link) {
   const std::uint32_t index = ports_.lane(link, header_lane).first.valid() ? header_lane : data_lane;
   Packet packet = ports_.dequeue(shard, link, index).packet;
-  mark(shard, link, ports_.lane(link, index).held -= packet.bytes, packet);
+  Lane& lane = ports_.lane(link, index);
+  lane.occupancy -= packet.bytes;
+  mark(shard, link, lane.occupancy, packet);
   ports_.transmit(shard, link, packet);
   if (ports_[link].queued_bytes > 0) ports_.wake_when_free(shard, link);
 }
@@ -164,29 +166,34 @@ void Switches::serve_by_priority(Shard& shard, LinkId link) {
 void Switches::release(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet) {
   const NodeId at = ports_[egress].node;
   Lane& incoming = ports_.lane(reverse(ingress), packet.lane);
-  incoming.held -= packet.bytes;
+  incoming.occupancy -= packet.bytes;
   buffers_[at].free += packet.bytes;
   if (spec_.flow_control == FlowControl::credits) return return_credit(shard, ingress, egress, packet);
   if (!incoming.pausing) return;
   const std::int64_t resume_below =
       spec_.resume_below ? spec_.resume_below->value : pause_threshold(at) - 2 * full_packet_;
-  if (incoming.held > 0 && incoming.held >= resume_below) return;
-  incoming.pausing = false;
-  ports_.signal(shard, ingress, EventKind::resume,
-                Packet{.tag = root_of(shard, egress, packet.lane).value, .lane = packet.lane});
+  if (incoming.occupancy > 0 && incoming.occupancy >= resume_below) return;
+  send_pfc(shard, EventKind::resume, ingress, egress, packet.lane);
+}
+
+void Switches::send_pfc(Shard& shard, EventKind kind, LinkId ingress, LinkId egress, std::uint8_t lane) {
+  ports_.lane(reverse(ingress), lane).pausing = kind == EventKind::pause;
+  const LinkId root = root_of(shard, egress, lane);
+  log_packet("{} ps: link {} is told to {}, for congestion at link {}", shard.now.value, ingress.value,
+             kind == EventKind::pause ? "pause" : "resume", root.value);
+  ports_.signal(shard, ingress, kind, Packet{.tag = root.value, .lane = lane});
 }
 
 void Switches::return_credit(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet) {
   constexpr std::int64_t largest_batch = 1 << 20;
-  std::int64_t& freed = ports_.lane(reverse(ingress), packet.lane).allowance;
-  freed += packet.bytes;
-  if (freed < largest_batch && freed * credit_batches < ports_.lane(reverse(ingress), packet.lane).capacity)
-    return;
+  Lane& incoming = ports_.lane(reverse(ingress), packet.lane);
+  std::int64_t& owed = incoming.credit_owed;
+  owed += packet.bytes;
+  if (owed < largest_batch && owed * credit_batches < incoming.capacity) return;
   const LinkId root = egress == ingress ? ingress : root_of(shard, egress, packet.lane);
   ports_.signal(shard, ingress, EventKind::credit,
-                Packet{.sequence = static_cast<std::uint32_t>(std::exchange(freed, 0)),
-                       .tag = root.value,
-                       .lane = packet.lane});
+                Packet{.sequence = static_cast<std::uint32_t>(owed), .tag = root.value, .lane = packet.lane});
+  owed = 0;
 }
 
 double Switches::draw(const Shard& shard, LinkId link, std::uint64_t salt) const {

@@ -30,6 +30,7 @@ class Switches {
   void queue_by_priority(Shard& shard, LinkId egress, Packet packet);
   void serve_by_priority(Shard& shard, LinkId link);
   void release(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet);
+  void send_pfc(Shard& shard, EventKind kind, LinkId ingress, LinkId egress, std::uint8_t lane);
   void return_credit(Shard& shard, LinkId ingress, LinkId egress, const Packet& packet);
   void serve(Shard& shard, LinkId link);
   void mark(Shard& shard, LinkId link, std::int64_t queued, Packet& packet) const;

@@ -1,10 +1,5 @@
 #include "sim/packet/transfers.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <map>
-
 namespace closim::packet {
 namespace {
 
@@ -42,11 +37,16 @@ EdgeRunId Transfers::add_run(EdgeRun run, const Edge& edge) {
 void Transfers::start(PartitionId id, WorkRequestId wr_id, Label label, const Phase& phase) {
   PartitionState& state = states_[id];
   if (phase.transfers.empty()) return state.returned.push_back(wr_id);
-  const EdgeRun run{{}, label, phase.library, id, state.requests.acquire(), shards_[id].now};
-  state.requests[run.request] = {wr_id, 0};
+  const RequestId request = state.requests.acquire();
+  const EdgeRun run{.label = label,
+                    .library = phase.library,
+                    .partition = id,
+                    .request = request,
+                    .start = shards_[id].now};
+  state.requests[request] = {wr_id};
   for (const Transfer& transfer : phase.transfers) {
     const std::span<const Edge> edges = phase.edges_of(transfer);
-    state.requests[run.request].edges_left += edges.size();
+    state.requests[request].edges_left += edges.size();
     if (transfer.shape == Shape::message && partitions_.of(edges[0].source) == id) {
       post_slices(shards_[id], add_run(run, edges[0]));
     } else {
@@ -68,17 +68,19 @@ double Transfers::slack_of(const Transfer& transfer, std::span<const Edge> edges
 
 void Transfers::start_deferred(DeferredTransfer& deferred, Time now, PartitionSet& woken) {
   const Transfer& transfer = deferred.transfer;
-  const bool ring = transfer.shape == Shape::ring;
-  const std::uint64_t head_start = ring ? transfer.slices : 0;
+  const std::uint64_t head_start = transfer.shape == Shape::ring ? transfer.slices : 0;
   EdgeRun& common = deferred.run;
-  common.handover = now - std::exchange(common.start, now);
-  if (transfer.shape != Shape::message)
-    common.ready = common.slices = transfer.messages() * common.library.repeats;
+  common.handover = now - common.start;
+  common.start = now;
+  if (transfer.shape != Shape::message) {
+    common.slices = transfer.messages() * common.library.repeats;
+    common.ready = common.slices;
+    common.slack = slack_of(transfer, deferred.edges);
+  }
   common.feeding_slices = common.slices - head_start;
   if (transfer.paced)
     common.slice_time = Time::from_seconds(transfer.sending_alone / static_cast<double>(common.slices));
   common.paces_nic = transfer.fill > 0;
-  if (transfer.shape != Shape::message) common.slack = slack_of(transfer, deferred.edges);
 
   std::vector<EdgeRunId> ids;
   std::multimap<std::pair<GpuId, std::uint8_t>, EdgeRunId> leaving;
@@ -97,14 +99,16 @@ void Transfers::start_deferred(DeferredTransfer& deferred, Time now, PartitionSe
     PartitionState& there = state_of(edge.destination);
     ReducePointId& id = reduce_points[first->first];
     if (!id.valid()) {
-      there.reduce_points[id = there.reduce_points.acquire()] = {{}, {}, head_start, common.feeding_slices};
+      id = there.reduce_points.acquire();
+      there.reduce_points[id] = {.head_start = head_start, .slices_to_come = common.feeding_slices};
       for (auto output = first; output != last; ++output) {
         there.reduce_points[id].outputs.push_back(output->second);
         there.runs[output->second].ready = head_start;
       }
     }
-    const InputId input = state_of(edge.source).runs[ids[i]].input = there.inputs.acquire();
-    there.inputs[input] = {id, queue_pairs(edge), 0};
+    const InputId input = there.inputs.acquire();
+    state_of(edge.source).runs[ids[i]].input = input;
+    there.inputs[input] = {.reduce_point = id, .messages_per_slice = queue_pairs(edge)};
     there.reduce_points[id].inputs.push_back(input);
   }
 }
@@ -141,7 +145,11 @@ void Transfers::post_slices(Shard& shard, EdgeRunId id) {
         run.library.expanded(run.edge.bytes)
             .part(static_cast<std::int64_t>(run.posted), static_cast<std::int64_t>(run.slices));
     const InputId feeds = run.posted < run.feeding_slices ? run.input : InputId{};
-    crosses ? send_over_fabric(shard, id, bytes, feeds) : send_over_nvlink(shard, id, bytes, feeds.valid());
+    if (crosses) {
+      send_over_fabric(shard, id, bytes, feeds);
+    } else {
+      send_over_nvlink(shard, id, bytes, feeds.valid());
+    }
   }
 }
 
@@ -234,7 +242,8 @@ bool Transfers::follow_up(Shard& shard, Executor& executor) {
 void Transfers::finish_message(Shard& shard, EdgeRunId id) {
   PartitionState& state = states_[shard.id];
   EdgeRun& run = state.runs[id];
-  if (++run.finished_messages < run.slices * queue_pairs(run.edge)) return post_slices(shard, id);
+  ++run.finished_messages;
+  if (run.finished_messages < run.slices * queue_pairs(run.edge)) return post_slices(shard, id);
   state.completion_times.push_back(static_cast<float>((shard.now - run.start).seconds()));
   if (hooks_.on_edge) state.records.push_back({run.label.job, run.edge, run.start, shard.now, {}});
   if (run.partition == shard.id) {
@@ -247,7 +256,10 @@ void Transfers::finish_message(Shard& shard, EdgeRunId id) {
 
 void Transfers::end_edge(PartitionId id, RequestId request) {
   PartitionState& state = states_[id];
-  if (--state.requests[request].edges_left > 0) return;
+  std::size_t& edges_left = state.requests[request].edges_left;
+  CLOSIM_ASSERT(edges_left > 0);
+  --edges_left;
+  if (edges_left > 0) return;
   state.returned.push_back(state.requests[request].wr_id);
   state.requests.release(request);
 }

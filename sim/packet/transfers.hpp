@@ -1,11 +1,10 @@
 // Runs transfers as messages that depend on each other. Edges meet at reduce points, and an edge sends a
 // slice once all that enter its reduce point have delivered it. A ring's edges have a head start of one step.
 //
-// A lone message from a partition's own host starts and ends at once. All else is handed over between
+// A single message from a partition's own host starts and ends at once. All else is handed over between
 // windows.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <set>
 #include <utility>
@@ -44,10 +43,10 @@ class Transfers {
 
   struct Request {
     WorkRequestId wr_id;
-    std::size_t edges_left;
+    std::size_t edges_left = 0;
   };
   struct EdgeRun {
-    Edge edge;
+    Edge edge = {};
     Label label;
     LibraryCosts library;
     PartitionId partition;
@@ -69,11 +68,11 @@ class Transfers {
   struct Input {
     ReducePointId reduce_point;
     std::uint32_t messages_per_slice;
-    std::uint64_t messages;
+    std::uint64_t messages = 0;
   };
   struct ReducePoint {
-    std::vector<InputId> inputs;
-    std::vector<EdgeRunId> outputs;
+    std::vector<InputId> inputs = {};
+    std::vector<EdgeRunId> outputs = {};
     std::uint64_t head_start;
     std::uint64_t slices_to_come;
   };

@@ -1,12 +1,12 @@
-#include "sim/packet/ultra_ethernet.hpp"
-
+// Ultra Ethernet's reliable, unordered delivery, after the consortium's simulator (ultraethernet/uet-htsim
+// at 40ccb05). Each packet takes its own path, and only those that are trimmed or time out are sent again.
 #include <bit>
 #include <cmath>
 #include <queue>
-#include <utility>
 
 #include "sim/packet/path_choice.hpp"
 #include "sim/packet/receiver_credits.hpp"
+#include "sim/packet/transports.hpp"
 
 namespace closim::packet {
 namespace {
@@ -25,7 +25,7 @@ class alignas(64) UltraEthernetSender final : public Sender {
       : pair_(pair),
         full_packet_(path.packet.real()),
         round_trip_(path.round_trip),
-        rest_(network.packet.path_choice == PathChoice::reps ? PathChooser::freeze : Time{}) {
+        hold_down_(network.packet.path_choice == PathChoice::reps ? PathChooser::freeze : Time{}) {
     if (network.window) limit_ = std::max(std::floor(*network.window / network.payload), 1.0) * full_packet_;
     for (const PortRoute& route : pair.routes) {
       PortState& port = ports_.emplace_back(PortState{{network.packet.path_choice, route.flow}});
@@ -39,9 +39,9 @@ class alignas(64) UltraEthernetSender final : public Sender {
     if ((lost_.empty() && !pair_.send_queue.has_new_packet()) || !has_room(turn)) return false;
     if (port.credit && records_.empty()) port.credit->start();
     if (port.credit && !port.credit->allows()) return false;
-    // A suspect port rests, and then tries one new packet at a time.
+    // A suspect port is held down, and then tries one new packet at a time.
     return !port.suspect || !trusts_a_port() ||
-           (lost_.empty() && port.in_flight == 0 && now >= port.rests_until);
+           (lost_.empty() && port.in_flight == 0 && now >= port.down_until);
   }
 
   void take_packet(Packet& packet) override {
@@ -59,8 +59,10 @@ class alignas(64) UltraEthernetSender final : public Sender {
   void on_send(const PortTurn& turn, Packet& packet, Time now) override {
     PortState& port = ports_[turn.route];
     Record& record = record_of(packet.sequence);
-    record = {now, packet.bytes, static_cast<std::uint16_t>(turn.route), State::in_flight,
-              static_cast<std::uint8_t>(std::min(record.sends + 1, 3))};
+    record = {.sent = now,
+              .bytes = packet.bytes,
+              .route = static_cast<std::uint16_t>(turn.route),
+              .sends = static_cast<std::uint8_t>(std::min(record.sends + 1, 3))};
     port.in_flight += packet.bytes;
     packet.flow ^= port.chooser.next();
     if (port.credit) {
@@ -83,8 +85,12 @@ class alignas(64) UltraEthernetSender final : public Sender {
     if (answer.kind == PacketKind::nak && is(answer.sequence, State::in_flight)) {
       const Record& record = record_of(answer.sequence);
       if (turn.control)
-        turn.control->on_trim({now, true, static_cast<double>(record.bytes), port.in_flight,
-                               now - record.sent, answer.last_hop});
+        turn.control->on_trim({.now = now,
+                               .marked = true,
+                               .bytes = static_cast<double>(record.bytes),
+                               .in_flight = port.in_flight,
+                               .round_trip = now - record.sent,
+                               .last_hop = answer.last_hop});
       declare_lost(answer.sequence);
     }
     // A trim at the receiver's own port is no fault of the path.
@@ -106,7 +112,7 @@ class alignas(64) UltraEthernetSender final : public Sender {
       PortState& port = ports_[record.route];
       port.chooser.on_timeout(now);
       port.suspect = port.suspect || port.answered_at <= record.sent + round_trip_;
-      port.rests_until = now + rest_;
+      port.down_until = now + hold_down_;
       if (CongestionControl* const control = pair_.turns[record.route].control.get())
         control->on_timeout(record.bytes);
       declare_lost(pair_.send_queue.acked() + index);
@@ -138,7 +144,7 @@ class alignas(64) UltraEthernetSender final : public Sender {
     Time ask_again_at = {};
     Time answered_at = {};
     bool suspect = false;  // it lost a packet, and nothing sent later has been answered
-    Time rests_until = {};
+    Time down_until = {};
     std::optional<SenderCredit> credit = {};
   };
 
@@ -192,18 +198,19 @@ class alignas(64) UltraEthernetSender final : public Sender {
       queue.acknowledge(1);
     }
     PortState& port = ports_[turn.route];
-    if (turn.control)
-      turn.control->on_ack({now, ack.marked, std::exchange(port.arrived, 0), port.in_flight, round_trip});
+    if (!turn.control) return;
+    turn.control->on_ack({now, ack.marked, port.arrived, port.in_flight, round_trip});
+    port.arrived = 0;
   }
 
   QueuePair& pair_;
   double full_packet_;
   double limit_ = std::numeric_limits<double>::infinity();  // of each port's window
   Time round_trip_;
-  Time rest_;
+  Time hold_down_;
   Fifo<Record> records_;  // from the first packet that is not acknowledged
-  std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>>
-      lost_;                                            // some may have arrived since
+  // Some may have arrived since.
+  std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> lost_;
   boost::container::small_vector<PortState, 1> ports_;  // by route
 };
 
@@ -211,17 +218,18 @@ class alignas(64) UltraEthernetReceiver final : public Receiver {
  public:
   UltraEthernetReceiver(QueuePair& pair, std::uint32_t ack_every)
       : queue_(pair.receive_queue),
-        most_held_(std::min<std::size_t>(ack_every - 1, std::tuple_size_v<AlsoArrived>)),
-        held_(pair.routes.size()) {}
+        most_delayed_(std::min<std::size_t>(ack_every - 1, std::tuple_size_v<AlsoArrived>)),
+        delayed_(pair.routes.size()) {}
 
   void receive(const Packet& packet, std::uint32_t route, Answers& answers) override {
     const bool duplicate = queue_.has(packet.sequence);
-    Held& held = held_[route];
+    Delayed& delayed = delayed_[route];
     if (!duplicate && packet.kind == PacketKind::trimmed) {
       // Its request for an acknowledgment stands, also for the data that it has overtaken.
       if (packet.wants_ack) {
         prompt_until_ = std::max(prompt_until_, packet.sequence);
-        for (const std::uint32_t sequence : std::exchange(held, {})) answers.push_back(ack_of(sequence, {}));
+        for (const std::uint32_t sequence : delayed) answers.push_back(ack_of(sequence, {}));
+        delayed.clear();
       }
       return answers.push_back(
           Packet{.sequence = packet.sequence, .kind = PacketKind::nak, .last_hop = packet.last_hop});
@@ -230,25 +238,25 @@ class alignas(64) UltraEthernetReceiver final : public Receiver {
     // A request that overtook other packets is answered again once they are in.
     const bool asked = packet.wants_ack || packet.sequence < prompt_until_ || (asked_ && !queue_.has_gap());
     asked_ = (asked_ || packet.wants_ack) && queue_.has_gap();
-    if (!duplicate && !asked && !packet.marked && held.size() < most_held_)
-      return held.push_back(packet.sequence);
+    if (!duplicate && !asked && !packet.marked && delayed.size() < most_delayed_)
+      return delayed.push_back(packet.sequence);
 
     AlsoArrived also = {};
-    for (std::size_t index = 0; index < held.size(); ++index) {
-      const std::int64_t distance = std::int64_t{held[index]} - packet.sequence;
+    for (std::size_t index = 0; index < delayed.size(); ++index) {
+      const std::int64_t distance = std::int64_t{delayed[index]} - packet.sequence;
       if (std::in_range<std::int8_t>(distance)) {
         also.at(index) = static_cast<std::int8_t>(distance);
-      } else if (held[index] >= queue_.expected()) {
-        answers.push_back(ack_of(held[index], {}));
+      } else if (delayed[index] >= queue_.expected()) {
+        answers.push_back(ack_of(delayed[index], {}));
       }
     }
-    held.clear();
+    delayed.clear();
     answers.push_back(ack_of(packet.sequence, also));
     answers.back().repeated = packet.repeated;
   }
 
  private:
-  using Held = boost::container::static_vector<std::uint32_t, std::tuple_size_v<AlsoArrived>>;
+  using Delayed = boost::container::static_vector<std::uint32_t, std::tuple_size_v<AlsoArrived>>;
 
   [[nodiscard]] Packet ack_of(std::uint32_t sequence, AlsoArrived also) const {
     const std::int64_t distance = std::int64_t{queue_.expected()} - sequence;
@@ -260,10 +268,10 @@ class alignas(64) UltraEthernetReceiver final : public Receiver {
   }
 
   ReceiveQueue& queue_;
-  std::size_t most_held_;
+  std::size_t most_delayed_;
   bool asked_ = false;
-  std::uint32_t prompt_until_ = 0;                // earlier packets are acknowledged at once
-  boost::container::small_vector<Held, 1> held_;  // by route: the packets that await an acknowledgment
+  std::uint32_t prompt_until_ = 0;                      // earlier packets are acknowledged at once
+  boost::container::small_vector<Delayed, 1> delayed_;  // by route: the packets that await an acknowledgment
 };
 
 }  // namespace
@@ -271,9 +279,8 @@ class alignas(64) UltraEthernetReceiver final : public Receiver {
 void open_ultra_ethernet(QueuePair& pair, const NetworkSpec& network, const PathProfile& path) {
   pair.sender = std::make_unique<UltraEthernetSender>(pair, network, path);
   // On a short or slow path, a window of a few packets would stall while they wait for one acknowledgment.
-  const double window =
-      std::min(path.largest_window(pair.round_trip),
-               network.window ? network.window->real() : path.largest_window(pair.round_trip));
+  double window = path.largest_window(pair.round_trip);
+  if (network.window) window = std::min(window, network.window->real());
   const auto quarter = static_cast<std::uint32_t>(std::max(window / path.packet.real() / 4, 1.0));
   pair.receiver = std::make_unique<UltraEthernetReceiver>(pair, std::min(network.packet.ack_every, quarter));
 }

@@ -1,15 +1,16 @@
-// Ultra Ethernet's reliable, unordered delivery, after the consortium's simulator (ultraethernet/uet-htsim
-// at 40ccb05). Each packet takes its own path, and only those that are trimmed or time out are sent again.
+// The transports. Opening one gives a queue pair its sender and its receiver.
 #pragma once
 
 #include "sim/packet/queue_pair.hpp"
 
 namespace closim::packet {
 
-// Gives the pair its sender and its receiver.
+// `reorders` is for a fabric that sprays.
+void open_reliable_connection(QueuePair& pair, const PacketSpec& spec, const Transport& transport,
+                              bool reorders);
 void open_ultra_ethernet(QueuePair& pair, const NetworkSpec& network, const PathProfile& path);
 
-// How long a port may take to send its queue of data.
+// How long an Ultra Ethernet port may take to send its queue of data.
 inline Time full_queue_time(const PacketSpec& spec, Time fabric_round_trip) {
   return fabric_round_trip * (spec.trimming ? 1 : 5);
 }
