@@ -1,8 +1,7 @@
-// Works out how long a job's checkpoints and restarts take, and how often it saves.
+// Works out how long a job's checkpoints and restarts take, how often it saves, and what they cost it.
 #pragma once
 
-#include <algorithm>
-#include "sim/operations/operations_spec.hpp"
+#include "sim/operations/history.hpp"
 #include "workloads/jobs/job.hpp"
 
 namespace closim::inline operations {
@@ -36,5 +35,9 @@ struct CheckpointedJob {
 
 // The interval is at most `duration`.
 CheckpointCycle plan_checkpoints(const CheckpointSpec& spec, const CheckpointedJob& job, Duration duration);
+
+// `speeds` has one for each period. Work that is not yet saved at the end of the duration counts as useful.
+TimeAccount account_time(const History& history, JobId job, std::span<const double> speeds,
+                         const CheckpointCycle& cycle, Duration duration);
 
 }  // namespace closim::inline operations

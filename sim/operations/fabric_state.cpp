@@ -74,7 +74,9 @@ double FabricState::loss_from(Part part) const {
     const NodeId lower = fabric_.cables()[cable].end[0];
     const double links =
         fabric_.is_switch(lower) ? switches_[lower].loaded_uplinks : fabric_.port_count(lower);
-    worst = std::max(worst, losses[lower] += 1 / links);
+    double& loss = losses[lower];
+    loss += 1 / links;
+    worst = std::max(worst, loss);
   }
   return worst;
 }
@@ -95,8 +97,13 @@ std::vector<HostId> FabricState::change(Part part, int outages) {
 void FabricState::change_cable(CableId cable, int outages, std::vector<HostId>& hosts) {
   const bool was_down = cable_outages_[cable] > 0;
   cable_outages_[cable] += outages;
+  CLOSIM_ASSERT(cable_outages_[cable] >= 0);
   if (was_down == (cable_outages_[cable] > 0)) return;
-  was_down ? void(cables_down_.erase(cable)) : void(cables_down_.insert(cable));
+  if (was_down) {
+    cables_down_.erase(cable);
+  } else {
+    cables_down_.insert(cable);
+  }
   identity_ ^= hash(0, cable.value);
   const auto [lower, upper] = fabric_.cables()[cable].end;
   if (!fabric_.is_switch(lower)) {

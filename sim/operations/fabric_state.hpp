@@ -25,10 +25,8 @@ class FabricState {
   [[nodiscard]] bool reaches(GpuId gpu, int tier) const;
 
   // The largest share of its ports that a job's GPU has lost, and of its loaded uplinks that a switch has.
-  [[nodiscard]] double worst_port_loss() const { return port_losses_.empty() ? 0 : *port_losses_.rbegin(); }
-  [[nodiscard]] double worst_uplink_loss() const {
-    return uplink_losses_.empty() ? 0 : *uplink_losses_.rbegin();
-  }
+  [[nodiscard]] double worst_port_loss() const { return *port_losses_.rbegin(); }
+  [[nodiscard]] double worst_uplink_loss() const { return *uplink_losses_.rbegin(); }
   // The same of one part alone: the largest share that its loaded cables are of a GPU's ports or a switch's
   // uplinks.
   [[nodiscard]] double loss_from(Part part) const;
@@ -61,8 +59,8 @@ class FabricState {
   IdVector<CableId, int> cable_outages_;
   IdVector<NodeId, Switch> switches_;
   IdVector<HostId, double> host_losses_;
-  std::multiset<double> port_losses_;  // those of host_losses_ that are not 0
-  std::multiset<double> uplink_losses_;
+  std::multiset<double> port_losses_ = {0.0};  // a 0, and those of host_losses_ that are not 0
+  std::multiset<double> uplink_losses_ = {0.0};
   std::set<CableId> cables_down_;
   std::uint64_t identity_ = 0;
 };

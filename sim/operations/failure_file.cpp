@@ -126,8 +126,11 @@ class FailureTable {
     }
     const PartKind kind = read_kind();
     const Duration at = read_time(at_column);
-    RecordedFailure failure{at, read_length(at),        kind, std::string(csv_.cell(part_column)),
-                            {}, csv_.where(part_column)};
+    RecordedFailure failure{.at = at,
+                            .lasts = read_length(at),
+                            .kind = kind,
+                            .part = std::string(csv_.cell(part_column)),
+                            .where = csv_.where(part_column)};
     if (failure.part.empty())
       throw InputError(failure.where, "'part' is empty; name what failed, such as host3 or leaf0");
     if (!csv_.cell(port_column).empty()) {
@@ -146,7 +149,10 @@ class FailureTable {
     if (file_.failures.size() + names.size() > most_named_hosts)
       throw InputError(failure.where, fmt::format("the file lists over {} failures; replay a part of it",
                                                   format_count(most_named_hosts)));
-    for (std::string& name : names) file_.failures.emplace_back(failure).part = std::move(name);
+    for (std::string& name : names) {
+      failure.part = std::move(name);
+      file_.failures.push_back(failure);
+    }
   }
 
   CsvReader csv_;
@@ -198,7 +204,7 @@ void read_trace(const std::string& text, FailureFile& file, Warnings& warnings) 
     if (event.starts) {
       starts.push_back(file.failures.size());
       file.failures.push_back(
-          {event.at, Duration::never(), PartKind::host, event.host->text, {}, event.host->where});
+          {.at = event.at, .lasts = Duration::never(), .part = event.host->text, .where = event.host->where});
     } else if (starts.empty()) {
       warnings.add("fault-end-alone", "A fault_end with no fault_start before it is left out.",
                    event.host->where);

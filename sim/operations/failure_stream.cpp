@@ -22,7 +22,11 @@ FailureStream::FailureStream(const Parts& parts, const FailureSpec& spec, const 
 
 Failure FailureStream::take() {
   const Failure failure = next();
-  failure.recorded ? read_recorded() : draw(failure.part.kind);
+  if (failure.recorded) {
+    read_recorded();
+  } else {
+    draw(failure.part.kind);
+  }
   return failure;
 }
 
@@ -39,7 +43,10 @@ void FailureStream::read_recorded() {
   Failure& failure = upcoming_.back();
   while (!spec_.replays_network && !recorded_.empty() && recorded_.front().part.kind != PartKind::host)
     recorded_ = recorded_.subspan(1);
-  if (recorded_.empty()) return void(failure.at = Duration::never());
+  if (recorded_.empty()) {
+    failure.at = Duration::never();
+    return;
+  }
   failure = recorded_.front();
   recorded_ = recorded_.subspan(1);
   if (failure.part.kind == PartKind::host && !host_places_.empty())

@@ -1,6 +1,5 @@
 #include "sim/operations/history.hpp"
 
-#include <algorithm>
 #include <queue>
 
 namespace closim::inline operations {
@@ -15,6 +14,7 @@ class HistorySimulation {
       : operations_(operations),
         spec_(spec),
         use_(operations.use),
+        seed_(seed),
         stream_(operations.parts, spec.failures, operations.replay,
                 stream_seed(operations.cluster.spec().seed, Stream::failures, seed)),
         state_(operations.cluster, operations.parts, use_),
@@ -81,21 +81,21 @@ class HistorySimulation {
   // The jobs whose flows may be pinned to the part's cables.
   [[nodiscard]] std::set<JobId> rerouted_jobs(Part part, std::span<const HostId> hosts) const {
     std::set<JobId> jobs;
-    const Cluster& cluster = operations_.cluster;
-    if (spreads_packets(cluster.spec().network.routing.name)) return jobs;
+    if (spreads_packets(operations_.cluster.spec().network.routing.name)) return jobs;
+    const Fabric& fabric = operations_.cluster.fabric();
     std::optional<int> lowest_tier;
-    bool at_hosts = false;
     for (const CableId cable : operations_.parts.cables_of(part)) {
       if (!use_.loaded[cable.value]) continue;
-      const int tier = cluster.fabric().nodes()[cluster.fabric().cables()[cable].end[1]].tier;
-      cluster.fabric().is_host_link(up_link(cable))
-          ? void(at_hosts = true)
-          : void(lowest_tier = std::min(lowest_tier.value_or(tier), tier));
+      if (fabric.is_host_link(up_link(cable))) {
+        for (const HostId host : hosts) {
+          for (const JobHostId id : spares_.users_of(host)) jobs.insert(use_.job_hosts[id].job);
+        }
+        return jobs;
+      }
+      const int tier = fabric.nodes()[fabric.cables()[cable].end[1]].tier;
+      lowest_tier = std::min(lowest_tier.value_or(tier), tier);
     }
-    for (const HostId host : at_hosts ? hosts : std::span<const HostId>()) {
-      for (const JobHostId id : spares_.users_of(host)) jobs.insert(use_.job_hosts[id].job);
-    }
-    for (JobId job{0}; lowest_tier && !at_hosts && job.value < use_.gpus.size(); ++job) {
+    for (JobId job{0}; lowest_tier && job.value < use_.gpus.size(); ++job) {
       if (use_.top_tier[job] >= *lowest_tier) jobs.insert(job);
     }
     return jobs;
@@ -124,45 +124,66 @@ class HistorySimulation {
     const Part part = failure.part;
     const bool was_down = down_.contains(part);
     if (was_down && !failure.recorded) return;
+    log_operations("seed {}, {:.0f} s: {} {} fails", seed_, now_.seconds(), name_of(part.kind), part.index);
     ++history_.failures[part.kind];
     const std::vector<HostId> hosts = state_.fail(part);
     const Effect effect = effect_of(failure, hosts);
     for (const auto& [job, time] : effect.stalled) {
-      if (!was_down) effect.stopped.contains(job) ? interrupt(job, part.kind) : stall(job, time, part.kind);
+      if (was_down) break;
+      if (effect.stopped.contains(job)) {
+        interrupt(job, part.kind);
+      } else {
+        stall(job, time, part.kind);
+      }
     }
     // Jobs never run in a state that cuts them off: they sit it out, or an outside spare takes the part's
     // place.
     const bool on_fabric = !effect.cuts_off || (spec_.spare_hosts && !effect.stopped.empty());
-    on_fabric ? spares_.update(hosts) : void(state_.repair(part));
-    const Outage outage{now_ + failure.lasts, part, on_fabric, on_fabric || failure.recorded,
-                        on_fabric && !effect.cuts_off ? state_.loss_from(part) : 0};
+    if (on_fabric) {
+      spares_.update(hosts);
+    } else {
+      state_.repair(part);
+    }
+    const Outage outage{.until = now_ + failure.lasts,
+                        .part = part,
+                        .on_fabric = on_fabric,
+                        .holds_part = on_fabric || failure.recorded,
+                        .loss = on_fabric && !effect.cuts_off ? state_.loss_from(part) : 0};
     outages_.push(outage);
-    if (outage.holds_part) ++down_[part];
+    if (outage.holds_part) down_.insert(part);
     losses_[part.kind] += outage.loss;
     if (part.kind != PartKind::host) return;
     history_.failed_hosts += has_failed_[part.index] ? 0 : 1;
     has_failed_[part.index] = true;
-    history_.most_hosts_down = std::max(history_.most_hosts_down, hosts_down_ += was_down ? 0 : 1);
+    if (!was_down) ++hosts_down_;
+    history_.most_hosts_down = std::max(history_.most_hosts_down, hosts_down_);
   }
 
   void repair_next() {
     const Outage outage = outages_.top();
+    const Part part = outage.part;
     outages_.pop();
-    if (outage.on_fabric) spares_.update(state_.repair(outage.part));
-    losses_[outage.part.kind] -= outage.loss;
-    if (outage.holds_part && --down_[outage.part] > 0) return;
-    if (outage.holds_part) down_.erase(outage.part);
-    if (outage.part.kind == PartKind::host) --hosts_down_;
+    log_operations("seed {}, {:.0f} s: {} {} is repaired", seed_, now_.seconds(), name_of(part.kind),
+                   part.index);
+    if (outage.on_fabric) spares_.update(state_.repair(part));
+    losses_[part.kind] -= outage.loss;
+    if (outage.holds_part) down_.erase(down_.find(part));
+    if (part.kind != PartKind::host || (outage.holds_part && down_.contains(part))) return;
+    CLOSIM_ASSERT(hosts_down_ > 0);
+    --hosts_down_;
   }
 
   // Failures at one instant, or while the job waits, are one interruption.
   void interrupt(JobId job, PartKind cause) {
-    if (waiting_.insert(job).second)
-      history_.jobs[job].interruptions.push_back({now_, Duration::never(), cause});
+    if (waiting_.contains(job)) return;
+    log_operations("seed {}, {:.0f} s: job {} stops", seed_, now_.seconds(), job.value);
+    waiting_.insert(job);
+    history_.jobs[job].interruptions.push_back({.at = now_, .ready = Duration::never(), .cause = cause});
   }
 
   bool resume(JobId job) {
     if (!spares_.replace_hosts(job)) return false;
+    log_operations("seed {}, {:.0f} s: job {} restarts", seed_, now_.seconds(), job.value);
     history_.jobs[job].interruptions.back().ready = now_;
     return true;
   }
@@ -174,13 +195,13 @@ class HistorySimulation {
   }
 
   void note_period() {
-    Period period{now_,
-                  state_.identity() ^ spares_.identity(),
-                  waiting_.size() == use_.gpus.size(),
-                  static_cast<float>(state_.worst_port_loss()),
-                  static_cast<float>(state_.worst_uplink_loss()),
-                  spares_.hosts_moved(),
-                  size32(state_.cables_down())};
+    Period period{.from = now_,
+                  .identity = state_.identity() ^ spares_.identity(),
+                  .all_wait = waiting_.size() == use_.gpus.size(),
+                  .port_loss = static_cast<float>(state_.worst_port_loss()),
+                  .uplink_loss = static_cast<float>(state_.worst_uplink_loss()),
+                  .hosts_moved = spares_.hosts_moved(),
+                  .cables_down = size32(state_.cables_down())};
     for (const JobId job : waiting_) period.identity ^= hash(2, job.value);
     const Period& last = history_.periods.back();
     if (period.all_wait ? last.all_wait : period.identity == last.identity) return;
@@ -196,12 +217,13 @@ class HistorySimulation {
   const Operations& operations_;
   const OperationsSpec& spec_;
   const FabricUse& use_;
+  std::uint32_t seed_;
   FailureStream stream_;
   FabricState state_;
   Spares spares_;
   Duration now_;
   std::priority_queue<Outage, std::vector<Outage>, std::greater<>> outages_;
-  std::map<Part, int> down_;
+  std::multiset<Part> down_;  // once for each outage that holds it
   std::set<JobId> waiting_;
   PerPartKind losses_ = {};  // summed over the parts that are down
   std::vector<bool> has_failed_;
@@ -250,7 +272,7 @@ IdVector<JobId, double> interruptions_per_second(const Operations& operations) {
         (kind != PartKind::host && spec.usual_outage(kind) <= spec.retry_limit))
       continue;
     for (std::uint32_t index = 0; index < operations.parts.count(kind); ++index)
-      add({{}, spec.usual_outage(kind), {kind, index}}, 1 / spec.mtbf[kind].seconds());
+      add({.lasts = spec.usual_outage(kind), .part = {kind, index}}, 1 / spec.mtbf[kind].seconds());
   }
   const double once = 1 / file_alone.duration.seconds();
   double foreign_rate = 0;
@@ -265,7 +287,7 @@ IdVector<JobId, double> interruptions_per_second(const Operations& operations) {
   // Each seed puts a file's foreign hosts elsewhere, so every host bears an equal share of their failures.
   const std::uint32_t hosts = operations.parts.count(PartKind::host);
   for (std::uint32_t index = 0; index < hosts && foreign_rate > 0; ++index)
-    add({{}, spec.repair, {PartKind::host, index}}, foreign_rate / hosts);
+    add({.lasts = spec.repair, .part = {PartKind::host, index}}, foreign_rate / hosts);
   return rates;
 }
 

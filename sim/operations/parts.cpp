@@ -29,7 +29,8 @@ void Parts::find_transceivers(const Cluster& cluster) {
       if (fabric_.is_nvlink(link)) continue;
       const CageId cage = cabling.cages().of(link);
       if (cage != last && !cabling.optics_in(cage)) continue;
-      if (std::exchange(last, cage) != cage) first_lane_.push_back(first_lane_.back());
+      if (cage != last) first_lane_.push_back(first_lane_.back());
+      last = cage;
       transceiver_of_[link] = count(PartKind::transceiver) - 1;
       lanes_.push_back(cable_of(link));
       ++first_lane_.back();

@@ -1,6 +1,4 @@
-#include "sim/operations/replay.hpp"
-
-#include <fmt/core.h>
+// Finds the fabric's parts that a file of failures names.
 #include <map>
 #include <set>
 
@@ -8,6 +6,7 @@
 #include "base/parse_units.hpp"
 #include "base/problems.hpp"
 #include "sim/network/node_finder.hpp"
+#include "sim/operations/failure_stream.hpp"
 #include "topology/formats/export_input.hpp"
 #include "topology/import/host_selection.hpp"
 
@@ -55,17 +54,17 @@ class HostFinder {
     for (const HostId host : fabric.hosts().ids()) {
       const std::string name = device_name(fabric, fabric.adapter_of(fabric.hosts()[host].endpoints.first));
       spelled_exactly_.emplace(name, host.value);
-      numbers_.emplace(spelling(short_host_name(name)), host.value);
+      numbers_.emplace(spelling(name), host.value);
       numbers_.emplace(std::to_string(host.value), host.value);
     }
     for (const NodeId id : fabric.identities().nodes.ids()) {
-      const std::string name = spelling(short_host_name(split(fabric.description(id), ' ').front()));
+      const std::string name = spelling(split(fabric.description(id), ' ').front());
       if (!fabric.is_switch(id) && !fabric.nodes()[id].host.valid() && !numbers_.contains(name))
         without_gpus_.insert(name);
     }
     example_ = device_name(fabric, fabric.adapter_of(EndpointId{0}));
     foreign_ = std::ranges::none_of(file.failures, [&](const RecordedFailure& failure) {
-      const std::string name = spelling(short_host_name(failure.part));
+      const std::string name = spelling(failure.part);
       return failure.kind == PartKind::host && (numbers_.contains(name) || without_gpus_.contains(name) ||
                                                 is_number(name.substr(name.starts_with("host") ? 4 : 0)));
     });
@@ -76,12 +75,12 @@ class HostFinder {
 
   // Such as a login node, whose failure costs no job anything.
   [[nodiscard]] bool has_no_gpus(const RecordedFailure& failure) const {
-    return failure.kind == PartKind::host && without_gpus_.contains(spelling(short_host_name(failure.part)));
+    return failure.kind == PartKind::host && without_gpus_.contains(spelling(failure.part));
   }
 
   Part find(const RecordedFailure& failure) {
     if (spelled_exactly_.contains(failure.part)) return {PartKind::host, spelled_exactly_[failure.part]};
-    const std::string name = spelling(short_host_name(failure.part));
+    const std::string name = spelling(failure.part);
     if (foreign_) numbers_.emplace(name, size32(numbers_));
     if (!numbers_.contains(name))
       throw InputError(
@@ -92,7 +91,7 @@ class HostFinder {
   }
 
  private:
-  static std::string spelling(const std::string& name) { return lowercase(dashed_name(name)); }
+  static std::string spelling(std::string_view name) { return lowercase(dashed_name(short_host_name(name))); }
 
   std::uint32_t hosts_;
   std::map<std::string, std::uint32_t> numbers_;
@@ -114,11 +113,10 @@ Replay find_replayed_parts(const Fabric& fabric, const Parts& parts, const Failu
   for (const RecordedFailure& failure : spec.file->failures) {
     if (hosts.has_no_gpus(failure)) continue;
     problems.attempt([&] {
-      replay.failures.push_back({failure.at, failure.lasts.value_or(spec.usual_outage(failure.kind)),
-                                 failure.kind == PartKind::host
-                                     ? hosts.find(failure)
-                                     : find_network_part(fabric, parts, nodes, failure),
-                                 true});
+      const Part part = failure.kind == PartKind::host ? hosts.find(failure)
+                                                       : find_network_part(fabric, parts, nodes, failure);
+      const Duration lasts = failure.lasts.value_or(spec.usual_outage(failure.kind));
+      replay.failures.push_back({.at = failure.at, .lasts = lasts, .part = part, .recorded = true});
     });
   }
   problems.raise();

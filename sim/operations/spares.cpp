@@ -1,6 +1,5 @@
 #include "sim/operations/spares.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <numeric>
 
@@ -38,9 +37,9 @@ SparePool find_spares(const Fabric& fabric, const FabricUse& use, const RunSpec&
   for (const JobHost& host : use.job_hosts) used.insert(domain_of(fabric, host.home));
   std::uint32_t others = 0;
   for (const HostId host : fabric.hosts().ids()) {
-    if (!use.on_host[host].empty() ||
-        (!used.contains(domain_of(fabric, host)) && others++ >= *spec.spare_hosts))
-      continue;
+    const bool is_other = !used.contains(domain_of(fabric, host));
+    if (!use.on_host[host].empty() || (is_other && others >= *spec.spare_hosts)) continue;
+    if (is_other) ++others;
     pool.hosts[domain_of(fabric, host)].push_back(host);
     ++pool.count;
   }
@@ -102,7 +101,11 @@ void Spares::update(std::span<const HostId> hosts) {
   for (const HostId host : hosts) {
     for (const JobHostId id : users_of(host)) {
       std::set<JobHostId>& unusable = jobs_[use_.job_hosts[id].job].unusable;
-      can_use(id, host) ? void(unusable.erase(id)) : void(unusable.insert(id));
+      if (can_use(id, host)) {
+        unusable.erase(id);
+      } else {
+        unusable.insert(id);
+      }
     }
   }
 }
@@ -158,7 +161,12 @@ std::vector<HostId> Spares::nearest_spares(std::span<const JobHostId> block) con
     const bool up =
         below == pool_.hosts.rend() ||
         (above != pool_.hosts.end() && above->first.value - own.value <= own.value - below->first.value);
-    const std::vector<HostId>& spares = up ? (above++)->second : (below++)->second;
+    const std::vector<HostId>& spares = up ? above->second : below->second;
+    if (up) {
+      ++above;
+    } else {
+      ++below;
+    }
     if (spares.size() < block.size()) continue;
     if (std::vector<HostId> found = free_spares(spares, block); !found.empty()) return found;
   }
@@ -199,14 +207,20 @@ void Spares::move(JobHostId id, HostId host, std::uint32_t together) {
   const JobHost& own = use_.job_hosts[id];
   JobState& job = jobs_[own.job];
   const HostId left = place_of(id);
-  for (const HostId place : {left, host}) {
-    if (place == own.home) continue;
-    borrower_[place] = place == host ? id : JobHostId{};
-    identity_ ^= hash(hash(1, id.value), place.value);
-    if (domain_of(fabric_, place) != domain_of(fabric_, own.home))
-      place == host ? ++hosts_moved_ : --hosts_moved_;
+  CLOSIM_ASSERT(host == own.home || !borrower_[host].valid());
+  log_operations("job {} moves its ranks from host {} to host {}", own.job.value, left.value, host.value);
+  if (left != own.home) {
+    borrower_[left] = {};
+    identity_ ^= hash(hash(1, id.value), left.value);
+    job.stand_ins.erase(id);
   }
-  host == own.home ? void(job.stand_ins.erase(id)) : void(job.stand_ins[id] = {host, together});
+  if (host != own.home) {
+    borrower_[host] = id;
+    identity_ ^= hash(hash(1, id.value), host.value);
+    job.stand_ins[id] = {host, together};
+  }
+  if (domain_of(fabric_, left) != domain_of(fabric_, own.home)) --hosts_moved_;
+  if (domain_of(fabric_, host) != domain_of(fabric_, own.home)) ++hosts_moved_;
   job.unusable.erase(id);
 }
 

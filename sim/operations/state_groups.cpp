@@ -1,6 +1,5 @@
 #include "sim/operations/state_groups.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <queue>
 
@@ -40,14 +39,18 @@ std::vector<State> list_states(std::span<const History> histories, Duration end)
   std::ranges::stable_sort(all, {}, &State::identity);
   std::vector<State> distinct;
   for (const State& state : all) {
-    const bool repeats = !distinct.empty() && distinct.back().identity == state.identity;
-    repeats ? void(distinct.back().seconds += state.seconds) : distinct.push_back(state);
+    if (!distinct.empty() && distinct.back().identity == state.identity) {
+      distinct.back().seconds += state.seconds;
+    } else {
+      distinct.push_back(state);
+    }
   }
   return distinct;
 }
 
 struct Group {
   Group(std::span<State> members, std::size_t place) : states(members), node(place) {
+    CLOSIM_ASSERT(!states.empty());
     for (const State& state : states) seconds += state.seconds;
     for (std::size_t along = 0; along < mean.size(); ++along) {
       // Measured from the first point, so that equal points have a spread of exactly 0.
@@ -58,7 +61,10 @@ struct Group {
       double squares = 0;
       for (const State& state : states)
         squares += std::pow(state.point.at(along) - mean.at(along), 2) * state.seconds;
-      if (squares > spread) std::tie(spread, axis) = std::pair(squares, along);
+      if (squares > spread) {
+        spread = squares;
+        axis = along;
+      }
     }
   }
 
@@ -69,8 +75,11 @@ struct Group {
   [[nodiscard]] const State& median() const {
     std::ranges::stable_sort(states, {}, [&](const State& state) { return state.point.at(axis); });
     double left = seconds / 2;
-    return *std::find_if(states.begin(), states.end() - 1,
-                         [&](const State& state) { return (left -= state.seconds) <= 0; });
+    for (const State& state : states) {
+      left -= state.seconds;
+      if (left <= 0) return state;
+    }
+    return states.back();
   }
 
   std::span<State> states;
@@ -98,7 +107,7 @@ StateGroups::StateGroups(std::span<const History> histories, Duration end, std::
         std::clamp(group.mean.at(group.axis), std::nextafter(along(least), along(greatest)), along(greatest));
     const auto middle = std::stable_partition(group.states.begin(), group.states.end(),
                                               [&](const State& state) { return along(state) < cut; });
-    nodes_[group.node] = {{}, group.axis, cut, nodes_.size()};
+    nodes_[group.node] = {.axis = group.axis, .cut = cut, .children = nodes_.size()};
     for (const std::span<State> half :
          {std::span(group.states.begin(), middle), std::span(middle, group.states.end())}) {
       groups.emplace(half, nodes_.size());

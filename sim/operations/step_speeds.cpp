@@ -1,6 +1,5 @@
 #include "sim/operations/step_speeds.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <deque>

@@ -1,6 +1,5 @@
-#include "sim/operations/time_account.hpp"
-
-#include <algorithm>
+// Follows one job through a history, and says where each second went.
+#include "sim/operations/checkpoints.hpp"
 
 namespace closim::inline operations {
 namespace {
@@ -17,6 +16,7 @@ class Accountant {
         cycle_(cycle),
         end_(duration),
         slice_{divide_up(duration.value, slices)} {
+    CLOSIM_ASSERT(speeds.size() == periods_.size());
     account_.by_slice.resize(slices);
   }
 
