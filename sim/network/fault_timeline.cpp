@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/assert.hpp"
+
 namespace closim::inline network {
 
 FaultTimeline::FaultTimeline(const Cluster& cluster, Warnings& warnings)
@@ -33,7 +35,9 @@ const Routes& FaultTimeline::routes_after(Time time) {
 
 // OpenSM keeps the entries that are still valid when a cable fails, and starts afresh when one comes up.
 void FaultTimeline::reroute() {
-  const Health health = cluster_.faults().health_at(changes_[routed_++]);
+  CLOSIM_ASSERT(routed_ + 1 < changes_.size());
+  const Health health = cluster_.faults().health_at(changes_[routed_]);
+  ++routed_;
   const Health& known = routes_.router->health();
   bool failed = false;
   bool repaired = false;

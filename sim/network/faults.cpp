@@ -98,17 +98,20 @@ Faults::Faults(std::span<const FaultSpec> specs, const Fabric& fabric, std::uint
 
 Faults Faults::with_down(std::span<const CableId> cables) const {
   Faults more = *this;
-  for (const CableId cable : cables) more.faults_.push_back({cable, 0, {}, Time::never()});
+  for (const CableId cable : cables)
+    more.faults_.push_back({.cable = cable, .speed = 0, .from = {}, .until = Time::never()});
   std::ranges::sort(more.faults_, {}, &CableFault::cable);
   more.empty_ = empty_ && cables.empty();
   return more;
 }
 
-Health Faults::health_at(Time time) const { return lasting_health(time, time + Time{1}); }
-
-Health Faults::lowest_health(Time start, Time end) const { return health_of(end - Time{1}, start + Time{1}); }
-
-Health Faults::lasting_health(Time start, Time end) const { return health_of(start, end); }
+Health Faults::lasting_health(Time start, Time end) const {
+  Health health;
+  for (const CableFault& fault : faults_) {
+    if (fault.from <= start && fault.until >= end) health.limit(fault.cable, fault.speed);
+  }
+  return health;
+}
 
 Health Faults::mean_health(Time start, Time end) const {
   if (start >= end) return health_at(start);
@@ -137,14 +140,6 @@ double Faults::mean_share(std::span<const CableFault> of_one_cable, Time start, 
     from = until;
   }
   return std::max(1 - lost, 0.0);
-}
-
-Health Faults::health_of(Time begun_by, Time lasts_to) const {
-  Health health;
-  for (const CableFault& fault : faults_) {
-    if (fault.from <= begun_by && fault.until >= lasts_to) health.limit(fault.cable, fault.speed);
-  }
-  return health;
 }
 
 std::vector<Time> Faults::changes() const {

@@ -21,10 +21,12 @@ class Faults {
   [[nodiscard]] bool strike_between_switches() const {
     return !faults_.empty() && faults_.back().cable >= fabric_.switch_cables().first;
   }
-  [[nodiscard]] Health health_at(Time time) const;
+  [[nodiscard]] Health health_at(Time time) const { return lasting_health(time, time + Time{1}); }
   // The lowest that each cable reaches from `start` up to `end`, and the same by only the faults that last
   // all that time.
-  [[nodiscard]] Health lowest_health(Time start, Time end) const;
+  [[nodiscard]] Health lowest_health(Time start, Time end) const {
+    return lasting_health(end - Time{1}, start + Time{1});
+  }
   [[nodiscard]] Health lasting_health(Time start, Time end) const;
   // The mean of each cable over that time.
   [[nodiscard]] Health mean_health(Time start, Time end) const;
@@ -42,7 +44,6 @@ class Faults {
   };
 
   [[nodiscard]] static double mean_share(std::span<const CableFault> of_one_cable, Time start, Time end);
-  [[nodiscard]] Health health_of(Time begun_by, Time lasts_to) const;
 
   const Fabric& fabric_;
   std::vector<CableFault> faults_;  // by cable

@@ -17,11 +17,6 @@ class NodeFinder {
   NodeId find(const FaultSpec::Name& wanted, bool switch_only);
 
  private:
-  [[nodiscard]] bool may_name(NodeId id, bool switch_only) const {
-    return fabric_.is_switch(id) || !switch_only;
-  }
-  void list_nodes();
-
   const Fabric& fabric_;
   std::unordered_map<std::string, NodeId> by_name_;
   std::unordered_map<Guid, NodeId> by_guid_;

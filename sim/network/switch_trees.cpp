@@ -53,7 +53,7 @@ std::vector<Branch> find_branches(const EdgeRouter& router, Shape shape, std::sp
           router.port_in_plane(source, fabric.gpus()[source].endpoints.first + port, fabric.plane_of(to));
       PlaneTree& plane = planes[fabric.plane_of(to)];
       plane.members.insert(plane.members.end(), {from, to});
-      Branch& branch = plane.branches.emplace_back(Branch{i, ports, false, {}, {}});
+      Branch& branch = plane.branches.emplace_back(Branch{.edge = i, .stripes = ports});
       fabric.for_each_nvlink(source, relay, 0,
                              [&](LinkId link, double /*share*/) { branch.links.push_back(link); });
     }

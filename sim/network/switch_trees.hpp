@@ -13,9 +13,9 @@ namespace closim::inline network {
 struct Branch {
   std::uint32_t edge;
   std::uint32_t stripes;
-  bool routed;
-  Time delay;                 // of its whole path
-  std::vector<LinkId> links;  // those of its path that no earlier branch has, since they carry the data once
+  bool routed = false;
+  Time delay = {};                 // of its whole path
+  std::vector<LinkId> links = {};  // those of its path that no earlier branch has, which carry the data once
 };
 
 // Of the edges that cross the fabric, in their order. Each port of the GPUs has a tree of its own in each

@@ -37,8 +37,11 @@ double CableLoads::fullness(LinkId link) const {
 
 ViewLoad CableLoads::of(CableId cable) const {
   const double share = lowest_health(cable);
-  return {1, share == 0 ? 1U : 0U, share > 0 && share < 1 ? 1U : 0U,
-          fabric_.type(up_link(cable)).speed.gbps(), fullness(busier_link(cable))};
+  return {.cables = 1,
+          .down = share == 0 ? 1U : 0U,
+          .slowed = share > 0 && share < 1 ? 1U : 0U,
+          .gbps = fabric_.type(up_link(cable)).speed.gbps(),
+          .highest = fullness(busier_link(cable))};
 }
 
 }  // namespace closim::inline views

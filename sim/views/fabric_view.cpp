@@ -1,6 +1,5 @@
 #include "sim/views/fabric_view.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <map>
 #include <set>
@@ -33,13 +32,9 @@ class ViewMaker {
   void add_switches(Scope::Level level) {
     const bool whole = level == Scope::Level::fabric;
     IdVector<NodeId, Reach> reach(fabric_.switch_count());
-    for (std::uint32_t column = 0; column < view_.boxes.size(); ++column)
-      extend(
-          view_.boxes[column].nodes,
-          [&](NodeId) {
-            return Reach{column, column};
-          },
-          reach);
+    for (std::uint32_t column = 0; column < view_.boxes.size(); ++column) {
+      for (const NodeId id : view_.boxes[column].nodes) extend(id, {column, column}, reach);
+    }
     for (std::uint32_t tier = 0; tier < fabric_.tiers(); ++tier) {
       std::vector<NodeId> switches;
       for (const NodeId id : fabric_.switches()) {
@@ -47,8 +42,7 @@ class ViewMaker {
       }
       std::ranges::stable_sort(switches, {},
                                [&](NodeId id) { return std::uint64_t{reach[id].first} + reach[id].last; });
-      extend(
-          switches, [&](NodeId id) { return reach[id]; }, reach);
+      for (const NodeId id : switches) extend(id, reach[id], reach);
       const bool fit = switches.size() <= most_boxes_in_row &&
                        lines_below(switches) <=
                            (tier > 0 && level >= Scope::Level::rack ? most_lines_above_racks : most_lines);
@@ -90,18 +84,13 @@ class ViewMaker {
     std::uint32_t last = 0;
   };
 
-  // Passes each node's reach on to the switches above it.
-  template <class ReachOf>
-  void extend(const std::vector<NodeId>& nodes, const ReachOf& reach_of,
-              IdVector<NodeId, Reach>& reach) const {
-    for (const NodeId id : nodes) {
-      const Reach own = reach_of(id);
-      for (const LinkId link : fabric_.links_from(id)) {
-        const NodeId peer = fabric_.to(link);
-        if (fabric_.is_switch(peer) &&
-            (!fabric_.is_switch(id) || fabric_.nodes()[peer].tier > fabric_.nodes()[id].tier))
-          reach[peer] = {std::min(reach[peer].first, own.first), std::max(reach[peer].last, own.last)};
-      }
+  // Passes a node's reach on to the switches above it.
+  void extend(NodeId id, Reach own, IdVector<NodeId, Reach>& reach) const {
+    for (const LinkId link : fabric_.links_from(id)) {
+      const NodeId peer = fabric_.to(link);
+      if (fabric_.is_switch(peer) &&
+          (!fabric_.is_switch(id) || fabric_.nodes()[peer].tier > fabric_.nodes()[id].tier))
+        reach[peer] = {std::min(reach[peer].first, own.first), std::max(reach[peer].last, own.last)};
     }
   }
 
@@ -137,9 +126,9 @@ class ViewMaker {
     };
     std::vector<ViewBox> boxes;
     for (std::vector<NodeId>& nodes : join_neighbors(std::move(groups), most_boxes_in_row, join)) {
-      const std::string first = fabric_.name(nodes.front());
-      boxes.push_back({nodes.size() == 1 ? first : fmt::format("{} to {}", first, fabric_.name(nodes.back())),
-                       0, size32(nodes), std::move(nodes)});
+      std::string name = fabric_.name(nodes.front());
+      if (nodes.size() > 1) name += " to " + fabric_.name(nodes.back());
+      boxes.push_back({.name = std::move(name), .count = size32(nodes), .nodes = std::move(nodes)});
     }
     return boxes;
   }
@@ -169,8 +158,8 @@ FabricView view_scope(const Fabric& fabric, const Scopes& scopes, const Scope& s
   } else {
     std::vector<ViewBox> boxes;
     for (const Scopes::Column& column : scopes.columns(scope)) {
-      ViewBox& box =
-          boxes.emplace_back(ViewBox{scopes.name(column.scope), 0, size32(column.hosts), {}, column.scope});
+      ViewBox& box = boxes.emplace_back(
+          ViewBox{.name = scopes.name(column.scope), .count = size32(column.hosts), .opens = column.scope});
       for (const HostId host : column.hosts) add_nics(fabric, host, box.nodes);
       box.beyond_cut = static_cast<double>(std::ranges::count_if(
                            column.hosts, [&](HostId host) { return scopes.in_second_half(host); })) /
@@ -190,8 +179,8 @@ FabricView view_switch(const Fabric& fabric, NodeId center) {
   std::set<NodeId> seen = {center};
   for (const LinkId link : fabric.links_from(center)) {
     const NodeId peer = fabric.to(link);
-    if (seen.insert(peer).second)
-      (fabric.is_switch(peer) && fabric.nodes()[peer].tier >= tier ? above : below).push_back(peer);
+    std::vector<NodeId>& row = fabric.is_switch(peer) && fabric.nodes()[peer].tier >= tier ? above : below;
+    if (seen.insert(peer).second) row.push_back(peer);
   }
   const auto row_name = [&](const std::vector<NodeId>& nodes) {
     return nodes.empty() || !fabric.is_switch(nodes[0]) ? "NICs"

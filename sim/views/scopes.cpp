@@ -5,6 +5,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <map>
 
+#include "base/assert.hpp"
 #include "topology/formats/export_input.hpp"
 
 namespace closim::inline views {
@@ -109,6 +110,7 @@ std::vector<Scopes::Column> Scopes::split(std::span<const HostId> hosts, Scope::
 
 std::vector<Scopes::Column> Scopes::columns(const Scope& scope) const {
   const std::vector<HostId> all = hosts(scope);
+  CLOSIM_ASSERT(!all.empty());
   std::vector<Column> chosen;
   for (const Scope::Level level : levels_) {
     std::vector<Column> parts = split(all, level);
@@ -126,6 +128,7 @@ std::vector<Scopes::Column> Scopes::columns(const Scope& scope) const {
 }
 
 std::vector<Scope> Scopes::around(std::span<const HostId> hosts) const {
+  CLOSIM_ASSERT(!hosts.empty());
   std::vector<Scope> scopes = {{}};
   for (const Scope::Level level : levels_) {
     const std::uint32_t first = number(hosts[0], level);

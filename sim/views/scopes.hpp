@@ -70,9 +70,13 @@ class Scopes {
 template <class Part, class Join>
 std::vector<Part> join_neighbors(std::vector<Part> parts, std::size_t most, const Join& join) {
   std::vector<Part> joined;
-  for (std::size_t i = 0; i < parts.size(); ++i)
-    i % divide_up(parts.size(), most) == 0 ? joined.push_back(std::move(parts[i]))
-                                           : join(joined.back(), parts[i]);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i % divide_up(parts.size(), most) == 0) {
+      joined.push_back(std::move(parts[i]));
+    } else {
+      join(joined.back(), parts[i]);
+    }
+  }
   return joined;
 }
 
