@@ -3,6 +3,7 @@
 include("${CMAKE_CURRENT_LIST_DIR}/folders.cmake")
 
 file(GLOB_RECURSE checked CONFIGURE_DEPENDS base/*pp topology/*pp workloads/*pp sim/*pp tools/*pp)
+list(FILTER checked EXCLUDE REGEX "/tools/web/node_modules/")
 add_custom_command(
   OUTPUT includes_checked
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -P "${CMAKE_CURRENT_LIST_DIR}/check_includes.cmake"

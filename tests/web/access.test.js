@@ -1,8 +1,7 @@
 // By keyboard, in a half-width window, and by the rules that axe-core checks.
 import assert from "node:assert/strict";
 import test from "node:test";
-import axe from "axe-core";
-import { button, command, explore, inView, shows } from "./explorer.js";
+import { button, command, explore, inView, shows, webPackage } from "./explorer.js";
 import { training } from "./scenarios.js";
 
 async function tabTo(page, locator) {
@@ -44,7 +43,7 @@ test("the keyboard alone changes a control, fails a link and opens a host", asyn
 
 test("every view fits a half-width window, and passes axe-core", async (t) => {
   const { page } = await explore(t, training.replace("1024", "256"), { width: 683 });
-  await page.evaluate(axe.source);
+  await page.evaluate(webPackage("axe-core").source);
   const check = async (view) => {
     await page.waitForTimeout(300);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 683, view);

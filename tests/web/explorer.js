@@ -3,11 +3,16 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { env } from "node:process";
 import { createInterface } from "node:readline";
-import { chromium } from "playwright-core";
+import { URL } from "node:url";
+
+/** Loads one of the packages that are installed for the front end. */
+export const webPackage = createRequire(new URL("../../tools/web/package.json", import.meta.url));
+const { chromium } = webPackage("playwright-core");
 
 const program = env.CLOSIM_PROGRAM;
 

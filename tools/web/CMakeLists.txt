@@ -1,6 +1,6 @@
 # Bundles the front end into two pages, and makes a library of them. npm works in the build folder, on a copy of the
 # sources, and installs only what the pages need.
-set(manifests "${PROJECT_SOURCE_DIR}/package.json" "${PROJECT_SOURCE_DIR}/package-lock.json")
+set(manifests "${CMAKE_CURRENT_SOURCE_DIR}/package.json" "${CMAKE_CURRENT_SOURCE_DIR}/package-lock.json")
 add_custom_command(
   OUTPUT packages_installed
   COMMAND "${CMAKE_COMMAND}" -E copy ${manifests} .
@@ -10,11 +10,20 @@ add_custom_command(
   COMMENT "Installing the front end's packages"
   VERBATIM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.ts *.tsx *.css *.js)
+# The folders are named, to leave out the node_modules that the linters and tests install here.
+set(sources "${CMAKE_CURRENT_SOURCE_DIR}/build.js" "${CMAKE_CURRENT_SOURCE_DIR}/tsconfig.json")
+set(copy_sources COMMAND "${CMAKE_COMMAND}" -E copy ${sources} source)
+foreach(folder explorer lessons map mig page saved)
+  file(GLOB_RECURSE own CONFIGURE_DEPENDS ${folder}/*.ts ${folder}/*.tsx ${folder}/*.css)
+  list(APPEND sources ${own})
+  list(APPEND copy_sources
+       COMMAND "${CMAKE_COMMAND}" -E copy_directory "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" source/${folder})
+endforeach()
 add_custom_command(
   OUTPUT embedded_files.cpp
   COMMAND "${CMAKE_COMMAND}" -E rm -rf source
-  COMMAND "${CMAKE_COMMAND}" -E copy_directory "${CMAKE_CURRENT_SOURCE_DIR}" source
+  COMMAND "${CMAKE_COMMAND}" -E make_directory source
+  ${copy_sources}
   COMMAND node source/build.js pages
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_BINARY_DIR}/pages" -DOUTPUT=embedded_files.cpp "-DPATTERN=*.html"
           -DNAMESPACE=pages -DFUNCTION=web_files -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"

@@ -13,14 +13,17 @@ import { GoodputView, RunView, useEachDraft } from "./run_view";
 import type { Problem } from "./server";
 import { Sweep, SweepView } from "./sweep_view";
 import { Work } from "./work";
-import { type Tab, type Workspace, saveDraft, tabs } from "./workspace";
+import { type Tab, saveDraft, tabs, useWorkspace } from "./workspace";
 
 const noProblems: Problem[] = [];
 
-function Header({ workspace }: { workspace: Workspace }): JSX.Element {
+function Header(): JSX.Element {
+  const workspace = useWorkspace();
   const [showsGallery, setShowsGallery] = useState(false);
   const [draft, pins] = [workspace.draft.value, workspace.pins.value.length];
-  useEffect(() => void (document.title = `${draft.name} - closim`), [draft.name]);
+  useEffect(() => {
+    document.title = `${draft.name} - closim`;
+  }, [draft.name]);
   return (
     <header>
       <h1>
@@ -57,23 +60,23 @@ function Header({ workspace }: { workspace: Workspace }): JSX.Element {
           Save scenario
         </button>
       </div>
-      {showsGallery && <Gallery workspace={workspace} onClose={() => setShowsGallery(false)} />}
+      {showsGallery && <Gallery onClose={() => setShowsGallery(false)} />}
     </header>
   );
 }
 
-function Scenario({ workspace, work }: { workspace: Workspace; work: Work<"run" | "what_if"> }): JSX.Element {
+function Scenario({ work }: { work: Work<"run" | "what_if"> }): JSX.Element {
+  const workspace = useWorkspace();
   const [reply, failure] = [work.done.value?.reply, work.failure.value];
   return (
     <aside aria-label="Scenario" hidden={workspace.tab.value === "Lessons"}>
       <details open>
         <summary>Controls</summary>
-        <Controls workspace={workspace} facts={reply?.facts} />
+        <Controls facts={reply?.facts} />
       </details>
       <details open>
         <summary>YAML</summary>
         <Editor
-          workspace={workspace}
           problems={failure?.problems ?? reply?.problems ?? noProblems}
           severity={failure ? "error" : "warning"}
         />
@@ -83,7 +86,8 @@ function Scenario({ workspace, work }: { workspace: Workspace; work: Work<"run" 
   );
 }
 
-export function App({ workspace }: { workspace: Workspace }): JSX.Element {
+export function App(): JSX.Element {
+  const workspace = useWorkspace();
   const { run, goodput, sweep, comparison } = useMemo(
     () => ({
       run: new MappedRun<"run" | "what_if">(),
@@ -96,10 +100,10 @@ export function App({ workspace }: { workspace: Workspace }): JSX.Element {
   // The run also gives the editor its errors, so it follows the draft on every tab.
   useEachDraft(workspace, () => void run.work.start("run", { draft: workspace.draft.value }));
   const views: Record<Tab, JSX.Element> = {
-    Run: <RunView workspace={workspace} run={run} />,
-    Sweep: <SweepView workspace={workspace} sweep={sweep} />,
-    Goodput: <GoodputView workspace={workspace} run={goodput} />,
-    Compare: <CompareView workspace={workspace} work={comparison} />,
+    Run: <RunView run={run} />,
+    Sweep: <SweepView sweep={sweep} />,
+    Goodput: <GoodputView run={goodput} />,
+    Compare: <CompareView work={comparison} />,
     MIG: (
       <>
         {run.work.failure.value?.kind === "refused" && (
@@ -109,16 +113,16 @@ export function App({ workspace }: { workspace: Workspace }): JSX.Element {
             {run.work.failure.value.message}
           </p>
         )}
-        <MigView workspace={workspace} />
+        <MigView />
       </>
     ),
-    Lessons: <LessonView workspace={workspace} />,
+    Lessons: <LessonView />,
   };
   return (
     <>
-      <Header workspace={workspace} />
+      <Header />
       <div class="workspace">
-        <Scenario workspace={workspace} work={run.work} />
+        <Scenario work={run.work} />
         <main>
           {workspace.notice.value && (
             <p class="status" role="alert">

@@ -5,7 +5,7 @@ import { ResultView } from "./result_view";
 import { ScenarioText, type Value } from "./scenario_text";
 import type { Draft } from "./server";
 import type { Work } from "./work";
-import { type Workspace, saveDraft } from "./workspace";
+import { type Workspace, saveDraft, useWorkspace } from "./workspace";
 
 /** A comparison calls each design by the name in its text, so that changes too. No two get the same name. */
 function named(draft: Draft, wanted: string, others: Draft[]): Draft {
@@ -39,13 +39,8 @@ export function pin(workspace: Workspace): void {
   workspace.setPins([...pins, named(draft, draft.name, pins)]);
 }
 
-export function CompareView({
-  workspace,
-  work,
-}: {
-  workspace: Workspace;
-  work: Work<"compare">;
-}): JSX.Element {
+export function CompareView({ work }: { work: Work<"compare"> }): JSX.Element {
+  const workspace = useWorkspace();
   const pins = workspace.pins.value;
   useEffect(() => {
     if (pins.length > 1 && pins !== work.done.value?.body.drafts)
@@ -69,7 +64,13 @@ export function CompareView({
           <button onClick={() => workspace.openBeside(draft, draft.text)}>Open</button>
           <button onClick={() => saveDraft(draft)}>Save</button>
           {/* The second click of a double click lands on the next pin. */}
-          <button onClick={({ detail }) => detail < 2 && workspace.removePin(index)}>Remove</button>
+          <button
+            onClick={({ detail }) => {
+              if (detail < 2) workspace.removePin(index);
+            }}
+          >
+            Remove
+          </button>
           <span class="note">{index === 0 ? "the baseline" : changesFrom(pins[0], draft)}</span>
         </div>
       ))}

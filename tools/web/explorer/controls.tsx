@@ -15,10 +15,9 @@ import { Choice, Slider, Typed } from "./fields";
 import { type Value, isMapping } from "./scenario_text";
 import { choicesAt } from "./schema";
 import type { Facts } from "./server";
-import type { Workspace } from "./workspace";
+import { useWorkspace } from "./workspace";
 
 interface Props {
-  workspace: Workspace;
   /** Of the last run, for what the text leaves to closim. */
   facts: Facts | undefined;
 }
@@ -36,7 +35,8 @@ function usual(word: string, value: string | number | undefined): string {
   return value === undefined ? word : `${value} (${word})`;
 }
 
-function FabricControls({ workspace, facts }: Props): JSX.Element {
+function FabricControls({ facts }: Props): JSX.Element {
+  const workspace = useWorkspace();
   const scenario = workspace.scenario.value;
   const gpus = Number(scenario.text("fabric", "gpus")) || (facts?.gpus ?? 8);
   const ratio = oversubscriptionOf(scenario) || (facts?.oversubscription ?? 1);
@@ -45,7 +45,6 @@ function FabricControls({ workspace, facts }: Props): JSX.Element {
     <fieldset disabled={topology !== "clos"}>
       <legend>Fabric{topology !== "clos" && `: topology ${topology} fixes its shape`}</legend>
       <Slider
-        {...{ workspace }}
         label="GPUs"
         stops={sizes}
         value={gpus}
@@ -53,7 +52,6 @@ function FabricControls({ workspace, facts }: Props): JSX.Element {
         change={(changed, stop) => resize(changed, stop, gpus)}
       />
       <Slider
-        {...{ workspace }}
         label="Oversubscription"
         stops={[1, 2, 3, 4, 7]}
         value={ratio}
@@ -61,7 +59,6 @@ function FabricControls({ workspace, facts }: Props): JSX.Element {
         change={setOversubscription}
       />
       <Choice
-        {...{ workspace }}
         label="Tiers"
         path={["fabric", "tiers"]}
         unset={usual("auto", facts?.tiers)}
@@ -69,26 +66,25 @@ function FabricControls({ workspace, facts }: Props): JSX.Element {
         change={setTiers}
       />
       <Choice
-        {...{ workspace }}
         label="Planes"
         path={["fabric", "planes"]}
         unset={usual("auto", facts?.planes)}
         choices={["1", "2", "4", "8"]}
         change={setPlanes}
       />
-      <Choice {...{ workspace }} label="Host" path={["fabric", "host"]} unset="default" />
-      <Choice {...{ workspace }} label="Switch" path={["fabric", "switch"]} unset="default" />
+      <Choice label="Host" path={["fabric", "host"]} unset="default" />
+      <Choice label="Switch" path={["fabric", "switch"]} unset="default" />
     </fieldset>
   );
 }
 
-function NetworkControls({ workspace, facts }: Props): JSX.Element {
+function NetworkControls({ facts }: Props): JSX.Element {
+  const workspace = useWorkspace();
   const written = (key: string): boolean => workspace.scenario.value.get("network", key) !== undefined;
   return (
     <fieldset>
       <legend>Network</legend>
       <Choice
-        {...{ workspace }}
         label="Routing"
         path={["network", "routing"]}
         choices={choicesAt(workspace.opening.schema, ["network", "routing"]).filter(
@@ -97,19 +93,19 @@ function NetworkControls({ workspace, facts }: Props): JSX.Element {
         unset={usual("default", written("routing") ? undefined : facts?.routing)}
       />
       <Choice
-        {...{ workspace }}
         label="Transport"
         path={["network", "transport"]}
         unset={usual("default", written("transport") ? undefined : facts?.transport)}
         change={(changed, choice) => setTransport(changed, choice, facts?.transport)}
       />
-      <Choice {...{ workspace }} label="Engine" path={["engine"]} change={setEngine} unset="flow (default)" />
-      <Typed {...{ workspace }} label="Seed" path={["seed"]} unset="1" />
+      <Choice label="Engine" path={["engine"]} change={setEngine} unset="flow (default)" />
+      <Typed label="Seed" path={["seed"]} unset="1" />
     </fieldset>
   );
 }
 
-function JobControls({ workspace }: Props): JSX.Element {
+function JobControls(): JSX.Element {
+  const workspace = useWorkspace();
   const scenario = workspace.scenario.value;
   const job = ["jobs", 0];
   const kind =
@@ -118,13 +114,12 @@ function JobControls({ workspace }: Props): JSX.Element {
     ) ?? "";
   const placement = [...job, "placement"];
   const field = (label: string, key: string, unset?: string, choices?: string[]): JSX.Element => (
-    <Choice key={key} {...{ workspace, label, unset, choices }} path={[...job, kind, key]} />
+    <Choice key={key} {...{ label, unset, choices }} path={[...job, kind, key]} />
   );
   return (
     <fieldset>
       <legend>{scenario.list("jobs").length > 1 ? "First job" : "Job"}</legend>
       <Choice
-        {...{ workspace }}
         label="Kind"
         path={job}
         value={kind}
@@ -139,7 +134,6 @@ function JobControls({ workspace }: Props): JSX.Element {
       />
       {kind && (
         <Choice
-          {...{ workspace }}
           label="Placement"
           path={isMapping(scenario.get(...placement)) ? [...placement, "strategy"] : placement}
           unset="packed (default)"
@@ -154,14 +148,13 @@ function JobControls({ workspace }: Props): JSX.Element {
       {kind === "collective" && field("Operation", "op")}
       {kind === "traffic" &&
         field("Pattern", "pattern", scenario.get(...job, kind, "file") ? "from its file" : undefined)}
-      {(kind === "collective" || kind === "traffic") && (
-        <Typed {...{ workspace }} label="Size" path={[...job, kind, "size"]} />
-      )}
+      {(kind === "collective" || kind === "traffic") && <Typed label="Size" path={[...job, kind, "size"]} />}
     </fieldset>
   );
 }
 
-function Faults({ workspace }: Props): JSX.Element | null {
+function Faults(): JSX.Element | null {
+  const workspace = useWorkspace();
   const faults = workspace.scenario.value.list("faults");
   const mostListed = 8;
   if (faults.length === 0) return null;
@@ -188,14 +181,14 @@ function Faults({ workspace }: Props): JSX.Element | null {
 }
 
 export function Controls(props: Props): JSX.Element {
-  const valid = props.workspace.scenario.value.isValid;
+  const valid = useWorkspace().scenario.value.isValid;
   return (
     <fieldset class="controls" disabled={!valid} aria-label="Controls">
       {!valid && <p class="note">The controls wait until the YAML is valid.</p>}
       <FabricControls {...props} />
       <NetworkControls {...props} />
-      <JobControls {...props} />
-      <Faults {...props} />
+      <JobControls />
+      <Faults />
     </fieldset>
   );
 }

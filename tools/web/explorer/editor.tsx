@@ -16,7 +16,7 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { completeScenario } from "./completion";
 import type { Problem } from "./server";
-import type { Workspace } from "./workspace";
+import { type Workspace, useWorkspace } from "./workspace";
 
 /** Replaces only the stretch that differs, so that the cursor and the scroll stay. */
 function difference(old: string, now: string): ChangeSpec & { from: number } {
@@ -78,20 +78,20 @@ function newState(workspace: Workspace): EditorState {
       }),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": "Scenario YAML", tabindex: "0" }),
-      EditorView.updateListener.of(
-        (update) => update.docChanged && workspace.setText(update.state.doc.toString(), "editor"),
-      ),
+      EditorView.updateListener.of((update) => {
+        if (update.docChanged) workspace.setText(update.state.doc.toString(), "editor");
+      }),
     ],
   });
 }
 
 interface EditorProps {
-  workspace: Workspace;
   problems: Problem[];
   severity: Diagnostic["severity"];
 }
 
-export function Editor({ workspace, problems, severity }: EditorProps): JSX.Element {
+export function Editor({ problems, severity }: EditorProps): JSX.Element {
+  const workspace = useWorkspace();
   const holder = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>();
   // Each scenario has its own history, so that Ctrl-Z never brings in another's text.

@@ -75,9 +75,9 @@ export function resize(scenario: ScenarioText, gpus: number, before: number): vo
       .map((key) => ["jobs", job, "training", key])
       .filter((path) => scenario.get(...path));
     const scaled = paths.map((path) => (Number(scenario.text(...path)) * gpus) / before);
-    paths.forEach((path, index) =>
-      scaled.every(Number.isInteger) ? scenario.set(path, String(scaled[index])) : scenario.drop(...path),
-    );
+    if (scaled.every(Number.isInteger))
+      paths.forEach((path, index) => scenario.set(path, String(scaled[index])));
+    else paths.forEach((path) => scenario.drop(...path));
   });
 }
 

@@ -3,10 +3,9 @@ import type { JSX } from "preact";
 import { useId } from "preact/hooks";
 import { type ScenarioText, isMapping } from "./scenario_text";
 import { type Path, choicesAt, helpAt } from "./schema";
-import type { Workspace } from "./workspace";
+import { useWorkspace } from "./workspace";
 
 interface FieldProps {
-  workspace: Workspace;
   label: string;
   path: Path;
   /** What stands for a key that is left out. */
@@ -21,21 +20,21 @@ interface ChoiceProps extends FieldProps {
   change?: (scenario: ScenarioText, choice: string | undefined) => void;
 }
 
-export function Choice({ workspace, label, path, unset, ...props }: ChoiceProps): JSX.Element {
+export function Choice({ label, path, unset, ...props }: ChoiceProps): JSX.Element {
+  const workspace = useWorkspace();
   const id = useId();
   const { schema } = workspace.opening;
   const written = workspace.scenario.value.get(...path);
-  const custom = "as in the YAML";
-  const value = props.value ?? (typeof written === "string" ? written : isMapping(written) ? custom : "");
+  const shown = isMapping(written) ? "as in the YAML" : written;
+  const value = props.value ?? (typeof shown === "string" ? shown : "");
   const choices = new Set([
     ...(unset === undefined ? [] : [""]),
     ...(props.choices ?? choicesAt(schema, path)),
     value,
   ]);
+  const { change = (scenario, choice) => scenario.set(path, choice) } = props;
   const choose = (choice: string): void =>
-    workspace.edit((scenario) =>
-      props.change ? props.change(scenario, choice || undefined) : scenario.set(path, choice || undefined),
-    );
+    workspace.edit((scenario) => change(scenario, choice || undefined));
   return (
     <div class="field" title={helpAt(schema, path)}>
       <label for={id}>{label}</label>
@@ -51,7 +50,8 @@ export function Choice({ workspace, label, path, unset, ...props }: ChoiceProps)
 }
 
 /** A value that is typed, such as 100MB. */
-export function Typed({ workspace, label, path, unset }: FieldProps): JSX.Element {
+export function Typed({ label, path, unset }: FieldProps): JSX.Element {
+  const workspace = useWorkspace();
   const id = useId();
   const value = workspace.scenario.value.text(...path) ?? "";
   return (
@@ -70,7 +70,6 @@ export function Typed({ workspace, label, path, unset }: FieldProps): JSX.Elemen
 }
 
 interface SliderProps {
-  workspace: Workspace;
   label: string;
   stops: number[];
   value: number;
@@ -79,7 +78,8 @@ interface SliderProps {
 }
 
 /** It stands at the stop that is nearest to the value, by ratio. */
-export function Slider({ workspace, label, stops, value, text, change }: SliderProps): JSX.Element {
+export function Slider({ label, stops, value, text, change }: SliderProps): JSX.Element {
+  const workspace = useWorkspace();
   const id = useId();
   const distances = stops.map((stop) => Math.abs(Math.log(stop / value)));
   return (

@@ -2,9 +2,10 @@
 import type { JSX } from "preact";
 import { Dialog } from "./dialog";
 import type { Draft } from "./server";
-import type { Workspace } from "./workspace";
+import { useWorkspace } from "./workspace";
 
-export function Gallery({ workspace, onClose }: { workspace: Workspace; onClose: () => void }): JSX.Element {
+export function Gallery({ onClose }: { onClose: () => void }): JSX.Element {
+  const workspace = useWorkspace();
   const { draft: given, examples } = workspace.opening;
   const entries = examples
     // Those in a folder copy other simulators' set-ups, for validation.

@@ -8,7 +8,7 @@ import { TextBlocks } from "../page/text_blocks";
 import { type Value, isMapping } from "./scenario_text";
 import { type Failure, type Run, mapSource } from "./server";
 import { Work, WorkStatus } from "./work";
-import type { Workspace } from "./workspace";
+import { type Workspace, useWorkspace } from "./workspace";
 
 export type RunRequest = "run" | "what_if" | "goodput";
 
@@ -49,7 +49,9 @@ function Flows({ run, recover, link }: RunProps & { link: string }): JSX.Element
   const mostGpusUnasked = 2048;
   const work = useWork<"flows">(recover);
   const list = (): void => void work.start("flows", { run: run.run, link });
-  useEffect(() => void (run.facts.gpus <= mostGpusUnasked && list()), []);
+  useEffect(() => {
+    if (run.facts.gpus <= mostGpusUnasked) list();
+  }, []);
   const done = work.done.value;
   return (
     <>
@@ -90,7 +92,8 @@ function TimeSlider({ run, recover, map }: RunProps & { map: MapState }): JSX.El
   );
 }
 
-function FaultButtons({ workspace, target }: { workspace: Workspace; target: FaultTarget }): JSX.Element {
+function FaultButtons({ target }: { target: FaultTarget }): JSX.Element {
+  const workspace = useWorkspace();
   const written = JSON.parse(JSON.stringify(target), (_, value: unknown) =>
     typeof value === "number" ? String(value) : value,
   ) as Record<string, Value>;
@@ -128,7 +131,7 @@ export function mapActions<Name extends RunRequest>(
     underMap: <TimeSlider key={run.run} run={run} recover={recover} map={map} />,
     withView: ({ host }) =>
       workspace && host !== undefined && <button onClick={() => openMig(host)}>Slice its GPUs (MIG)</button>,
-    abovePart: ({ fault }) => workspace && fault && <FaultButtons workspace={workspace} target={fault} />,
+    abovePart: ({ fault }) => workspace && fault && <FaultButtons target={fault} />,
     belowPart: ({ flows }) =>
       flows && <Flows key={`${run.run} ${flows}`} run={run} recover={recover} link={flows} />,
   };

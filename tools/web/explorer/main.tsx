@@ -3,10 +3,16 @@ import { render } from "preact";
 import "../page/page.css";
 import { App } from "./app";
 import { type Failure, request } from "./server";
-import { Workspace } from "./workspace";
+import { Workspace, WorkspaceContext } from "./workspace";
 
 const root = document.getElementById("app") ?? document.body;
 request("open", {}).then(
-  (opening) => render(<App workspace={new Workspace(opening)} />, root),
+  (opening) =>
+    render(
+      <WorkspaceContext.Provider value={new Workspace(opening)}>
+        <App />
+      </WorkspaceContext.Provider>,
+      root,
+    ),
   (failure: Failure) => render(<p class="status failure">{failure.message}</p>, root),
 );

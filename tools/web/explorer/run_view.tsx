@@ -5,7 +5,7 @@ import type { PageActions } from "../page/actions";
 import { Typed } from "./fields";
 import { type MappedRun, type RunRequest, mapActions } from "./live_map";
 import { ResultView } from "./result_view";
-import type { Tab, Workspace } from "./workspace";
+import { type Tab, type Workspace, useWorkspace } from "./workspace";
 
 /** Calls `start` whenever the draft changes: at once, or when the user stops typing. */
 export function useEachDraft(workspace: Workspace, start: () => void): void {
@@ -35,13 +35,8 @@ function actionsOf<Name extends RunRequest>(
   };
 }
 
-export function RunView({
-  workspace,
-  run,
-}: {
-  workspace: Workspace;
-  run: MappedRun<"run" | "what_if">;
-}): JSX.Element {
+export function RunView({ run }: { run: MappedRun<"run" | "what_if"> }): JSX.Element {
+  const workspace = useWorkspace();
   const tried = run.work.done.value?.reply.page.sections.some(({ title }) => title === "Remedies");
   const remedies = !tried && (
     <div class="row">
@@ -59,13 +54,8 @@ export function RunView({
   );
 }
 
-export function GoodputView({
-  workspace,
-  run,
-}: {
-  workspace: Workspace;
-  run: MappedRun<"goodput">;
-}): JSX.Element {
+export function GoodputView({ run }: { run: MappedRun<"goodput"> }): JSX.Element {
+  const workspace = useWorkspace();
   useEachDraft(workspace, () => {
     const draft = workspace.draft.value;
     if (draft !== run.work.done.value?.body.draft || run.work.failure.value || run.work.busy.value)
@@ -79,15 +69,10 @@ export function GoodputView({
         restarts.
       </p>
       <div class="form">
-        <Typed {...{ workspace }} label="Duration" path={["operations", "duration"]} unset="90d" />
-        <Typed {...{ workspace }} label="Spare hosts" path={["operations", "spares"]} unset="such as 2%" />
-        <Typed {...{ workspace }} label="Restart" path={["operations", "restart"]} unset="such as 5min" />
-        <Typed
-          {...{ workspace }}
-          label="Checkpoint every"
-          path={["operations", "checkpoint", "interval"]}
-          unset="auto"
-        />
+        <Typed label="Duration" path={["operations", "duration"]} unset="90d" />
+        <Typed label="Spare hosts" path={["operations", "spares"]} unset="such as 2%" />
+        <Typed label="Restart" path={["operations", "restart"]} unset="such as 5min" />
+        <Typed label="Checkpoint every" path={["operations", "checkpoint", "interval"]} unset="auto" />
       </div>
       <ResultView work={run.work} actions={actionsOf(run, workspace, "Goodput")} />
     </>

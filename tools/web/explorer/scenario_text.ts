@@ -29,17 +29,10 @@ export class ScenarioText {
   }
 
   get(...path: Path): Value {
-    return path.reduce<Value>(
-      (value, step) =>
-        typeof step === "number"
-          ? Array.isArray(value)
-            ? value[step]
-            : undefined
-          : isMapping(value)
-            ? value[step]
-            : undefined,
-      this.values,
-    );
+    return path.reduce<Value>((value, step) => {
+      if (typeof step === "number") return Array.isArray(value) ? value[step] : undefined;
+      return isMapping(value) ? value[step] : undefined;
+    }, this.values);
   }
 
   /** The value, if it is a single one. */
@@ -55,8 +48,9 @@ export class ScenarioText {
 
   hasComment(...path: Path): boolean {
     let found = false;
-    const note = (node: unknown): void =>
-      void (found ||= isNode(node) && !!(node.comment ?? node.commentBefore));
+    const note = (node: unknown): void => {
+      if (isNode(node) && (node.comment ?? node.commentBefore)) found = true;
+    };
     const node = this.document.getIn(path, true);
     if (isNode(node)) visit(node, { Node: (_, inner) => note(inner) });
     // The comment above a list's first item belongs to the list.

@@ -68,7 +68,8 @@ export class StoredEdits {
     try {
       return (JSON.parse(localStorage.getItem(this.prefix + entry) ?? "null") as Stored | null) ?? undefined;
     } catch {
-      return void this.onFailure();
+      this.onFailure();
+      return undefined;
     }
   }
 

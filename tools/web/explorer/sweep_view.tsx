@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { ResultView } from "./result_view";
 import { Work } from "./work";
-import type { Workspace } from "./workspace";
+import { type Workspace, useWorkspace } from "./workspace";
 
 const suggestions: Record<string, string> = {
   "fabric.oversubscription": "1,2,3,7",
@@ -32,7 +32,8 @@ function suggestedAxes(workspace: Workspace): Axis[] {
   return [...keys, ""].map((key) => [key, suggestions[key] ?? ""]);
 }
 
-export function SweepView({ workspace, sweep }: { workspace: Workspace; sweep: Sweep }): JSX.Element {
+export function SweepView({ sweep }: { sweep: Sweep }): JSX.Element {
+  const workspace = useWorkspace();
   const axes = sweep.axes.value ?? suggestedAxes(workspace);
   const swept = sweep.work.done.value?.body.draft;
   const start = (event: Event): void => {

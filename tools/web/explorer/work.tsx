@@ -22,16 +22,14 @@ export class Work<Name extends keyof SlowRequests> {
 
   async start(name: Name, body: SlowRequests[Name][0]): Promise<void> {
     this.controller.abort();
-    const { signal } = (this.controller = new AbortController());
+    this.controller = new AbortController();
+    const { signal } = this.controller;
     this.last = [name, body];
     this.busy.value = true;
     try {
-      const reply = await slowRequest(
-        name,
-        body,
-        signal,
-        (progress) => signal.aborted || (this.progress.value = progress),
-      );
+      const reply = await slowRequest(name, body, signal, (progress) => {
+        if (!signal.aborted) this.progress.value = progress;
+      });
       if (signal.aborted) return;
       await this.onReply?.(reply);
       batch(() => {
@@ -41,7 +39,10 @@ export class Work<Name extends keyof SlowRequests> {
     } catch (error) {
       const failure = error as Failure;
       if (!signal.aborted) this.finish(failure);
-      if (failure.kind === "offline") setTimeout(() => signal.aborted || this.again(), retryMs);
+      if (failure.kind === "offline")
+        setTimeout(() => {
+          if (!signal.aborted) this.again();
+        }, retryMs);
     }
   }
 

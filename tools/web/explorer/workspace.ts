@@ -1,5 +1,7 @@
 // What the user is editing. The browser keeps it, so it survives a reload and a stopped server.
 import { batch, computed, signal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
 import { ScenarioText } from "./scenario_text";
 import { type Draft, type Failure, type Opening, request } from "./server";
 import { StoredEdits } from "./stored_edits";
@@ -47,8 +49,9 @@ export class Workspace {
   constructor(readonly opening: Opening) {
     const given = opening.draft;
     const settings = opening.with_settings;
-    const onFailure = (): void =>
-      void (this.notice.value = "This browser does not keep your edits, so save them before you leave.");
+    const onFailure = (): void => {
+      this.notice.value = "This browser does not keep your edits, so save them before you leave.";
+    };
     this.stored = new StoredEdits(opening, onFailure);
     this.earlier = new UndoList(this.stored.prefix + "undo", onFailure);
     this.draft = signal(
@@ -68,7 +71,8 @@ export class Workspace {
   }
 
   setPins(pins: Draft[]): void {
-    this.stored.keepPins((this.pins.value = pins));
+    this.pins.value = pins;
+    this.stored.keepPins(pins);
   }
 
   removePin(index: number): void {
@@ -111,8 +115,10 @@ export class Workspace {
 
   edit(change: (scenario: ScenarioText) => void, kind = ""): void {
     const scenario = new ScenarioText(this.draft.value.text);
-    if (!scenario.isValid)
-      return void (this.notice.value = "The scenario is not valid YAML. Mend it in the editor first.");
+    if (!scenario.isValid) {
+      this.notice.value = "The scenario is not valid YAML. Mend it in the editor first.";
+      return;
+    }
     change(scenario);
     if (scenario.dropped.length > 0)
       this.notice.value = `That change also removed ${scenario.dropped.join(" and ")}. Undo takes it back.`;
@@ -154,4 +160,12 @@ export class Workspace {
     this.draft.value = step.draft;
     this.stored.keep(step.draft);
   }
+}
+
+export const WorkspaceContext = createContext<Workspace | undefined>(undefined);
+
+export function useWorkspace(): Workspace {
+  const workspace = useContext(WorkspaceContext);
+  if (!workspace) throw new Error("This component is outside the explorer.");
+  return workspace;
 }

@@ -4,20 +4,13 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { MappedRun, mapActions } from "../explorer/live_map";
 import { ResultView } from "../explorer/result_view";
-import type { Workspace } from "../explorer/workspace";
+import { useWorkspace } from "../explorer/workspace";
 import { type Lesson, lessons } from "./lessons";
 
 const current = signal(0);
 
-function OneLesson({
-  workspace,
-  lesson,
-  onNext,
-}: {
-  workspace: Workspace;
-  lesson: Lesson;
-  onNext?: () => void;
-}): JSX.Element {
+function OneLesson({ lesson }: { lesson: Lesson }): JSX.Element {
+  const workspace = useWorkspace();
   const run = useMemo(() => new MappedRun<"run">(), []);
   useEffect(() => () => run.work.cancel(), []);
   const [prediction, setPrediction] = useState<number>();
@@ -64,8 +57,8 @@ function OneLesson({
               <p>{lesson.explanation}</p>
               <p>To go further, open it in the explorer. {lesson.next}</p>
               <div class="row">
-                {onNext && (
-                  <button class="primary" onClick={onNext}>
+                {lesson !== lessons.at(-1) && (
+                  <button class="primary" onClick={() => current.value++}>
                     Next lesson
                   </button>
                 )}
@@ -87,9 +80,8 @@ function OneLesson({
   );
 }
 
-export function LessonView({ workspace }: { workspace: Workspace }): JSX.Element {
+export function LessonView(): JSX.Element {
   const lesson = lessons[current.value];
-  const onNext = current.value + 1 < lessons.length ? (): void => void current.value++ : undefined;
   return (
     <>
       <nav class="row" aria-label="Lessons">
@@ -99,7 +91,7 @@ export function LessonView({ workspace }: { workspace: Workspace }): JSX.Element
           </button>
         ))}
       </nav>
-      {lesson && <OneLesson key={lesson.name} workspace={workspace} lesson={lesson} onNext={onNext} />}
+      {lesson && <OneLesson key={lesson.name} lesson={lesson} />}
     </>
   );
 }

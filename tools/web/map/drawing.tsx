@@ -52,7 +52,9 @@ export function Drawing({ view, scale, selection, cut, onChoose, onUp }: Drawing
   useEffect(() => {
     if (svg.current) zoomer.transform(select(svg.current).call(zoomer), zoomIdentity);
   }, [zoomer, view.id]);
-  const zoomBy = (factor: number): void => void (svg.current && zoomer.scaleBy(select(svg.current), factor));
+  const zoomBy = (factor: number): void => {
+    if (svg.current) zoomer.scaleBy(select(svg.current), factor);
+  };
 
   const { items, picture } = useMemo(() => {
     const x = transform.rescaleX(scaleLinear([0, 1], [margin, Math.max(width, margin + 1)]));

@@ -23,8 +23,9 @@ export class LoadScale {
   }
 
   color([, , , , highest]: Load): string {
+    if (!this.loaded) return unloaded;
     // A load on a shade's upper bound belongs to that shade.
-    return !this.loaded ? unloaded : highest > 0 ? this.shade(highest - 1e-9) : idle;
+    return highest > 0 ? this.shade(highest - 1e-9) : idle;
   }
 
   textColor(load: Load): string {

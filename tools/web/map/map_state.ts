@@ -49,9 +49,8 @@ export class MapState {
 
   /** The same, but a part is shown in the view that suits it. */
   async goTo(part: string): Promise<void> {
-    await (part.startsWith(viewPrefix)
-      ? this.choose(part)
-      : this.load(undefined, part, this.interval.peek()));
+    if (part.startsWith(viewPrefix)) await this.choose(part);
+    else await this.load(undefined, part, this.interval.peek());
     this.visits.value++;
   }
 
@@ -71,7 +70,8 @@ export class MapState {
     part: string | undefined,
     interval: number | undefined,
   ): Promise<boolean> {
-    const own = ++this.latest;
+    this.latest++;
+    const own = this.latest;
     try {
       const details = part === undefined ? undefined : await this.source.ask<Details>(part, interval);
       const id = view ?? details?.place?.view ?? this.view.peek()?.id ?? wholeFabric;

@@ -8,9 +8,10 @@ import type { Found } from "./types";
 export function Search({ map }: { map: MapState }): JSX.Element {
   const [text, setText] = useState("");
   const find = (): Promise<Found[] | undefined> =>
-    map.source
-      .ask<Found[]>(`search:${text}`)
-      .catch((error: Error) => void (map.problem.value = error.message));
+    map.source.ask<Found[]>(`search:${text}`).catch((error: Error) => {
+      map.problem.value = error.message;
+      return undefined;
+    });
   const found = useLatest(async () => (text.trim() ? find() : undefined), [text]);
   const go = (part: Found | undefined): void => {
     if (!part) return;
@@ -18,16 +19,22 @@ export function Search({ map }: { map: MapState }): JSX.Element {
     void map.goTo(part.part);
   };
   return (
-    <div class="search" role="search" onKeyDown={(event) => event.key === "Escape" && setText("")}>
+    <div
+      class="search"
+      role="search"
+      onKeyDown={(event) => {
+        if (event.key === "Escape") setText("");
+      }}
+    >
       <input
         type="search"
         aria-label="Find a part by name"
         placeholder="Find: leaf3, host12, link 40"
         value={text}
         onInput={(event) => setText(event.currentTarget.value)}
-        onKeyDown={(event) =>
-          event.key === "Enter" && text.trim() && void find().then((parts) => go(parts?.[0]))
-        }
+        onKeyDown={(event) => {
+          if (event.key === "Enter" && text.trim()) void find().then((parts) => go(parts?.[0]));
+        }}
       />
       {found && (
         <ul>

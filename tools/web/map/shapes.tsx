@@ -10,7 +10,8 @@ export function markOf([, down, slowed]: Load): string {
 
 /** The fault that all of these cables have, if there is one. */
 function faultOf([cables, down, slowed]: Load): "down" | "slowed" | "" {
-  return down + slowed < Math.max(cables, 1) ? "" : down === cables ? "down" : "slowed";
+  if (down + slowed < Math.max(cables, 1)) return "";
+  return down === cables ? "down" : "slowed";
 }
 
 export function Wire({
@@ -42,19 +43,17 @@ export function Wire({
   );
 }
 
-export function BoxShape({
-  box,
-  scale,
-  marked,
-}: {
+interface BoxProps {
   box: PlacedBox;
   scale: LoadScale;
-  marked: boolean;
-}): JSX.Element {
+}
+
+export function BoxShape({ box, scale, marked }: BoxProps & { marked: boolean }): JSX.Element {
   const isDown = faultOf(box.load) === "down";
+  const unmarked = isDown ? "down" : undefined;
   return (
     <rect
-      class={marked ? "marked" : isDown ? "down" : undefined}
+      class={marked ? "marked" : unmarked}
       x={box.left}
       y={box.y - boxHeight / 2}
       width={box.width}
@@ -65,15 +64,7 @@ export function BoxShape({
   );
 }
 
-export function BoxLabel({
-  box,
-  label,
-  scale,
-}: {
-  box: PlacedBox;
-  label: string;
-  scale: LoadScale;
-}): JSX.Element {
+export function BoxLabel({ box, scale, label }: BoxProps & { label: string }): JSX.Element {
   const mark = faultOf(box.load) ? markOf(box.load) : "";
   return (
     <text x={middleOf(box)} y={box.y + 4} fill={scale.textColor(box.load)} font-size="11">

@@ -31,9 +31,10 @@ export async function withSlices(draft: Draft, host: number, wanted: SliceCounts
     if (same) same.gpus.push(gpu);
     else groups.push({ gpus: [gpu], counts });
   });
+  const listed = (gpus: number[]): Value => (gpus.length === 1 ? String(gpus[0]) : gpus.map(String));
   const added = groups.map(({ gpus, counts }): Value => ({
     hosts: String(host),
-    gpus: gpus.length === wanted.length ? "all" : gpus.length === 1 ? String(gpus[0]) : gpus.map(String),
+    gpus: gpus.length === wanted.length ? "all" : listed(gpus),
     slices: Object.fromEntries(
       Object.entries(counts).flatMap(([profile, count]) => (count > 0 ? [[profile, String(count)]] : [])),
     ),

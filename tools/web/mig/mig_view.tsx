@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Draft, type Failure, type MigHost, type SliceCounts, request } from "../explorer/server";
-import { type Workspace, download } from "../explorer/workspace";
+import { download, useWorkspace } from "../explorer/workspace";
 import { useLatest } from "../page/use_latest";
 import "./mig.css";
 import { MigDialog } from "./mig_dialog";
@@ -30,7 +30,8 @@ async function load(draft: Draft, number: number): Promise<Shown> {
   return { draft, number, host, now: host.layouts.map(countsOf), original };
 }
 
-function Gpus({ workspace, shown }: { workspace: Workspace; shown: Shown }): JSX.Element {
+function Gpus({ shown }: { shown: Shown }): JSX.Element {
+  const workspace = useWorkspace();
   const { draft, number, host, now, original } = shown;
   const [configured, setConfigured] = useState<{ gpu?: number }>();
   const write = (wanted: SliceCounts[]): void =>
@@ -84,7 +85,8 @@ function Gpus({ workspace, shown }: { workspace: Workspace; shown: Shown }): JSX
   );
 }
 
-export function MigView({ workspace }: { workspace: Workspace }): JSX.Element {
+export function MigView(): JSX.Element {
+  const workspace = useWorkspace();
   const [draft, number] = [workspace.draft.value, workspace.migHost.value];
   const shown = useLatest(() => load(draft, number).catch((failure: Failure) => failure), [draft, number]);
   const loaded = shown instanceof Error ? undefined : shown;
@@ -112,7 +114,7 @@ export function MigView({ workspace }: { workspace: Workspace }): JSX.Element {
           {shown.message}
         </p>
       )}
-      {loaded && <Gpus workspace={workspace} shown={loaded} />}
+      {loaded && <Gpus shown={loaded} />}
     </div>
   );
 }

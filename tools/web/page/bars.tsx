@@ -1,7 +1,7 @@
 // Stacked bars: the months of a goodput, and the parts of a token's cost.
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
-import { Figure, seriesStyle } from "./figure";
+import { Figure, seriesStyle, titledAxis } from "./figure";
 import type { BarsBlock } from "./types";
 
 interface Piece {
@@ -17,14 +17,16 @@ function piecesOf(chart: BarsBlock): Piece[] {
     let to = 0;
     return values.flatMap((value, part) => {
       const text = `${chart.parts[part] ?? ""} ${texts[part] ?? ""}`;
-      return value > 0 ? { bar, from: to, to: (to += value), color: seriesStyle(part).color, text } : [];
+      const from = to;
+      if (value > 0) to += value;
+      return value > 0 ? { bar, from, to, color: seriesStyle(part).color, text } : [];
     });
   });
 }
 
 function options(chart: BarsBlock): Plot.PlotOptions {
   const style = { fill: "color", stroke: "#fff", strokeWidth: 0.7, title: "text", tip: true };
-  const x: Plot.ScaleOptions = { label: chart.x_title, labelAnchor: "center", labelArrow: "none" };
+  const x = titledAxis(chart.x_title);
   if (chart.x_end > 0) {
     const edge = (offset: number) => (piece: Piece) =>
       ((piece.bar + offset) * chart.x_end) / chart.bars.length;

@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import { Actions } from "./actions";
-import { Figure, seriesStyle } from "./figure";
+import { Figure, seriesStyle, titledAxis } from "./figure";
 import { formatSeconds } from "./format";
 import type { ChartBlock, ChartPoint } from "./types";
 
@@ -11,12 +11,7 @@ import type { ChartBlock, ChartPoint } from "./types";
 const reach = 30;
 
 function xAxis(chart: ChartBlock): Plot.ScaleOptions {
-  const axis: Plot.ScaleOptions = {
-    label: chart.x_title,
-    labelAnchor: "center",
-    labelArrow: "none",
-    inset: 10,
-  };
+  const axis = { ...titledAxis(chart.x_title), inset: 10 };
   if (chart.categories.length > 0)
     return {
       ...axis,
@@ -36,19 +31,20 @@ function xAxis(chart: ChartBlock): Plot.ScaleOptions {
   return { ...axis, type: "log", domain: [10 ** low, 10 ** high], ticks, tickFormat: formatSeconds };
 }
 
+const xy = { x: "x", y: "y" };
+
+function line(points: ChartPoint[], style: Plot.LineOptions): Plot.Line {
+  const sorted = points.toSorted((a, b) => a.x - b.x);
+  return Plot.line(sorted, { ...xy, ...style });
+}
+
 function options(chart: ChartBlock): Plot.PlotOptions {
-  const xy = { x: "x", y: "y" };
   const marks = chart.series.map(({ joined, marked, points }, index): Plot.Markish => {
     const { color, dash, symbol } = seriesStyle(index);
     const spread = points.filter((point) => point.spread);
     const bound = (sign: number) => (point: ChartPoint) => point.y + sign * (point.spread ?? 0);
     return [
-      joined
-        ? Plot.line(
-            points.toSorted((a, b) => a.x - b.x),
-            { ...xy, stroke: color, strokeWidth: 2, strokeDasharray: dash },
-          )
-        : null,
+      joined ? line(points, { stroke: color, strokeWidth: 2, strokeDasharray: dash }) : null,
       spread.length > 0 ? Plot.ruleX(spread, { x: "x", y1: bound(-1), y2: bound(1), stroke: color }) : null,
       marked
         ? Plot.dot(points, {
@@ -84,10 +80,7 @@ function options(chart: ChartBlock): Plot.PlotOptions {
       inset: chart.from_zero ? 0 : 10,
     },
     marks: [
-      Plot.line(
-        chart.frontier.toSorted((a, b) => a.x - b.x),
-        { ...xy, curve: "step-after", stroke: "#666", strokeDasharray: "5 4" },
-      ),
+      line(chart.frontier, { curve: "step-after", stroke: "#666", strokeDasharray: "5 4" }),
       chart.from_zero ? null : leastSpan,
       ...marks,
       Plot.tip(all, Plot.pointer({ ...xy, title: "text", lineWidth: 40 })),

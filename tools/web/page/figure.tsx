@@ -17,7 +17,7 @@ const shapes = [
   ["star", "★"],
 ] as const;
 
-export interface SeriesStyle {
+interface SeriesStyle {
   color: string;
   dash: string;
   symbol: (typeof shapes)[number][0];
@@ -34,7 +34,11 @@ export function seriesStyle(index: number): SeriesStyle {
   };
 }
 
-export type KeyKind = "area" | "line" | "point";
+export function titledAxis(label: string): Plot.ScaleOptions {
+  return { label, labelAnchor: "center", labelArrow: "none" };
+}
+
+type KeyKind = "area" | "line" | "point";
 
 function Legend({ names, kind }: { names: string[]; kind: KeyKind }): JSX.Element {
   const mostNamed = 24;

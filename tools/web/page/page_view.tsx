@@ -6,6 +6,7 @@ import { Floor } from "../map/floor";
 import { Actions } from "./actions";
 import { Bars } from "./bars";
 import { Chart } from "./chart";
+import { formatCount } from "./format";
 import "./page.css";
 import { Text } from "./text_blocks";
 import { Timeline } from "./timeline";
@@ -78,7 +79,7 @@ export function PageView({ page }: { page: Page }): JSX.Element {
       )}
       {page.warnings.length > 0 && (
         <details class="warnings" open>
-          <summary>{page.warnings.length === 1 ? "1 warning" : `${page.warnings.length} warnings`}</summary>
+          <summary>{formatCount(page.warnings.length, "warning")}</summary>
           {page.warnings.map((warning) => (
             <p key={warning}>{warning}</p>
           ))}

@@ -1,7 +1,7 @@
 // What each of some ranks does over time: its computing as a thick bar, and each kind of its traffic as a thin one below.
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
-import { Figure, seriesStyle } from "./figure";
+import { Figure, seriesStyle, titledAxis } from "./figure";
 import type { TimelineBlock } from "./types";
 
 type Bar = TimelineBlock["bars"][number];
@@ -20,7 +20,7 @@ function options(timeline: TimelineBlock, kinds: string[]): Plot.PlotOptions {
     height: 50 + band * ranks.length,
     marginTop: 8,
     marginLeft: 76,
-    x: { label: timeline.x_title, labelAnchor: "center", labelArrow: "none", zero: true },
+    x: { ...titledAxis(timeline.x_title), zero: true },
     y: {
       domain: [band * ranks.length, 0],
       label: null,

@@ -5,8 +5,12 @@ export function useLatest<Answer>(ask: () => Promise<Answer>, inputs: unknown[])
   const [answer, setAnswer] = useState<Answer>();
   useEffect(() => {
     let wanted = true;
-    void ask().then((given) => wanted && setAnswer(given));
-    return () => void (wanted = false);
+    void ask().then((given) => {
+      if (wanted) setAnswer(given);
+    });
+    return () => {
+      wanted = false;
+    };
   }, inputs);
   return answer;
 }

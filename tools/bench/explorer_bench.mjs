@@ -1,4 +1,4 @@
-// Prints as JSON how long the explorer takes to draw, in seconds, and the size of saved pages. explorer_suite.cpp runs it.
+// Prints as JSON how long the explorer takes to draw, in seconds, and the size of saved pages. front_ends_suite.cpp runs it.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { stdout } from "node:process";

@@ -1,3 +1,4 @@
+// The lint script runs this from the repository's root, where the patterns start.
 import js from "@eslint/js";
 import typescript from "typescript-eslint";
 
@@ -12,11 +13,15 @@ export default [
   {
     files: ["tools/web/**/*.{ts,tsx}"],
     languageOptions: { parserOptions: { projectService: true } },
-    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "no-multi-assign": "error",
+      "no-nested-ternary": "error",
+    },
   },
   // Tests and benchmarks also hold functions that run in the browser.
   {
-    files: ["tests/web/*.js", "tools/bench/*.js"],
+    files: ["tests/web/*.js", "tools/bench/*.mjs"],
     languageOptions: { globals: globals("document", "window", "performance", "requestAnimationFrame") },
   },
 ];
