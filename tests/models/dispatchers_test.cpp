@@ -6,7 +6,7 @@
 #include "base/hash.hpp"
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
-#include "tools/validate/dispatches.hpp"
+#include "tools/validate/tables.hpp"
 #include "workloads/program/token_routing.hpp"
 
 namespace closim::tests {

@@ -4,7 +4,7 @@
 #include "support/cli.hpp"
 #include "support/goodput.hpp"
 #include "support/reference.hpp"
-#include "tools/validate/goodputs.hpp"
+#include "tools/validate/tables.hpp"
 
 namespace closim::tests {
 namespace {

@@ -6,8 +6,6 @@
 #include "base/input_file.hpp"
 #include "support/catch.hpp"
 #include "support/reference.hpp"
-#include "tools/validate/contention.hpp"
-#include "tools/validate/designs.hpp"
 #include "tools/validate/steps.hpp"
 #include "tools/validate/sweeps.hpp"
 #include "tools/validate/tables.hpp"

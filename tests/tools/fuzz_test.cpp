@@ -2,6 +2,7 @@
 #include "base/hash.hpp"
 #include "support/catch.hpp"
 #include "tools/fuzz/targets.hpp"
+#include "tools/process/process.hpp"
 
 namespace closim::tests {
 
@@ -35,7 +36,8 @@ std::string mutate(std::string text, Random& random) {
 TEST_CASE("every parser accepts its sample, and gives a result or an input error for damaged ones") {
   for (const FuzzTarget& target : fuzz_targets()) {
     CAPTURE(target.sample);
-    const std::string sample = sample_of(target);
+    const std::string sample =
+        file_bytes(TEST_DATA "/../../tools/fuzz/samples/" + std::string(target.sample));
     CHECK(feed(target, sample));
     Random random(1);
     for (int i = 0; i < mutations_of_each; ++i) {

@@ -1,6 +1,4 @@
 // closim's subnet manager against the real OpenSM: its recorded tables, and live runs on ibsim.
-#include "tools/process/opensm.hpp"
-
 #include <fmt/core.h>
 
 #include <regex>

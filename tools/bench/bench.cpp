@@ -2,8 +2,6 @@
 // beside peers, and exits 1 if a target is missed.
 #include "tools/bench/bench.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 
 #include "base/schema.hpp"
@@ -77,8 +75,8 @@ Outcome run_closim(std::vector<std::string> arguments, std::string_view input) {
   return run_checked(arguments, input);
 }
 
-nlohmann::json Bench::fastest(int runs, const std::string& field, std::vector<std::string> arguments,
-                              std::string_view input) {
+nlohmann::json fastest(int runs, const std::string& field, std::vector<std::string> arguments,
+                       std::string_view input) {
   arguments.insert(arguments.end(), {"--json", "--quiet"});
   nlohmann::json best;
   for (int run = 0; run < runs; ++run) {
@@ -88,10 +86,14 @@ nlohmann::json Bench::fastest(int runs, const std::string& field, std::vector<st
   return best;
 }
 
+std::string scenario_file(std::string_view name) {
+  return fmt::format("{}/tools/bench/scenarios/{}.yaml", SOURCE_ROOT, name);
+}
+
 void Bench::check(std::string_view what, double value, std::string_view relation, double target, bool met) {
   fmt::print("  {:4}  {}: {:.4g} (target {} {})\n", met ? "ok" : "MISS", what, value, relation, target);
   std::fflush(stdout);
-  misses_ += met ? 0 : 1;
+  if (!met) ++misses_;
 }
 
 }  // namespace closim::bench

@@ -1,17 +1,19 @@
 // What the benchmark's suites share. Each suite prints a table, and checks its targets.
 #pragma once
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <optional>
-#include <string>
-#include <vector>
 
+#include "base/format.hpp"
 #include "tools/process/process.hpp"
+#include "tools/report/table.hpp"
 
 namespace closim::bench {
 
 // The factor by which a time may pass a target such as "about a minute".
 constexpr double about = 1.25;
+constexpr double gibibyte = 1U << 30U;
 
 // Of time and of peak memory.
 struct Cost {
@@ -22,13 +24,16 @@ struct Cost {
 Outcome run_closim(std::vector<std::string> arguments, std::string_view input = {});
 // As run_checked, but gives nothing if the program takes longer.
 std::optional<Outcome> run_within(double seconds, std::vector<std::string> arguments);
+// The result of the fastest of several runs of closim, by `field` of its `run` object.
+nlohmann::json fastest(int runs, const std::string& field, std::vector<std::string> arguments,
+                       std::string_view input = {});
+// The path of one in scenarios/.
+std::string scenario_file(std::string_view name);
+
+inline std::string seconds_cell(double seconds) { return fmt::format("{:.3g} s", seconds); }
 
 class Bench {
  public:
-  // The result of the fastest of several runs of closim, by `field` of its `run` object.
-  static nlohmann::json fastest(int runs, const std::string& field, std::vector<std::string> arguments,
-                                std::string_view input = {});
-
   void at_least(std::string_view what, double value, double target) {
     check(what, value, ">=", target, value >= target);
   }

@@ -1,10 +1,6 @@
 // How time and memory grow with jobs, flows, faults and switches. Each row is a scenario and a harder one.
-#include <fmt/core.h>
-
-#include "base/format.hpp"
 #include "base/hash.hpp"
 #include "tools/bench/bench.hpp"
-#include "tools/report/table.hpp"
 
 namespace closim::bench {
 namespace {
@@ -83,14 +79,13 @@ Cost cost_of(const std::string& verb, const std::string& scenario) {
 
 void growth_suite(Bench& bench) {
   const ScratchFolder folder;
-  Table table("lrrrr");
-  table.add({"From and to", "Time", "Memory", "Time", "Memory"});
+  Table table("lrrrr", {{"From and to", "Time", "Memory", "Time", "Memory"}});
   const auto grow = [&](const std::string& name, const std::string& before, const std::string& after,
                         const std::string& verb = "run") {
     const Cost from = cost_of(verb, before);
     const Cost to = cost_of(verb, after);
-    table.add({name, fmt::format("{:.3g} s", from.seconds), format_bytes(from.bytes),
-               fmt::format("{:.3g} s", to.seconds), format_bytes(to.bytes)});
+    table.add({name, seconds_cell(from.seconds), format_bytes(from.bytes), seconds_cell(to.seconds),
+               format_bytes(to.bytes)});
     return Cost{to.seconds / from.seconds, to.bytes / from.bytes};
   };
   bench.at_most("time for 10 times the jobs",

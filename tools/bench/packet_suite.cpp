@@ -1,10 +1,6 @@
 // The packet engine beside htsim, and how its cost grows.
-#include <fmt/core.h>
-
-#include "base/format.hpp"
 #include "base/text.hpp"
 #include "tools/bench/bench.hpp"
-#include "tools/report/table.hpp"
 
 namespace closim::bench {
 namespace {
@@ -64,11 +60,10 @@ void packet_suite(Bench& bench) {
   compare_with({"htsim_uec", "peers/htsim-uec", "--uet-htsim", bench.uet_htsim,
                 "-paths 256 -mtu 4064 -load_balancing_algo oblivious"},
                bench);
-  Table table("rrrrr");
-  table.add({"Hosts", "Threads", "Packet hops", "Each", "Peak memory"});
+  Table table("rrrrr", {{"Hosts", "Threads", "Packet hops", "Each", "Peak memory"}});
   const auto measure = [&](int hosts, int ports, int threads, int runs) {
-    const nlohmann::json run = Bench::fastest(
-        runs, "engine_s", permutation("peers/htsim-roce", hosts, ports, "size=2MB", threads))["run"];
+    const nlohmann::json run =
+        fastest(runs, "engine_s", permutation("peers/htsim-roce", hosts, ports, "size=2MB", threads))["run"];
     const double each = run["engine_s"].get<double>() / run["packet_hops"].get<double>();
     table.add({format_count(static_cast<std::uint64_t>(hosts)), std::to_string(threads),
                format_count(run["packet_hops"]), fmt::format("{:.0f} ns", each * 1e9),
@@ -80,7 +75,7 @@ void packet_suite(Bench& bench) {
   const double memory = measure(131072, 128, 2, 1).second;
   fmt::print("{}", table.text());
   bench.at_most("cost of a hop at 65,536 hosts over 1,024", large / small, 2);
-  bench.at_most("131,072 hosts, GiB", memory / (1U << 30U), 4);
+  bench.at_most("131,072 hosts, GiB", memory / gibibyte, 4);
 }
 
 }  // namespace closim::bench

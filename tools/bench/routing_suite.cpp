@@ -1,12 +1,7 @@
 // The subnet manager beside the real OpenSM.
-#include <fmt/core.h>
-
 #include <cstdio>
 
-#include "base/format.hpp"
 #include "tools/bench/bench.hpp"
-#include "tools/process/opensm.hpp"
-#include "tools/report/table.hpp"
 
 namespace closim::bench {
 namespace {
@@ -39,8 +34,8 @@ std::string infiniband(int hosts, int ports, const std::string& engine) {
 }  // namespace
 
 void opensm_suite(Bench& bench) {
-  Table table("lrrrrr");
-  table.add({"Engine", "OpenSM, 8,192 hosts", "closim", "Speedup", "closim, 45,000 hosts", "Peak memory"});
+  Table table("lrrrrr", {{"Engine", "OpenSM, 8,192 hosts", "closim", "Speedup", "closim, 45,000 hosts",
+                          "Peak memory"}});
   double least_speedup = INFINITY;
   double most_memory = 0;
   for (const std::string engine : {"minhop", "ftree"}) {
@@ -53,19 +48,17 @@ void opensm_suite(Bench& bench) {
                                                                 : "tables configured on all switches") -
                           logged_at(peer.log, "building routing with");
     const double ours =
-        Bench::fastest(5, "routing_s", {"size", "-", "--threads", "1"}, scenario)["run"]["routing_s"];
+        fastest(5, "routing_s", {"size", "-", "--threads", "1"}, scenario)["run"]["routing_s"];
     const nlohmann::json full =
-        Bench::fastest(1, "routing_s", {"routes", "-"}, infiniband(45000, 64, engine))["run"];
-    table.add({engine, fmt::format("{:.3g} s", theirs), fmt::format("{:.3g} s", ours),
-               fmt::format("{:.0f}x", theirs / ours),
-               fmt::format("{:.3g} s", full["routing_s"].get<double>()),
-               format_bytes(full["peak_rss_bytes"])});
+        fastest(1, "routing_s", {"routes", "-"}, infiniband(45000, 64, engine))["run"];
+    table.add({engine, seconds_cell(theirs), seconds_cell(ours), fmt::format("{:.0f}x", theirs / ours),
+               seconds_cell(full["routing_s"]), format_bytes(full["peak_rss_bytes"])});
     least_speedup = std::min(least_speedup, theirs / ours);
     most_memory = std::max<double>(most_memory, full["peak_rss_bytes"]);
   }
   fmt::print("{}", table.text());
   bench.at_least("speedup, the lesser", least_speedup, 30);
-  bench.at_most("a full subnet, GiB", most_memory / (1U << 30U), 2);
+  bench.at_most("a full subnet, GiB", most_memory / gibibyte, 2);
 }
 
 }  // namespace closim::bench

@@ -1,21 +1,15 @@
 // How time and memory grow with the fabric and its faults, and shrink with threads.
-#include <fmt/core.h>
-
-#include "base/format.hpp"
 #include "tools/bench/bench.hpp"
-#include "tools/report/table.hpp"
 
 namespace closim::bench {
 namespace {
 
-constexpr double gibibyte = 1U << 30U;
-
 Cost measure(const std::string& name, int runs, std::vector<std::string> arguments, Table& table,
              int threads = 2) {
   arguments.insert(arguments.end(), {"--threads", std::to_string(threads)});
-  const nlohmann::json run = Bench::fastest(runs, "wall_s", arguments)["run"];
+  const nlohmann::json run = fastest(runs, "wall_s", arguments)["run"];
   const Cost cost{run["wall_s"], run["peak_rss_bytes"]};
-  table.add({name, std::to_string(threads), format_count(run["flows"]), fmt::format("{:.3g} s", cost.seconds),
+  table.add({name, std::to_string(threads), format_count(run["flows"]), seconds_cell(cost.seconds),
              format_bytes(cost.bytes)});
   return cost;
 }
@@ -23,8 +17,7 @@ Cost measure(const std::string& name, int runs, std::vector<std::string> argumen
 }  // namespace
 
 void scale_suite(Bench& bench) {
-  Table table("lrrrr");
-  table.add({"Run", "Threads", "Flows", "Wall time", "Peak memory"});
+  Table table("lrrrr", {{"Run", "Threads", "Flows", "Wall time", "Peak memory"}});
   const Cost small = measure("The same job on 16,384 GPUs", 3,
                              {"run", "llama3-405b-131k", "--set", "fabric.gpus=16384", "--set",
                               "jobs.0.training.dp=128", "--set", "jobs.0.training.global_batch=2048"},
@@ -44,7 +37,7 @@ void scale_suite(Bench& bench) {
   const ScratchFolder folder;
   const Outcome listed = run_checked(
       {CLOSIM_PROGRAM, "export", "10k-racks", "--format", "cables", "-o", folder.path("cables.csv")});
-  table.add({"10k-racks, cable list", "1", "", fmt::format("{:.3g} s", listed.seconds)});
+  table.add({"10k-racks, cable list", "1", "", seconds_cell(listed.seconds)});
   fmt::print("{}", table.text());
 
   bench.at_most("131,072 GPUs, seconds", large.seconds, 60);
@@ -66,8 +59,7 @@ void scale_suite(Bench& bench) {
 
 void faults_suite(Bench& bench) {
   const auto seconds = [](const std::string& faults) {
-    return Bench::fastest(3, "wall_s",
-                          {"run", "llama3-405b-131k", "--set", "faults=" + faults})["run"]["wall_s"]
+    return fastest(3, "wall_s", {"run", "llama3-405b-131k", "--set", "faults=" + faults})["run"]["wall_s"]
         .get<double>();
   };
   const double healthy = seconds("[]");

@@ -27,7 +27,7 @@ struct PeerFlow {
   double closim_finish;
   std::uint64_t bytes;
   s4u::Host* sender;
-  s4u::CommPtr transfer;
+  s4u::CommPtr transfer = {};
 };
 
 double number(std::string_view text) { return std::stod(std::string(text)); }
@@ -51,8 +51,10 @@ std::vector<PeerFlow> build_platform(s4u::NetZone& zone, const std::string& link
       path.emplace_back(links.at(std::stoul(std::string(link))));
     s4u::Host* const sender = zone.create_host(fmt::format("sender{}", flows.size()), 1.0)->seal();
     zone.add_route(sender->get_netpoint(), nullptr, nullptr, nullptr, path, false);
-    flows.push_back({number(rows.cell(0)) * units_per_second, number(rows.cell(1)) * units_per_second,
-                     std::stoull(std::string(rows.cell(2))), sender, nullptr});
+    flows.push_back({.start = number(rows.cell(0)) * units_per_second,
+                     .closim_finish = number(rows.cell(1)) * units_per_second,
+                     .bytes = std::stoull(std::string(rows.cell(2))),
+                     .sender = sender});
   }
   std::ranges::stable_sort(flows, {}, &PeerFlow::start);
   return flows;

@@ -1,12 +1,8 @@
 // The flow engine beside SimGrid, on the same flows and paths.
-#include <fmt/core.h>
-
 #include <cmath>
 
-#include "base/format.hpp"
 #include "base/hash.hpp"
 #include "tools/bench/bench.hpp"
-#include "tools/report/table.hpp"
 
 namespace closim::bench {
 namespace {
@@ -43,9 +39,9 @@ Comparison compare(const std::string& name, const std::string& scenario, Table& 
   const ScratchFolder folder;
   const std::string links = folder.path("links.csv");
   const std::string flows = folder.path("flows.csv");
-  Bench::fastest(1, "engine_s", {"run", "-", "--links", links, "--flows", flows}, scenario);
+  fastest(1, "engine_s", {"run", "-", "--links", links, "--flows", flows}, scenario);
   const nlohmann::json ours =
-      Bench::fastest(closim_runs, "engine_s", {"run", "-", "--threads", "1"}, scenario)["run"];
+      fastest(closim_runs, "engine_s", {"run", "-", "--threads", "1"}, scenario)["run"];
   const double process_s = run_closim({"run", "-", "--threads", "1", "--quiet"}, scenario).seconds;
   const std::optional<Outcome> peer = run_within(simgrid_limit_s, {SIMGRID_PEER, links, flows});
   const bool finished = peer.has_value();
@@ -56,7 +52,7 @@ Comparison compare(const std::string& name, const std::string& scenario, Table& 
   const Comparison result{simgrid_s / closim_s, theirs["difference"]};
   const std::string_view bound = finished ? "" : "> ";
   table.add({name, format_count(ours["flows"]), fmt::format("{}{:.3g} s", bound, simgrid_s),
-             fmt::format("{:.3g} s", closim_s), fmt::format("{}{:.0f}x", bound, result.speedup),
+             seconds_cell(closim_s), fmt::format("{}{:.0f}x", bound, result.speedup),
              finished ? fmt::format("{:.0e}", result.difference) : "",
              fmt::format("{}{:.0f}x", bound, (finished ? peer->seconds : simgrid_limit_s) / process_s)});
   return result;
@@ -66,8 +62,8 @@ Comparison compare(const std::string& name, const std::string& scenario, Table& 
 
 void simgrid_suite(Bench& bench) {
   const ScratchFolder folder;
-  Table table("lrrrrrr");
-  table.add({"Case", "Flows", "SimGrid", "closim", "Speedup", "Largest difference", "Whole process"});
+  Table table("lrrrrrr",
+              {{"Case", "Flows", "SimGrid", "closim", "Speedup", "Largest difference", "Whole process"}});
   const std::vector<Comparison> sparse = {
       compare("Unequal permutation, 8,192 hosts",
               fat_tree(32, "{traffic: {pattern: permutation, size: 2MB, spread: 100}}"), table),

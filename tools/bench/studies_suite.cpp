@@ -1,13 +1,9 @@
-// Sweeps and the design search.
-#include <fmt/core.h>
+// The studies: sweeps, the searches for a design and a layout, months of failures, and the walkthrough.
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "tools/bench/bench.hpp"
-#include "tools/process/process.hpp"
 
 namespace closim::bench {
-
 namespace {
 
 double sweep_seconds(std::vector<std::string> arguments, int threads) {
@@ -52,6 +48,47 @@ void studies_suite(Bench& bench) {
       "  Of {} designs, {} were simulated\n", designs.size(),
       std::ranges::count_if(designs, [](const nlohmann::json& one) { return one.contains("time_s"); }));
   bench.at_most("designing for 102,400 GPUs, minutes", design.seconds / 60, 10);
+}
+
+void goodput_suite(Bench& bench) {
+  const auto measure = [](const std::string& command) {
+    return fastest(1, "wall_s", {command, "mrc-131k", "--threads", "2"});
+  };
+  const double step_s = measure("run")["run"]["wall_s"];
+  const nlohmann::json months = measure("goodput");
+  const double months_s = months["run"]["wall_s"];
+  fmt::print(
+      "  90 days of mrc-131k, with {} degraded states in 8 seeds, take {:.3g} s: {:.2g} times its run of "
+      "{:.3g} s\n",
+      format_count(months["goodput"]["states"].get<std::uint64_t>()), months_s, months_s / step_s, step_s);
+  bench.at_most("90 days of mrc-131k, minutes", months_s / 60, 1 * about);
+  bench.at_most("its peak memory, GB", months["run"]["peak_rss_bytes"].get<double>() / 1e9, 4);
+}
+
+void layout_suite(Bench& bench) {
+  const auto minutes = [](const std::string& scenario, std::string_view input = {}) {
+    const Outcome search =
+        run_closim({"layout", scenario, "--free", "all", "--threads", "2", "--json"}, input);
+    const nlohmann::json found = nlohmann::json::parse(search.out);
+    const double step_s = found["chosen"]["step_time_s"];
+    fmt::print("  A step of {:.4g} s, from {} simulated. Another {} are left, at most {:.1f}% faster\n",
+               step_s, found["counts"]["simulated"].get<int>(), found["counts"]["left"].get<int>(),
+               100 * (1 - found.value("least_bound_left_s", step_s) / step_s));
+    return search.seconds / 60;
+  };
+  bench.at_most("Llama 3 405B on 16,384 GPUs, minutes",
+                minutes("-",
+                        "fabric: {gpus: 16384, host: dgx-h100, switch: sn5600}\njobs: [{training: {model: "
+                        "llama3-405b, sequence: 8192, global_batch: 2048}}]"),
+                1);
+  bench.at_most("moe-100k, minutes", minutes("moe-100k"), 5);
+}
+
+void walkthrough_suite(Bench& bench) {
+  const Outcome study =
+      run_program({SOURCE_ROOT "/tests/docs/run-page", CLOSIM_PROGRAM, SOURCE_ROOT "/docs/walkthrough.md"});
+  if (study.status != 0) throw std::runtime_error(study.out);
+  bench.at_most("the walkthrough's study, minutes", study.seconds / 60, 15 * about);
 }
 
 }  // namespace closim::bench

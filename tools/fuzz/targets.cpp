@@ -1,8 +1,6 @@
 #include "tools/fuzz/targets.hpp"
 
 #include <array>
-#include <fstream>
-#include <sstream>
 
 #include "base/input_file.hpp"
 #include "base/line_scanner.hpp"
@@ -33,7 +31,8 @@ void run_small(const ScenarioSource& source) {
   int reports = 0;
   Observer observer{.timeline_ranks = 2, .views = true};
   observer.on_progress = [&](std::string_view, double) {
-    if (++reports > most_progress_reports) throw ProgressLimitReached();
+    ++reports;
+    if (reports > most_progress_reports) throw ProgressLimitReached();
   };
   const Result result = Simulator().run_operations(scenario, observer);
   terminal_report(result);
@@ -143,19 +142,15 @@ constexpr auto targets = std::to_array<FuzzTarget>({
 
 std::span<const FuzzTarget> fuzz_targets() { return targets; }
 
-std::string sample_of(const FuzzTarget& target) {
-  std::ostringstream text;
-  text << std::ifstream(std::filesystem::path(FUZZ_SAMPLES) / target.sample, std::ios::binary).rdbuf();
-  return text.str();
-}
-
 bool feed(const FuzzTarget& target, std::string_view input) {
   const ScratchFolder folder;
   const std::string path = folder.write("input", input);
   try {
-    target.use != nullptr
-        ? target.use(path)
-        : run_small(open_text(std::string(target.scenario), "fuzz", folder.path("fuzz.yaml"), "fuzz"));
+    if (target.use != nullptr) {
+      target.use(path);
+    } else {
+      run_small(open_text(std::string(target.scenario), "fuzz", folder.path("fuzz.yaml"), "fuzz"));
+    }
   } catch (const InputError&) {
     return false;
   } catch (const StuckError&) {

@@ -14,7 +14,6 @@ struct FuzzTarget {
 };
 
 std::span<const FuzzTarget> fuzz_targets();
-std::string sample_of(const FuzzTarget& target);
 
 // Returns whether the input was accepted. Any exception but InputError and StuckError is a bug.
 bool feed(const FuzzTarget& target, std::string_view input);

@@ -4,16 +4,22 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <system_error>
 
+#include "base/assert.hpp"
 #include "base/stopwatch.hpp"
 
 namespace closim::inline process {
+
+std::string file_bytes(const std::filesystem::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
+}
 
 ScratchFolder::ScratchFolder() {
   std::string pattern = (std::filesystem::temp_directory_path() / "closim-XXXXXX").string();
@@ -32,13 +38,8 @@ std::string ScratchFolder::write(std::string_view name, std::string_view text) c
   return path(name);
 }
 
-std::string ScratchFolder::read(std::string_view name) const {
-  std::ostringstream text;
-  text << std::ifstream(root_ / name, std::ios::binary).rdbuf();
-  return text.str();
-}
-
 Outcome run_program(std::vector<std::string> command, std::string_view input) {
+  CLOSIM_ASSERT(!command.empty());
   const ScratchFolder folder;
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -66,6 +67,22 @@ Outcome run_checked(const std::vector<std::string>& command, std::string_view in
   Outcome outcome = run_program(command, input);
   if (outcome.status != 0) throw std::runtime_error(command[0] + " failed: " + outcome.err);
   return outcome;
+}
+
+OpenSmRun run_opensm(const std::string& fabric, const std::string& engine,
+                     const std::vector<std::string>& flags, const std::string& log_level) {
+  const ScratchFolder folder;
+  folder.write("fabric.txt", fabric);
+  std::vector<std::string> command = {RUN_OPENSM, folder.path(), "-R", engine, "-D", log_level};
+  command.insert(command.end(), flags.begin(), flags.end());
+  const Outcome outcome = run_program(command);
+  OpenSmRun run{.engine = {}, .log = folder.read("opensm.log"), .tables = folder.read("opensm-lfts.dump")};
+  const std::size_t end = run.log.rfind(" tables configured on all switches");
+  if (outcome.status != 0 || end == std::string::npos)
+    throw std::runtime_error("OpenSM failed: " + outcome.err + run.log);
+  const std::size_t start = run.log.rfind(' ', end - 1) + 1;
+  run.engine = run.log.substr(start, end - start);
+  return run;
 }
 
 }  // namespace closim::inline process

@@ -8,6 +8,9 @@
 
 namespace closim::inline process {
 
+// Empty if the file cannot be read.
+std::string file_bytes(const std::filesystem::path& path);
+
 // A folder that is removed with all that is in it.
 class ScratchFolder {
  public:
@@ -19,7 +22,7 @@ class ScratchFolder {
   [[nodiscard]] std::string path(std::string_view name = {}) const { return (root_ / name).string(); }
   // Returns the file's path.
   std::string write(std::string_view name, std::string_view text) const;
-  [[nodiscard]] std::string read(std::string_view name) const;
+  [[nodiscard]] std::string read(std::string_view name) const { return file_bytes(root_ / name); }
 
  private:
   std::filesystem::path root_;
@@ -37,5 +40,15 @@ Outcome run_program(std::vector<std::string> command, std::string_view input = {
 
 // The same, but throws unless it succeeds.
 Outcome run_checked(const std::vector<std::string>& command, std::string_view input = {});
+
+struct OpenSmRun {
+  std::string engine;  // that ran
+  std::string log;
+  std::string tables;  // opensm-lfts.dump
+};
+
+// Runs the real OpenSM on `fabric`, which is ibnetdiscover text. The default log level writes the dumps.
+OpenSmRun run_opensm(const std::string& fabric, const std::string& engine,
+                     const std::vector<std::string>& flags = {}, const std::string& log_level = "0x43");
 
 }  // namespace closim::inline process

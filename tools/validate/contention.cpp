@@ -1,15 +1,11 @@
-#include "tools/validate/contention.hpp"
-
+// closim beside measured ratios in which the fabric decides the result.
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 
 #include "base/format.hpp"
-#include "base/input_file.hpp"
 #include "base/overrides.hpp"
 #include "sim/calibration/size_sweep.hpp"
-#include "sim/run/run.hpp"
-#include "sim/scenario/scenario.hpp"
 #include "tools/validate/tables.hpp"
 
 namespace closim::validate {
@@ -37,10 +33,7 @@ Scenario scenario_for(const Value& entry, std::string_view side, std::uint32_t s
 
 double total_rate(const Value& entry, std::string_view side, std::uint32_t seed) {
   const Scenario scenario = scenario_for(entry, side, seed);
-  const Cluster cluster(scenario);
-  Warnings ignored;
-  const std::vector<PlacedJob> jobs = place_jobs(cluster, scenario, ignored);
-  const std::vector<Time> times = run_pass(cluster, jobs, scenario.main_engine()).times();
+  const std::vector<Time> times = time_jobs(Cluster(scenario), scenario);
   double rate = 0;
   for (const Time time : std::span(times).first(copies_in(entry))) rate += 1 / time.seconds();
   return rate;
@@ -49,12 +42,10 @@ double total_rate(const Value& entry, std::string_view side, std::uint32_t seed)
 }  // namespace
 
 std::vector<MeasuredRatio> run_contention(std::uint32_t most_gpus) {
-  const std::string path = MEASUREMENTS "/contention.yaml";
-  const Value entries = parse_yaml(read_text_file(path, {path}), path);
+  const Value entries = read_measurements("contention.yaml");
   std::vector<MeasuredRatio> ratios;
   for (const Value& entry : entries.children) {
-    const FabricSpec fabric = scenario_for(entry, "test", 1).fabric;
-    if (fabric.gpus() > most_gpus) continue;
+    if (scenario_for(entry, "test", 1).fabric.gpus() > most_gpus) continue;
     MeasuredRatio ratio{entry.find("source")->text, entry.find("name")->text, entry.find("assumed")->text};
     for (const Value& end : entry.find("measured")->children) ratio.measured.push_back(std::stod(end.text));
     for (std::uint32_t seed = 1; seed <= contention_seeds; ++seed)

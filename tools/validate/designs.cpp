@@ -1,24 +1,21 @@
-#include "tools/validate/designs.hpp"
-
+// Published figures for planes, parts and power, beside closim's.
 #include <fmt/core.h>
 
 #include "base/format.hpp"
 #include "sim/analysis/fabric_summary.hpp"
-#include "sim/calibration/fit.hpp"
+#include "sim/calibration/size_sweep.hpp"
 #include "sim/scenario/simulation.hpp"
 #include "tools/validate/tables.hpp"
 
 namespace closim::validate {
 namespace {
 
-Scenario scenario_of(const std::string& yaml) {
-  return read_scenario(open_text(yaml, "designs", {}, "designs"));
-}
-
 // The published figures take every link to be optical.
 FabricSummary optical_fabric(const std::string& keys) {
-  Scenario scenario = scenario_of("fabric: {cables: {copper: {reach_m: 0}, active_copper: {reach_m: 0}}, " +
-                                  keys + "}\nnetwork: {transport: roce}");
+  Scenario scenario =
+      scenario_in_text("fabric: {cables: {copper: {reach_m: 0}, active_copper: {reach_m: 0}}, " + keys +
+                           "}\nnetwork: {transport: roce}",
+                       "designs");
   return summarize_fabric(build_topology(scenario.fabric, scenario.warnings), scenario.fabric,
                           scenario.warnings);
 }
@@ -27,7 +24,11 @@ FabricSummary optical_fabric(const std::string& keys) {
 struct Power {
   explicit Power(const FabricSummary& fabric) {
     for (const BillLine& line : fabric.bill.lines) {
-      if (line.kind != "nic") (line.kind == "transceiver" ? transceivers : switches) += line.watts / 1e6;
+      if (line.kind == "transceiver") {
+        transceivers += line.watts / 1e6;
+      } else if (line.kind != "nic") {
+        switches += line.watts / 1e6;
+      }
     }
     network = transceivers + switches;
     cluster = network + fabric.host_power_w / 1e6;
@@ -49,12 +50,13 @@ std::vector<PublishedFigure> plane_loss_figures() {
   // Each plane has a leaf on each of 4 rails in each of 4 sets.
   std::string faults;
   for (int leaf = 0; leaf < 16; ++leaf) faults += fmt::format("{{switch: plane0/leaf{}}}, ", leaf);
-  const Result result = simulate(scenario_of(
+  const Result result = simulate(scenario_in_text(
       "fabric: {gpus: 1152, host: {base: gb300-nvl72, nic_speed: 200G, ports_per_nic: 4}, planes: 4, "
       "levels: [{down: 72, up: 72}, {down: 144}]}\nnetwork: {routing: adaptive}\nengine: both\ndiagnose: "
       "false\n"
       "jobs: [{traffic: {pattern: shift, distance: 576, size: 20MB}}]\nfaults: [" +
-      faults + "]"));
+          faults + "]",
+      "designs"));
   const auto rate_left = [](const Result& run) {
     return run.jobs[0].healthy_time.value() / run.jobs[0].time;
   };

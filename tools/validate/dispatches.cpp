@@ -1,10 +1,8 @@
-#include "tools/validate/dispatches.hpp"
-
+// closim beside DeepEP's published expert all-to-alls.
 #include <fmt/format.h>
 
-#include "base/input_file.hpp"
+#include "base/assert.hpp"
 #include "base/yaml_writer.hpp"
-#include "sim/scenario/scenario.hpp"
 #include "tools/validate/tables.hpp"
 
 namespace closim::validate {
@@ -13,6 +11,7 @@ namespace {
 constexpr std::uint32_t deepep_host_gpus = 8;
 
 const Value& item_at(const Value& list, std::size_t index) {
+  CLOSIM_ASSERT(index < list.children.size());
   return *std::next(list.children.begin(), static_cast<std::ptrdiff_t>(index));
 }
 
@@ -29,8 +28,7 @@ double dispatch_seconds(const Value& benchmark, std::uint32_t ep, double bytes, 
       "jobs: [{{collective: {{op: alltoallv, algorithm: {}, protocol: simple, size: {:.0f}, combine: {}, "
       "experts: 256, top_k: 8{}}}}}]",
       ep, inline_yaml(*benchmark.find("host")), benchmark.find("algorithm")->text, bytes, combine, groups);
-  const std::string& name = benchmark.find("name")->text;
-  const Scenario scenario = read_scenario(open_text(yaml, name, {}, name));
+  const Scenario scenario = scenario_in_text(yaml, benchmark.find("name")->text);
   return time_jobs(Cluster(scenario), scenario).front().seconds();
 }
 
@@ -55,8 +53,7 @@ PublishedDispatch run_dispatch(const Value& benchmark, std::size_t index) {
 }  // namespace
 
 std::vector<PublishedDispatch> run_dispatches() {
-  const std::string path = MEASUREMENTS "/dispatches.yaml";
-  const Value benchmarks = parse_yaml(read_text_file(path, {path}), path);
+  const Value benchmarks = read_measurements("dispatches.yaml");
   std::vector<PublishedDispatch> runs;
   for (const Value& benchmark : benchmarks.children) {
     for (std::size_t index = 0; index < benchmark.find("runs")->children.size(); ++index)

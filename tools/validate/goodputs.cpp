@@ -1,10 +1,9 @@
-#include "tools/validate/goodputs.hpp"
-
+// Published interruptions and goodput beside closim's, and the error of reusing step times.
 #include <fmt/core.h>
-#include <array>
 
 #include "base/format.hpp"
 #include "sim/scenario/simulation.hpp"
+#include "tools/validate/tables.hpp"
 
 namespace closim::validate {
 namespace {

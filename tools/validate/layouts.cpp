@@ -1,5 +1,6 @@
-#include "tools/validate/layouts.hpp"
+// Ranks published layouts among those that closim's search finds.
 #include <fmt/core.h>
+
 #include "base/format.hpp"
 #include "sim/layout/layout_search.hpp"
 #include "tools/report/layout_text.hpp"
@@ -23,8 +24,8 @@ std::string layout_row(const PublishedStep& step) {
     if (const std::string value = layout_value_text(key, published[key]); !value.empty())
       settings.push_back(fmt::format("layout.{}={}", layout_key_names.at(index), value));
   }
-  const LayoutResult sizes =
-      search_layouts(LayoutSpace(source.with(settings, "validation")), cluster, {published_s, true});
+  const LayoutResult sizes = search_layouts(LayoutSpace(source.with(settings, "validation")), cluster,
+                                            {.step_time_s = published_s, .finds_all = true});
   const auto faster = static_cast<std::uint64_t>(std::ranges::count_if(
       sizes.layouts, [&](const TimedLayout& timed) { return timed.outcome.step_time_s < published_s; }));
   const auto best_of = [&](const LayoutResult& result) {

@@ -7,13 +7,7 @@
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "base/output_file.hpp"
-#include "tools/validate/contention.hpp"
-#include "tools/validate/designs.hpp"
-#include "tools/validate/dispatches.hpp"
-#include "tools/validate/goodputs.hpp"
-#include "tools/validate/layouts.hpp"
 #include "tools/validate/steps.hpp"
-#include "tools/validate/steps_fit.hpp"
 #include "tools/validate/sweeps.hpp"
 #include "tools/validate/tables.hpp"
 

@@ -1,7 +1,7 @@
 #include "tools/validate/steps.hpp"
 
-#include "base/input_file.hpp"
 #include "sim/calibration/job_timer.hpp"
+#include "tools/validate/tables.hpp"
 #include "workloads/training/cost_model.hpp"
 #include "workloads/training/stage_program.hpp"
 
@@ -38,15 +38,10 @@ PublishedStep describe(const Value& source, const Value& run) {
 
 }  // namespace
 
-Value read_steps_file() {
-  const std::string path = MEASUREMENTS "/steps.yaml";
-  return parse_yaml(read_text_file(path, {path}), path);
-}
-
 Scenario step_scenario(const Value& document) { return read_scenario({document, {}, "step"}); }
 
 std::vector<PublishedStep> published_steps() {
-  const Value file = read_steps_file();
+  const Value file = read_measurements("steps.yaml");
   std::vector<PublishedStep> steps;
   for (const Value& source : file.find("sources")->children) {
     for (const Value& run : source.find("runs")->children) steps.push_back(describe(source, run));

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <vector>
 
 #include "sim/scenario/scenario.hpp"
 
@@ -27,7 +25,6 @@ struct PublishedStep {
   [[nodiscard]] double error() const { return predicted_s / measured_s - 1; }
 };
 
-Value read_steps_file();
 Scenario step_scenario(const Value& document);
 
 // Without their predictions.
@@ -35,5 +32,17 @@ std::vector<PublishedStep> published_steps();
 
 // Leaves out the runs whose ranks together run more than `most_operations`.
 std::vector<PublishedStep> run_steps(double most_operations = 1e18);
+
+struct FittedFigures {
+  std::string gpu;
+  std::vector<GpuParameter> parameters;
+  GpuSpec values;
+};
+
+// Fits the catalog's figures for compute to the runs that steps.yaml marks.
+std::vector<FittedFigures> fit_steps();
+
+// Where the layouts that Meta and DeepSeek published rank among closim's.
+std::string layouts_table();
 
 }  // namespace closim::validate

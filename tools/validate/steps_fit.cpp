@@ -1,13 +1,14 @@
-#include "tools/validate/steps_fit.hpp"
-
+// Fits the catalog's figures for compute to published training runs.
 #include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
 
+#include "base/assert.hpp"
 #include "base/overrides.hpp"
 #include "sim/calibration/fit.hpp"
 #include "sim/calibration/job_timer.hpp"
 #include "tools/validate/steps.hpp"
+#include "tools/validate/tables.hpp"
 #include "workloads/training/memory.hpp"
 
 namespace closim::validate {
@@ -71,8 +72,10 @@ class LinearStep {
 
 FittedFigures fit_figures(const std::vector<PublishedStep>& steps, const Value& names) {
   const std::string& gpu = names.key;
-  const GpuSpec start = std::ranges::find(steps, gpu, &PublishedStep::figures)->gpu;
-  FittedFigures fit{gpu, {}, start};
+  const auto first = std::ranges::find(steps, gpu, &PublishedStep::figures);
+  CLOSIM_ASSERT(first != steps.end());
+  const GpuSpec& start = first->gpu;
+  FittedFigures fit{.gpu = gpu, .parameters = {}, .values = start};
   for (const auto table : {compute_parameters(), software_parameters()})
     std::ranges::copy_if(table, std::back_inserter(fit.parameters), [&](const GpuParameter& parameter) {
       return std::ranges::count(names.children, parameter.name, &Value::text) > 0;
@@ -96,7 +99,7 @@ FittedFigures fit_figures(const std::vector<PublishedStep>& steps, const Value& 
 }  // namespace
 
 std::vector<FittedFigures> fit_steps() {
-  const Value file = read_steps_file();
+  const Value file = read_measurements("steps.yaml");
   const std::vector<PublishedStep> steps = published_steps();
   std::vector<FittedFigures> fits;
   for (const Value& names : file.find("fitted")->children) fits.push_back(fit_figures(steps, names));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "base/csv.hpp"
 #include "base/format.hpp"
 #include "base/input_file.hpp"
@@ -31,15 +32,15 @@ Scenario scenario_of(const Value& cluster, const CsvReader& manifest) {
 }  // namespace
 
 std::vector<Sweep> run_sweeps(const std::filesystem::path& folder) {
-  const std::string path = MEASUREMENTS "/sweeps.yaml";
-  const Value clusters = parse_yaml(read_text_file(path, {path}), path);
+  const Value clusters = read_measurements("sweeps.yaml");
   const std::string text = read_text_file(folder / "manifest.csv", {"the folder of logs"});
   CsvReader manifest(text, "manifest.csv", {"file", "collective", "nodes", "gpus_per_node"}, {});
   std::vector<Sweep> sweeps;
   while (manifest.next_row()) {
     const Value* const cluster = clusters.find(manifest.cell(file_column));
     if (cluster == nullptr)
-      throw InputError(manifest.where(file_column), "this log's cluster is not described; add it to " + path);
+      throw InputError(manifest.where(file_column),
+                       "this log's cluster is not described; add it to " MEASUREMENTS "/sweeps.yaml");
     Sweep sweep{cluster->key, std::string(manifest.cell(test_column)), cluster->find("gpu")->text};
     const Value* const fit = cluster->find("fit");
     sweep.fitted = fit != nullptr && std::ranges::count(fit->children, sweep.test, &Value::text) > 0;
@@ -89,18 +90,19 @@ std::string sweeps_table(const std::vector<Sweep>& sweeps) {
 
 GpuSpec fit_sweeps(std::vector<Sweep>& sweeps, const std::string& gpu) {
   const auto used = [&](const Sweep& sweep) { return sweep.fitted && sweep.gpu == gpu; };
-  return fit_gpu(std::ranges::find_if(sweeps, used)->timer->gpu(), fitted_collective_parameters(),
-                 [&](const GpuSpec& trial) {
-                   std::vector<double> residuals;
-                   for (Sweep& sweep : sweeps) {
-                     if (!used(sweep)) continue;
-                     GpuSpec own = sweep.timer->gpu();
-                     for (const GpuParameter& parameter : fitted_collective_parameters())
-                       own.*parameter.member = trial.*parameter.member;
-                     append_residuals(compare_sizes(*sweep.timer, own, sweep.measurements), residuals);
-                   }
-                   return residuals;
-                 });
+  const auto first = std::ranges::find_if(sweeps, used);
+  CLOSIM_ASSERT(first != sweeps.end());
+  return fit_gpu(first->timer->gpu(), fitted_collective_parameters(), [&](const GpuSpec& trial) {
+    std::vector<double> residuals;
+    for (Sweep& sweep : sweeps) {
+      if (!used(sweep)) continue;
+      GpuSpec own = sweep.timer->gpu();
+      for (const GpuParameter& parameter : fitted_collective_parameters())
+        own.*parameter.member = trial.*parameter.member;
+      append_residuals(compare_sizes(*sweep.timer, own, sweep.measurements), residuals);
+    }
+    return residuals;
+  });
 }
 
 }  // namespace closim::validate

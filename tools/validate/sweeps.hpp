@@ -1,10 +1,7 @@
 // closim beside the published nccl-tests sweeps.
 #pragma once
 
-#include <filesystem>
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "sim/calibration/size_sweep.hpp"
 

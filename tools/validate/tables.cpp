@@ -5,9 +5,19 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "base/input_file.hpp"
 #include "sim/calibration/size_sweep.hpp"
 
 namespace closim::validate {
+
+Value read_measurements(const std::string& name) {
+  const std::string path = MEASUREMENTS "/" + name;
+  return parse_yaml(read_text_file(path, {path}), path);
+}
+
+Scenario scenario_in_text(const std::string& yaml, const std::string& name) {
+  return read_scenario(open_text(yaml, name, {}, name));
+}
 
 std::string signed_percent(double error) { return fmt::format("{:+.1f}%", 100 * error); }
 

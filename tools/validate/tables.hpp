@@ -1,11 +1,17 @@
-// The parts that the page's tables share.
+// The measured tables of docs/validation.md, each of which sets closim beside published figures.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include <array>
+#include <span>
+
+#include "sim/analysis/goodput.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace closim::validate {
+
+// One of this folder's YAML files.
+Value read_measurements(const std::string& name);
+Scenario scenario_in_text(const std::string& yaml, const std::string& name);
 
 // Such as +3.8% for 0.038.
 std::string signed_percent(double error);
@@ -22,5 +28,86 @@ constexpr std::string_view summary_head =
 
 std::string summary_row(std::string_view what, const std::vector<double>& all,
                         const std::vector<double>& unfitted);
+
+// One in which the fabric decides the result. contention.yaml holds the set-ups.
+struct MeasuredRatio {
+  std::string source;
+  std::string name;
+  std::string assumed;
+  std::vector<double> measured = {};   // one figure, or the two ends of a range
+  std::vector<double> predicted = {};  // for each seed, sorted
+
+  [[nodiscard]] double median() const { return predicted[predicted.size() / 2]; }
+  // Of the median, against the middle of the measured range.
+  [[nodiscard]] double error() const { return 2 * median() / (measured.front() + measured.back()) - 1; }
+};
+
+// Runs the set-ups whose fabric has at most `most_gpus`.
+std::vector<MeasuredRatio> run_contention(std::uint32_t most_gpus = ~0U);
+std::string contention_table(const std::vector<MeasuredRatio>& ratios);
+
+// Of planes, parts or power.
+struct PublishedFigure {
+  std::string source;
+  std::string name;
+  double published = 0;
+  double predicted = 0;
+
+  [[nodiscard]] double error() const { return predicted / published - 1; }
+};
+
+// The rate that is left when one plane of four is lost, on each engine.
+std::vector<PublishedFigure> plane_loss_figures();
+// Two tiers of eight planes against three tiers, in switches and optics.
+std::vector<PublishedFigure> tier_figures();
+std::vector<PublishedFigure> power_figures();
+std::string designs_table();
+
+// One of DeepEP's expert all-to-alls. dispatches.yaml holds the measurements.
+struct PublishedDispatch {
+  struct Times {
+    double measured_s = 0;
+    double predicted_s = 0;
+
+    [[nodiscard]] double error() const { return predicted_s / measured_s - 1; }
+  };
+
+  std::string benchmark;
+  std::uint32_t ep = 0;
+  std::array<Times, 2> times = {};  // of the dispatch and of the combine
+};
+
+std::vector<PublishedDispatch> run_dispatches();
+std::string dispatches_table(const std::vector<PublishedDispatch>& runs);
+
+struct PublishedGoodput {
+  std::string source;
+  std::string name;
+  std::string published;  // as its source gives it, which may be a bound or a range
+  double predicted = 0;
+  std::string independent;  // whether it does more than return its own inputs
+};
+
+// All interruptions, those of the network, and the goodput.
+std::vector<PublishedGoodput> llama3_goodputs();
+std::string goodputs_table();
+
+// Shows the error of reusing step times.
+struct ReuseCase {
+  std::string_view name;
+  std::string_view operations;  // as --set takes it
+  std::string_view yaml;
+};
+std::span<const ReuseCase> reuse_cases();
+
+// Goodput with a step simulated in every state, in the default number of them, and in the fewest that the
+// default gives.
+struct ReuseTrial {
+  Goodput full;
+  Goodput usual;
+  Goodput fewest;
+};
+ReuseTrial try_reuse(const ReuseCase& trial, const std::string& duration);
+std::string reuse_table();
 
 }  // namespace closim::validate

@@ -1,12 +1,9 @@
-// The Python package, from the wheel in the build folder.
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
-
-#include "base/format.hpp"
+// The Python package and the explorer. A script measures each, and prints its figures as JSON.
 #include "tools/bench/bench.hpp"
 
 namespace closim::bench {
 
+// From the wheel in the build folder.
 void python_suite(Bench& bench) {
   const std::string python = "/usr/bin/python3";
   const ScratchFolder installed;
@@ -26,6 +23,24 @@ void python_suite(Bench& bench) {
              links_s);
   bench.at_least("a run from its scenario over one on a built cluster", fresh_s / again_s, 5);
   bench.at_most("seconds for a million links", links_s / links * 1e6, 1 * about);
+}
+
+// In Chromium: how soon it draws, and how large saved pages are.
+void explorer_suite(Bench& bench) {
+  const nlohmann::json figures =
+      nlohmann::json::parse(run_checked({"env", "CLOSIM_PROGRAM=" CLOSIM_PROGRAM, "node",
+                                         SOURCE_ROOT "/tools/bench/explorer_bench.mjs"})
+                                .out);
+  const auto check = [&](const std::string& field, std::string_view what, double unit, double target) {
+    std::vector<double> values = figures[field];
+    std::ranges::sort(values);
+    bench.at_most(
+        fmt::format("{}, worst of {} (median {:.3g})", what, values.size(), values[values.size() / 2] / unit),
+        values.back() / unit, target);
+  };
+  check("change_s", "seconds to draw a change on 1,024 GPUs", 1, 0.5);
+  check("pod_s", "seconds to open a pod of 131,072 GPUs", 1, 1);
+  check("page_bytes", "megabytes of a saved page", 1e6, 5);
 }
 
 }  // namespace closim::bench
