@@ -72,7 +72,8 @@ std::size_t ByteStream::read(char* buffer, std::size_t size) try {
       decompress_
           ? static_cast<std::size_t>(decompress_({{}, this}, buffer, static_cast<std::streamsize>(size)))
           : read_raw(buffer, size);
-  check_size(bytes_ += count);
+  bytes_ += count;
+  check_size(bytes_);
   return count;
 } catch (const std::ios::failure& error) {
   constexpr int lzma_memlimit_error = 6;

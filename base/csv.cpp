@@ -2,11 +2,11 @@
 
 #include <csv.h>
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <memory>
 
+#include "base/assert.hpp"
 #include "base/problems.hpp"
 
 namespace closim::inline base {
@@ -130,7 +130,8 @@ void CsvReader::for_each_row(const std::function<void()>& read) {
   Problems problems;
   for (bool more = true; more;) {
     problems.attempt([&] {
-      while ((more = next_row())) read();
+      while (next_row()) read();
+      more = false;
     });
   }
   problems.raise();
@@ -161,7 +162,10 @@ bool CsvReader::next_row() {
   return false;
 }
 
-bool CsvReader::has(std::size_t column) const { return position_[column] != absent; }
+bool CsvReader::has(std::size_t column) const {
+  CLOSIM_ASSERT(column < columns_.size());
+  return position_[column] != absent;
+}
 
 std::string_view CsvReader::spelling(std::size_t column) const {
   return has(column) ? std::string_view(header_[position_[column]].text) : columns_[column][0];
@@ -186,6 +190,7 @@ std::string CsvReader::decimal_cell(std::size_t column) {
 }
 
 const Location& CsvReader::where(std::size_t column) {
+  CLOSIM_ASSERT(column < columns_.size());
   const std::size_t end = cells_.empty() ? 0 : cells_.back().start + cells_.back().text.size();
   where_.column =
       static_cast<int>(position_[column] < cells_.size() ? cells_[position_[column]].start : end) + 1;

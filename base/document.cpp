@@ -4,14 +4,15 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
-
 #include <algorithm>
 #include <bit>
 #include <map>
 #include <optional>
 #include <set>
 #include <sstream>
+#include <utility>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "base/problems.hpp"
 #include "base/text.hpp"
@@ -69,11 +70,11 @@ class TreeBuilder final : public YAML::EventHandler {
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back({make(Value::Kind::list, mark), anchor, {}, {}});
+    open_.push_back({make(Value::Kind::list, mark), anchor});
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back({make(Value::Kind::mapping, mark), anchor, {}, {}});
+    open_.push_back({make(Value::Kind::mapping, mark), anchor});
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
@@ -82,8 +83,8 @@ class TreeBuilder final : public YAML::EventHandler {
   struct Open {
     Value value;
     YAML::anchor_t anchor;
-    std::optional<Value> key;  // read, and waiting for its value
-    std::set<std::string> keys;
+    std::optional<Value> key = {};  // read, and waiting for its value
+    std::set<std::string> keys = {};
   };
 
   Value make(Value::Kind kind, const YAML::Mark& mark) {
@@ -95,7 +96,8 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void count(const Value& value, std::size_t depth, const Location& where) {
-    if (++values_ > most_values || depth > deepest_nesting) {
+    ++values_;
+    if (values_ > most_values || depth > deepest_nesting) {
       throw InputError(where, fmt::format("the document has over {} values or {} levels of nesting; remove "
                                           "aliases that repeat other aliases",
                                           format_count(most_values), deepest_nesting));
@@ -106,12 +108,14 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void count_text(const std::string& text, const Location& where) {
-    if ((text_bytes_ += text.size()) > most_text)
+    text_bytes_ += text.size();
+    if (text_bytes_ > most_text)
       throw InputError(
           where, fmt::format("the aliases expand to over {} of text; remove some", format_bytes(most_text)));
   }
 
   void close() {
+    CLOSIM_ASSERT(!open_.empty());
     Open done = std::move(open_.back());
     open_.pop_back();
     if (const Value* merged = done.value.find("<<"); merged != nullptr) {
@@ -135,7 +139,10 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void finish(Value value, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) count(anchors_[anchor] = value, 0, value.where);
+    if (anchor != YAML::NullAnchor) {
+      anchors_[anchor] = value;
+      count(value, 0, value.where);
+    }
     if (open_.empty()) {
       finish_document(std::move(value));
     } else if (Open& parent = open_.back(); parent.value.kind == Value::Kind::list) {
@@ -154,7 +161,9 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void finish_document(Value value) {
     // The parser reports the same empty document forever after some stray characters.
-    if (root_.kind != Value::Kind::empty ? value.kind != Value::Kind::empty : ++documents_ > 2) {
+    const bool has_root = root_.kind != Value::Kind::empty;
+    if (!has_root) ++documents_;
+    if (has_root ? value.kind != Value::Kind::empty : documents_ > 2) {
       throw InputError(value.where, "a second document starts here; keep one document in a file");
     }
     if (value.kind != Value::Kind::empty) root_ = std::move(value);
@@ -221,18 +230,15 @@ const Value* Value::find(std::string_view name) const {
   return nullptr;
 }
 
-Value* Value::find(std::string_view name) {
-  for (Value& child : children) {
-    if (child.key == name) return &child;
-  }
-  return nullptr;
-}
+Value* Value::find(std::string_view name) { return const_cast<Value*>(std::as_const(*this).find(name)); }
 
 Value& Value::put(std::string_view name, Value child) {
   child.set_key(name);
   child.key_where = child.where;
   Value* const old = find(name);
-  return (old != nullptr ? *old : children.emplace_back()) = std::move(child);
+  if (old == nullptr) return children.emplace_back(std::move(child));
+  *old = std::move(child);
+  return *old;
 }
 
 void Value::remove(const std::vector<std::string_view>& names) {

@@ -54,9 +54,9 @@ std::string format_dollars(double usd) {
 }
 
 std::string format_power(double watts) {
-  return std::abs(watts) >= 1e6   ? fmt::format("{:.2f} MW", watts / 1e6)
-         : std::abs(watts) >= 1e3 ? fmt::format("{:.1f} kW", watts / 1e3)
-                                  : fmt::format("{:.0f} W", watts);
+  if (std::abs(watts) >= 1e6) return fmt::format("{:.2f} MW", watts / 1e6);
+  if (std::abs(watts) >= 1e3) return fmt::format("{:.1f} kW", watts / 1e3);
+  return fmt::format("{:.0f} W", watts);
 }
 
 std::string format_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }

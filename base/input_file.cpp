@@ -17,7 +17,8 @@ void unify_line_ends(std::string& text) {
     if (text[i] == '\r' && i + 1 < text.size() &&
         (text[i + 1] == '\n' || text.compare(i + 1, 2, "\r\n") == 0))
       continue;
-    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+    text[kept] = text[i] == '\r' ? '\n' : text[i];
+    ++kept;
   }
   text.resize(kept);
 }
@@ -25,7 +26,8 @@ void unify_line_ends(std::string& text) {
 }  // namespace
 
 void TextStream::decode(std::string_view block) {
-  if (std::exchange(at_start_, false)) {
+  if (at_start_) {
+    at_start_ = false;
     if (block.starts_with("\xFF\xFE") || block.starts_with("\xFE\xFF")) {
       iconv_t converter = iconv_open("UTF-8", "UTF-16");
       if (reinterpret_cast<std::intptr_t>(converter) == -1) bytes_.fail("it is UTF-16; save it as UTF-8");
@@ -33,8 +35,12 @@ void TextStream::decode(std::string_view block) {
     }
     if (block.starts_with("\xEF\xBB\xBF")) block.remove_prefix(3);
   }
-  if (!from_utf16_) return void(unfinished_ += block);
-  std::string text(2 * undecoded_.append(block).size(), '\0');
+  if (!from_utf16_) {
+    unfinished_ += block;
+    return;
+  }
+  undecoded_ += block;
+  std::string text(2 * undecoded_.size(), '\0');
   auto [in, in_left] = std::pair(undecoded_.data(), undecoded_.size());
   auto [out, out_left] = std::pair(text.data(), text.size());
   // Half a surrogate pair is no character, and is skipped.
@@ -70,12 +76,12 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
   std::error_code error;
   const std::uint64_t on_disk = file_size(path, error);
   bool size_checked = false;
-  for (std::string_view lines; !(lines = stream.next_lines()).empty();) {
+  for (std::string_view lines = stream.next_lines(); !lines.empty(); lines = stream.next_lines()) {
     text += lines;
     // Decompress a large file once without keeping it, so that one over the limit fails before it fills
     // memory.
-    if (text.size() < largest_unchecked_text || text.size() <= on_disk || std::exchange(size_checked, true))
-      continue;
+    if (text.size() < largest_unchecked_text || text.size() <= on_disk || size_checked) continue;
+    size_checked = true;
     for (ByteStream bytes(path, named_at, most_bytes); !bytes.next_block().empty();) {
     }
   }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <sstream>
-#include <utility>
 
+#include "base/assert.hpp"
 #include "base/input_file.hpp"
 
 namespace closim::inline base {
@@ -64,10 +64,13 @@ class DocumentBuilder {
       key_ = parsed.get<std::string>();
       return true;
     }
+    CLOSIM_ASSERT(depth <= std::ssize(open_));
     open_.resize(static_cast<std::size_t>(depth));
     Value& value = depth == 0 ? root_ : open_.back()->children.emplace_back();
-    value.where = value.key_where = place_;
-    value.set_key(std::exchange(key_, {}));
+    value.where = place_;
+    value.key_where = place_;
+    value.set_key(key_);
+    key_.clear();
     if (depth > 0 && open_.back()->kind == Value::Kind::list) value.where.key = open_.back()->where.key;
     value.kind = event == Event::object_start  ? Value::Kind::mapping
                  : event == Event::array_start ? Value::Kind::list

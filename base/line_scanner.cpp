@@ -12,7 +12,8 @@ LineScanner::LineScanner(TextStream& stream) : stream_(&stream), source_(stream.
 bool LineScanner::next_line() {
   if (text_.empty() && stream_ != nullptr) {
     text_ = stream_->next_lines();
-    line_ = rest_ = {};
+    line_ = {};
+    rest_ = {};
   }
   if (text_.empty()) return false;
   line_ = text_.substr(0, text_.find('\n'));

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
-#include <utility>
 
+#include "base/assert.hpp"
 #include "base/text.hpp"
 
 namespace closim::inline base {
@@ -86,11 +86,14 @@ void OutputFile::flush() {
 }
 
 void OutputFile::commit() {
+  CLOSIM_ASSERT(stream_ != nullptr);
   flush();
   const std::string handle = fmt::format("/proc/self/fd/{}", fileno(stream_));
   if (unnamed_ && linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
     fail();
-  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
+  const int status = std::fclose(stream_);
+  stream_ = nullptr;
+  if (status != 0) fail();
   if (!temporary_.empty() && std::rename(temporary_.c_str(), path_.c_str()) != 0) fail();
 }
 

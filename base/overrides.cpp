@@ -42,7 +42,8 @@ Value& step_into(Value& parent, std::string_view step, const Location& where) {
   if (Value* const child = parent.find(step); child != nullptr) return *child;
   Value added;
   added.where = where;
-  added.from_flag = added.implied = true;
+  added.from_flag = true;
+  added.implied = true;
   return parent.put(step, added);
 }
 

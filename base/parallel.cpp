@@ -7,11 +7,11 @@
 #include <tbb/task_group.h>
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
 
 #ifdef CLOSIM_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
-#include <atomic>
-#include <thread>
 #endif
 
 namespace closim::inline base {
@@ -54,7 +54,7 @@ void parallel_for_with_progress(std::uint32_t count, const std::function<void(do
   on_progress(0);
   parallel_for(std::min(count, thread_count()), [&](std::uint32_t /*worker*/) {
     try {
-      for (std::uint32_t index = next++; index < count; index = next++) {
+      for (std::uint32_t index = next.fetch_add(1); index < count; index = next.fetch_add(1)) {
         body(index);
         ++done;
         if (std::this_thread::get_id() == caller) on_progress(1.0 * done / count);

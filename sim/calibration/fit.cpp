@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/assert.hpp"
+
 namespace closim::inline calibration {
 namespace {
 
@@ -75,6 +77,7 @@ GpuSpec fit_gpu(const GpuSpec& start, std::span<const GpuParameter> parameters, 
       for (Eigen::Index i = 0; i < next.size(); ++i)
         next[i] = std::clamp(next[i], problem.range(i).first, problem.range(i).second);
       const Eigen::VectorXd there = problem.errors(next);
+      CLOSIM_ASSERT(there.size() == errors.size());
       damping *= there.squaredNorm() < before ? 0.3 : 8;
       if (there.squaredNorm() >= before) continue;
       point = next;

@@ -1,12 +1,14 @@
-#include "sim/calibration/nccl_job.hpp"
-
+// The job that an nccl-tests log ran: its ranks, their hosts and their communicators. The list of devices
+// gives them, and the ratio of bus to algorithm bandwidth checks that list, or stands in for it.
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <set>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
+#include "sim/calibration/nccl_log.hpp"
 
 namespace closim::inline calibration {
 namespace {
@@ -26,7 +28,11 @@ std::uint32_t fewest_ranks(const std::function<bool(std::uint32_t)>& holds) {
   std::uint32_t low = 1;
   for (std::uint32_t high = most_ratio_ranks + 1; low < high;) {
     const std::uint32_t middle = (low + high) / 2;
-    holds(middle) ? high = middle : low = middle + 1;
+    if (holds(middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
   }
   return low;
 }
@@ -61,8 +67,10 @@ std::vector<PlacedDevice> number_hosts(const NcclTest& test) {
   std::map<std::string_view, std::uint32_t> uses;
   std::vector<PlacedDevice> devices;
   devices.reserve(test.devices.size());
-  for (const auto& [rank, device] : test.devices)
-    devices.push_back({rank, one_name ? uses[device.address]++ : hosts[device.host], device.group});
+  for (const auto& [rank, device] : test.devices) {
+    devices.push_back({rank, one_name ? uses[device.address] : hosts[device.host], device.group});
+    if (one_name) ++uses[device.address];
+  }
   return devices;
 }
 
@@ -90,6 +98,7 @@ std::optional<std::uint32_t> first_host_size(const std::vector<PlacedDevice>& de
 
 // The first group's blocks give the pattern, which every device must then follow.
 std::optional<RankGroups> find_groups(const std::vector<PlacedDevice>& devices, std::uint32_t size) {
+  CLOSIM_ASSERT(!devices.empty() && size > 0);
   const std::uint32_t first = devices.front().group;
   const auto other =
       std::ranges::find_if(devices, [&](const PlacedDevice& each) { return each.group != first; });
@@ -98,7 +107,7 @@ std::optional<RankGroups> find_groups(const std::vector<PlacedDevice>& devices, 
   RankGroups groups{size};
   if (other->rank < size) {
     if (again == devices.end()) return std::nullopt;
-    groups = {size, again->rank, other->rank};
+    groups = {.size = size, .stride = again->rank, .block = other->rank};
   }
   if (size % groups.block != 0 || groups.stride % groups.block != 0 || groups.span() > most_ratio_ranks)
     return std::nullopt;
@@ -118,6 +127,7 @@ std::optional<std::uint32_t> settle_ranks(RankRange range, std::optional<Expecte
   if (range.least == range.most) return range.least;
   if (range.empty() || !expected) return std::nullopt;
   if (range.holds(expected->ranks)) return expected->ranks;
+  CLOSIM_ASSERT(expected->gpus_per_host > 0);
   const std::uint32_t hosts = divide_up(range.least, expected->gpus_per_host);
   return hosts == range.most / expected->gpus_per_host ? std::optional(hosts * expected->gpus_per_host)
                                                        : std::nullopt;

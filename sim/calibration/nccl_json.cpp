@@ -1,3 +1,4 @@
+// Reads the JSON that nccl-tests writes with -J.
 // Source: src/util.cu in github.com/NVIDIA/nccl-tests at a0b82b2.
 #include <fmt/core.h>
 #include <filesystem>

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 
@@ -42,6 +43,7 @@ std::string list_tests(const TestList& tests, const NcclTest* first, CollectiveO
 }
 
 const NcclTest& choose_test(const std::vector<NcclTest>& tests, CollectiveOp op, const TestChoice& choice) {
+  CLOSIM_ASSERT(!tests.empty());
   const Location start{tests.front().where.source, 1, 1};
   if (choice.number && (*choice.number == 0 || *choice.number > tests.size()))
     throw InputError({"--test"}, fmt::format("the log has {}; give a number from 1 to {}",
@@ -50,7 +52,11 @@ const NcclTest& choose_test(const std::vector<NcclTest>& tests, CollectiveOp op,
   std::set<std::string_view> others;
   for (const NcclTest& test : choice.number ? std::span(tests).subspan(*choice.number - 1, 1) : tests) {
     const CollectiveOp ran = op_of(test).value_or(op);
-    ran == op ? fitting.push_back(&test) : void(others.insert(name_of(ran)));
+    if (ran == op) {
+      fitting.push_back(&test);
+    } else {
+      others.insert(name_of(ran));
+    }
   }
   if (fitting.empty())
     throw InputError(choice.number ? Location{"--test"} : start,

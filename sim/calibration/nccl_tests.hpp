@@ -1,17 +1,50 @@
-// Divides the output of nccl-tests or rccl-tests into its tests, each with its devices and rows.
+// Reads the output of nccl-tests or rccl-tests: the columns of a row, and the tests with their devices and
+// rows.
 #pragma once
 
-#include <cstdint>
+#include <limits>
 #include <map>
-#include <string>
-#include <vector>
+#include <span>
 
 #include "base/line_scanner.hpp"
-#include "sim/calibration/nccl_row.hpp"
+#include "base/units.hpp"
 
 namespace closim::inline calibration {
 
 constexpr std::uint64_t most_logged_ranks = 10'000'000;
+
+using LineWords = std::span<const std::string_view>;
+
+// Bus bandwidth over algorithm bandwidth, between the bounds that a row's digits leave.
+struct BusRatio {
+  double least = 0;
+  double most = std::numeric_limits<double>::infinity();
+
+  [[nodiscard]] double width() const { return most - least; }
+  [[nodiscard]] bool overlaps(const BusRatio& other) const {
+    return least <= other.most && other.least <= most;
+  }
+};
+
+// The columns that are printed before the collective runs: size, count, type, and perhaps redop and root.
+struct RowStart {
+  Bytes size;
+  bool no_reduction = false;  // its redop is `none`
+  LineWords rest;             // the words after the type
+};
+
+struct RowTimes {
+  Time time;
+  BusRatio ratio;
+  // For allgather and reducescatter. Until June 2020 their algbw column repeated the bus bandwidth.
+  BusRatio gather_ratio;
+};
+
+std::optional<RowStart> find_row_start(LineWords words);
+
+// Finds the first time, algbw and busbw that agree with the size. Logs from before 2019 name no unit, and
+// give milliseconds.
+std::optional<RowTimes> find_row_times(LineWords words, Bytes size, bool names_microseconds);
 
 struct Measurement {
   Bytes size;

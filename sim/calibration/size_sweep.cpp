@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/assert.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
 namespace closim::inline calibration {
@@ -23,12 +24,15 @@ SizeRow time_size(JobTimer& timer, const GpuSpec& gpu, Bytes size) {
 std::vector<SizeRow> compare_sizes(JobTimer& timer, const GpuSpec& gpu,
                                    std::span<const Measurement> measurements) {
   std::vector<SizeRow> rows;
-  for (const Measurement& measurement : measurements)
-    rows.emplace_back(time_size(timer, gpu, measurement.size)).measured = measurement.time;
+  for (const Measurement& measurement : measurements) {
+    rows.push_back(time_size(timer, gpu, measurement.size));
+    rows.back().measured = measurement.time;
+  }
   return rows;
 }
 
 double peak_error(std::span<const SizeRow> rows) {
+  CLOSIM_ASSERT(!rows.empty());
   const SizeRow& largest = *std::ranges::max_element(rows, {}, &SizeRow::size);
   return *largest.measured / largest.time - 1;
 }
@@ -51,6 +55,7 @@ std::vector<double> time_errors(std::span<const SizeRow> rows, Bytes up_to) {
 // Logs have stray rows that are several times too slow. So an error of over a tenth counts by its size, and
 // not by its square: this is the pseudo-Huber loss.
 void append_residuals(std::span<const SizeRow> rows, std::vector<double>& residuals) {
+  CLOSIM_ASSERT(!rows.empty());
   const Bytes largest = std::ranges::max(rows, {}, &SizeRow::size).size;
   for (const SizeRow& row : rows) {
     constexpr double knee = 0.1;

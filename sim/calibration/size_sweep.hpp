@@ -1,11 +1,6 @@
 // One collective over many sizes, as nccl-tests runs it, and how that compares with measurements.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string_view>
-#include <vector>
-
 #include "sim/calibration/job_timer.hpp"
 #include "sim/calibration/nccl_log.hpp"
 

@@ -1,4 +1,5 @@
 #include "sim/layout/expected_work.hpp"
+
 #include <map>
 #include <set>
 

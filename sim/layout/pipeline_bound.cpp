@@ -1,9 +1,10 @@
 #include "sim/layout/pipeline_bound.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
-#include <bit>
+#include "base/assert.hpp"
 #include "base/hash.hpp"
 #include "sim/flow/flow_engine.hpp"
 #include "sim/run/run.hpp"
@@ -59,6 +60,7 @@ class PipelineWalk {
         cluster.without_faults(), probes,
         cluster.faults().empty() ? flow::make_flow_engine : flow::make_uncontended_engine, {.plain = true});
     const std::vector<Time> times = pass.times();
+    CLOSIM_ASSERT(times.size() == unknown_.size());
     for (const auto& [call, first] : unknown_)
       found.new_calls.emplace(call, std::min(times[found.new_calls.size()], call_slot));
     found.work += cluster.fabric().cables().size() / cables_per_work;
@@ -74,10 +76,14 @@ class PipelineWalk {
     OpId next{0};
   };
 
-  [[nodiscard]] std::vector<TpGroupId> members_of(TpGroupId tp_group, const Op& op) const {
-    if (op.kind == OpKind::send) return {tp_group, tp_group + static_cast<std::uint32_t>(op.peer)};
+  [[nodiscard]] const std::vector<TpGroupId>& communicator_of(TpGroupId tp_group, const Op& op) const {
     const Grouping& grouping = job_.workload.groupings[op.grouping];
     return grouping.members[grouping.group_of[tp_group]];
+  }
+
+  [[nodiscard]] std::vector<TpGroupId> members_of(TpGroupId tp_group, const Op& op) const {
+    if (op.kind == OpKind::send) return {tp_group, tp_group + static_cast<std::uint32_t>(op.peer)};
+    return communicator_of(tp_group, op);
   }
 
   [[nodiscard]] std::vector<GpuId> gpus_of(const std::vector<TpGroupId>& members) const {
@@ -89,22 +95,19 @@ class PipelineWalk {
     return gpus;
   }
 
-  [[nodiscard]] bool is_large(TpGroupId tp_group, const Op& op) const {
-    if (op.kind != OpKind::collective) return false;
-    const Grouping& grouping = job_.workload.groupings[op.grouping];
-    return grouping.members[grouping.group_of[tp_group]].size() * job_.workload.tp_size >
-           most_gpus_probed_exactly;
-  }
-
   void list_calls(Stage& stage) {
+    CLOSIM_ASSERT(stage.tp_group.valid());
     const Program& program = job_.program(stage.tp_group);
     std::map<std::tuple<OpKind, std::uint32_t, std::int32_t>, std::uint64_t> gpu_hashes;
     for (const OpId id : program.ids()) {
       Op op = program.op(id);
       std::uint64_t& call = stage.calls.emplace_back();
       if (op.kind != OpKind::send && op.kind != OpKind::collective) continue;
-      if (is_large(stage.tp_group, op) && stage.tp_group.value > 0) continue;
-      if (is_large(stage.tp_group, op)) op.size = rounded_down(op.size);
+      if (op.kind == OpKind::collective &&
+          communicator_of(stage.tp_group, op).size() * job_.workload.tp_size > most_gpus_probed_exactly) {
+        if (stage.tp_group.value > 0) continue;
+        op.size = rounded_down(op.size);
+      }
       const auto [gpus, is_new] =
           gpu_hashes.try_emplace({op.kind, op.grouping, op.peer}, job_.workload.tp_size);
       for (const GpuId gpu : is_new ? gpus_of(members_of(stage.tp_group, op)) : std::vector<GpuId>())
@@ -133,7 +136,9 @@ class PipelineWalk {
     alone.groupings = {Grouping::by(size32(members), [](std::uint32_t) { return 0U; })};
     alone.program_of.assign(members.size(), 0);
     alone.programs.resize(2);
-    op.grouping = op.tag = op.name = 0;
+    op.grouping = 0;
+    op.tag = 0;
+    op.name = 0;
     if (op.kind == OpKind::send) {
       op.peer = 1;
       alone.program_of.back() = 1;
@@ -156,10 +161,11 @@ class PipelineWalk {
       stage.next = OpId{0};
     }
     Time last;
-    for (bool moved = true; std::exchange(moved, false);) {
+    for (bool moved = true; moved;) {
+      moved = false;
       for (Stage& stage : stages_) {
         const Program& program = job_.program(stage.tp_group);
-        for (; stage.next < program.ids().last; ++stage.next, moved = true) {
+        for (; stage.next < program.ids().last; ++stage.next) {
           const Op& op = program.op(stage.next);
           Time end =
               stage.ready[stage.next] +
@@ -171,7 +177,9 @@ class PipelineWalk {
             if (arrival.empty()) break;
             end = std::max(end, arrival.mapped());
           }
-          last = std::max(last, end = std::min(end, Time::horizon()));
+          end = std::min(end, Time::horizon());
+          last = std::max(last, end);
+          moved = true;
           program.for_each_successor(stage.next, [&](OpId successor) {
             stage.ready[successor] = std::max(stage.ready[successor], end);
           });

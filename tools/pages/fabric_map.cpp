@@ -6,8 +6,6 @@
 #include "base/format.hpp"
 #include "sim/views/floor_view.hpp"
 #include "sim/views/interval_loads.hpp"
-#include "tools/pages/fabric_search.hpp"
-#include "tools/pages/flow_details.hpp"
 #include "tools/report/links_text.hpp"
 #include "tools/report/packet_text.hpp"
 
@@ -203,7 +201,8 @@ Json FabricMap::details(const std::string& title, const Report& report, const st
   Json json = {{"title", title}, {"blocks", blocks_json(report)}};
   if (view.empty()) return json;
   const FabricView drawn = view_named(view);
-  Json& place = json["place"] = {{"view", view}, {"lines", Json::array()}, {"boxes", Json::array()}};
+  Json& place = json["place"];
+  place = {{"view", view}, {"lines", Json::array()}, {"boxes", Json::array()}};
   for (std::size_t line = 0; line < drawn.bundles.size(); ++line) {
     if (std::ranges::any_of(links, [&](LinkId link) {
           return std::ranges::count(drawn.bundles[line].cables, cable_of(link)) > 0;
@@ -217,18 +216,16 @@ Json FabricMap::details(const std::string& title, const Report& report, const st
 }
 
 Json FabricMap::link_json(LinkId link, const CableLoads& loads) const {
-  const NamedLink named = name_link(fabric_, link);
+  const LinkId up = up_link(cable_of(link));
   const auto parallel =
       static_cast<std::size_t>(std::ranges::count(fabric_.links_from(fabric_.from(link)), fabric_.to(link),
                                                   [&](LinkId other) { return fabric_.to(other); }));
   const bool drawn_alone = std::ranges::any_of(whole_.bundles, [&](const ViewBundle& bundle) {
     return bundle.cables.size() == parallel && std::ranges::count(bundle.cables, cable_of(link)) > 0;
   });
-  Json json =
-      details(link_text(named), PartDetails(result_, loads).of_link(link),
-              drawn_alone ? Scope().id() : view_of(fabric_.from(up_link(cable_of(link)))), {&link, 1});
+  Json json = details(link_text(name_link(fabric_, link)), PartDetails(result_, loads).of_link(link),
+                      drawn_alone ? Scope().id() : view_of(fabric_.from(up)), {&link, 1});
   // Names last when the fabric's size changes, and ids do not.
-  const LinkId up = up_link(cable_of(link));
   Json target = {{"from", fabric_.name(fabric_.from(up))}, {"to", fabric_.name(fabric_.to(up))}};
   if (parallel > 1)
     target["cable"] = std::ranges::count_if(fabric_.links_from(fabric_.from(up)), [&](LinkId other) {
@@ -256,7 +253,7 @@ Json FabricMap::node_json(NodeId node, const CableLoads& loads) const {
 Json FabricMap::answer(std::string_view question, const CableLoads& loads) const {
   const auto [word, rest] = split_once(question, ':');
   if (word == "view") return view_json(rest, loads);
-  if (word == "search") return search_fabric(fabric_, scopes_, rest);
+  if (word == "search") return search(rest);
   if (word == "link") return link_json(LinkId{number_below(fabric_.links().size(), rest)}, loads);
   if (word == "node") return node_json(NodeId{number_below(fabric_.nodes().size(), rest)}, loads);
   if (word != "box" && word != "cables") refuse_part(question);
@@ -274,8 +271,8 @@ Json FabricMap::answer(std::string_view question, const CableLoads& loads) const
 }
 
 Json FabricMap::flows_on(std::string_view link, const FlowIndex& index, const CancelFlag& cancel) const {
-  return blocks_json(
-      flows_report(result_, index, index.on(LinkId{number_below(fabric_.links().size(), link)}, cancel)));
+  const LinkId id{number_below(fabric_.links().size(), link)};
+  return blocks_json(PartDetails(result_, mean_loads_).of_flows(index, index.on(id, cancel)));
 }
 
 Json FabricMap::flow(std::string_view number, const FlowIndex& index) const {
@@ -286,8 +283,7 @@ Json FabricMap::flow(std::string_view number, const FlowIndex& index) const {
                             fabric_.gpus()[flow.edge.destination].host};
   const bool hosts_drawn =
       std::ranges::all_of(whole_.boxes, [](const ViewBox& box) { return box.row > 0 || box.count == 1; });
-  return details(flow_name(fabric_, flow),
-                 flow_report(result_, flow).table(PartDetails(result_, mean_loads_).link_table(path)),
+  return details(flow_name(fabric_, flow), PartDetails(result_, mean_loads_).of_flow(flow, path),
                  (hosts_drawn ? Scope() : scopes_.around(hosts).back()).id(), path);
 }
 

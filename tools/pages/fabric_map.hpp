@@ -7,7 +7,6 @@
 #pragma once
 
 #include "sim/views/fabric_view.hpp"
-#include "sim/views/flow_index.hpp"
 #include "tools/pages/page.hpp"
 #include "tools/pages/part_details.hpp"
 
@@ -30,6 +29,10 @@ class FabricMap {
   [[nodiscard]] Json flow(std::string_view number, const FlowIndex& index) const;
 
  private:
+  // The first few switches, sites, pods, racks, hosts and NICs whose names hold the text, in any letter case,
+  // the shortest name first. A link is found by its id, as in "link 12", or by its ends, as in "leaf0 >
+  // spine1". Each comes with the question that shows it.
+  [[nodiscard]] Json search(std::string_view text) const;
   [[nodiscard]] Scope scope_named(std::string_view id) const;
   [[nodiscard]] FabricView view_named(std::string_view id) const;
   [[nodiscard]] Json view_json(std::string_view id, const CableLoads& loads) const;

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <cmath>
-#include <utility>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "sim/views/views.hpp"
 #include "tools/report/packet_text.hpp"
@@ -12,6 +11,10 @@
 namespace closim::inline pages {
 
 namespace {
+
+ChartSeries& add_line(Chart& chart, std::string name) {
+  return chart.series.emplace_back(ChartSeries{.name = std::move(name), .marked = false});
+}
 
 Chart load_chart(const Result& result, const RunHistory& history) {
   const Fabric& fabric = result.views->cluster.fabric();
@@ -21,14 +24,14 @@ Chart load_chart(const Result& result, const RunHistory& history) {
       capacities[static_cast<std::size_t>(fabric.type(link).tier)] +=
           fabric.type(link).speed.bytes_per_second();
   }
+  CLOSIM_ASSERT(history.bytes().size() <= capacities.size());
   const Time end = result.views->span;
   const AxisUnit unit = AxisUnit::of_time(end.seconds());
   Chart chart{"Load over time", unit.title("Time from the first job's start"),
               "Mean load of a tier's links (%)"};
   chart.run_units_per_s = unit.factor;
   for (std::size_t tier = 0; tier < history.bytes().size(); ++tier) {
-    ChartSeries& series =
-        chart.series.emplace_back(ChartSeries{result.congestion->tiers[tier].name, {}, true, false});
+    ChartSeries& series = add_line(chart, result.congestion->tiers[tier].name);
     const double capacity = capacities[tier];
     Time from;
     for (const double bytes : history.bytes()[tier]) {
@@ -48,8 +51,7 @@ Chart queue_chart(const Congestion& congestion, const PacketReport& report) {
   const AxisUnit unit = AxisUnit::of_time(report.interval.seconds() * size32(report.tiers[0].deepest));
   Chart chart{"Queues over time", unit.title("Time"), "Deepest queue of a tier (kB)"};
   for (std::size_t tier = 0; tier < report.tiers.size(); ++tier) {
-    ChartSeries& series =
-        chart.series.emplace_back(ChartSeries{congestion.tiers[tier].name, {}, true, false});
+    ChartSeries& series = add_line(chart, congestion.tiers[tier].name);
     for (const std::int64_t deepest : report.tiers[tier].deepest) {
       const Time time = report.interval * size32(series.points);
       const auto bytes = static_cast<double>(deepest);
@@ -77,17 +79,18 @@ Chart completion_chart(const RunHistory& history) {
   constexpr double least_rise = 0.005;
   Chart chart = completion_chart();
   for (const auto& [purpose, durations] : history.durations()) {
-    ChartSeries& series =
-        chart.series.emplace_back(ChartSeries{std::string(name_of(purpose)), {}, true, false});
+    ChartSeries& series = add_line(chart, std::string(name_of(purpose)));
     double all = 0;
     for (const auto& [time, count] : durations) all += static_cast<double>(count);
     double done = 0;
     double drawn = 0;
     for (const auto& [time, count] : durations) {
-      const double before = std::exchange(done, done + static_cast<double>(count));
+      const double before = done;
+      done += static_cast<double>(count);
       if (before > 0 && done < all && done - drawn < least_rise * all) continue;
       series.points.push_back(completion_point(series.name, time.seconds(), before / all));
-      series.points.push_back(completion_point(series.name, time.seconds(), (drawn = done) / all));
+      series.points.push_back(completion_point(series.name, time.seconds(), done / all));
+      drawn = done;
     }
   }
   return chart;

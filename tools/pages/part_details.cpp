@@ -7,6 +7,7 @@
 #include "sim/analysis/link_meter.hpp"
 #include "tools/report/links_text.hpp"
 #include "tools/report/packet_text.hpp"
+#include "topology/formats/export_input.hpp"
 
 namespace closim::inline pages {
 namespace {
@@ -76,8 +77,10 @@ void PartDetails::explain_load(LinkId link, Report& report) const {
     report.line(fmt::format("It is slowed to {}, so this load fills {} of what it has left.",
                             format_percent(loads_.lasting_health(cable_of(link))),
                             format_percent(loads_.fullness(link))));
-  if (fabric_.is_nvlink(link))
-    return void(report.line("It is NVLink, which carries traffic between the GPUs of one domain."));
+  if (fabric_.is_nvlink(link)) {
+    report.line("It is NVLink, which carries traffic between the GPUs of one domain.");
+    return;
+  }
   if (fabric_.is_host_link(link)) {
     report.line(
         fmt::format("It is a NIC's own link, so it carries all that the NIC {}. Only a faster NIC or less "
@@ -92,18 +95,24 @@ void PartDetails::explain_load(LinkId link, Report& report) const {
     report.line(fmt::format("{} is oversubscribed {}: it has {} of working links below it, and {} above.",
                             fabric_.name(lower), format_ratio(sums.below_bps / sums.above_bps),
                             format_rate(sums.below_bps), format_rate(sums.above_bps)));
-  if (sums.up_count == 1)
-    return void(report.line(fmt::format("It is the only working uplink of {}.", fabric_.name(lower))));
+  if (sums.up_count == 1) {
+    report.line(fmt::format("It is the only working uplink of {}.", fabric_.name(lower)));
+    return;
+  }
   const double mean = sums.up_load / sums.up_count;
   const double ratio = loads_.utilization(link) / mean;
   const std::string others =
       fmt::format("the {} working uplinks of {}", format_count(sums.up_count), fabric_.name(lower));
-  report.line(
-      ratio > uneven ? fmt::format("Routing ({}) puts {:.2g} times as much on it as on the average of {}.",
-                                   result_.routing.used, ratio, others)
-      : ratio * uneven < 1
-          ? fmt::format("It carries less than {}, whose average load is {}.", others, format_percent(mean))
-          : fmt::format("Routing ({}) divides the traffic evenly among {}.", result_.routing.used, others));
+  if (ratio > uneven) {
+    report.line(fmt::format("Routing ({}) puts {:.2g} times as much on it as on the average of {}.",
+                            result_.routing.used, ratio, others));
+  } else if (ratio * uneven < 1) {
+    report.line(
+        fmt::format("It carries less than {}, whose average load is {}.", others, format_percent(mean)));
+  } else {
+    report.line(
+        fmt::format("Routing ({}) divides the traffic evenly among {}.", result_.routing.used, others));
+  }
 }
 
 void PartDetails::explain_blame(LinkId link, Report& report) const {
@@ -137,7 +146,8 @@ Report PartDetails::of_link(LinkId link) const {
   facts.add({"The other way", load_text(reverse(link))}, link_target(reverse(link)));
   report.list(facts);
   if (loads_.utilization(link) > 0) {
-    explain_load(link, report.heading("Why it is busy"));
+    report.heading("Why it is busy");
+    explain_load(link, report);
     explain_blame(link, report);
   }
   std::vector<std::string> names;
@@ -202,6 +212,39 @@ Report PartDetails::of_cables(std::span<const CableId> cables, std::size_t most)
                 ? fmt::format("These are the first {} of {} cables, by faults and then by load.", most,
                               format_count(cables.size()))
                 : "");
+}
+
+std::string flow_name(const Fabric& fabric, const IndexedFlow& flow) {
+  return gpu_name(fabric, flow.edge.source) + " > " + gpu_name(fabric, flow.edge.destination);
+}
+
+Report PartDetails::of_flows(const FlowIndex& index, std::span<const PairFlowId> flows) const {
+  constexpr std::size_t most_listed = 30;
+  Table table("lr", {{"Flow", "Bytes"}});
+  for (const PairFlowId id : flows.first(std::min(flows.size(), most_listed))) {
+    const IndexedFlow& flow = index.flows()[id];
+    table.add({flow_name(fabric_, flow), format_bytes(flow.edge.bytes.real())},
+              {fmt::format("flow:{}", id.value)});
+  }
+  const bool sprayed = !flows.empty() && index.flows()[flows[0]].links.empty();
+  return Report()
+      .heading(format_count(flows.size(), "flow"))
+      .line(sprayed ? "Each is sprayed, so only a part of its bytes may take this link." : "")
+      .line(result_.views->cluster.faults().changes().empty()
+                ? ""
+                : "A message that a fault moves counts only on its last path.")
+      .table(table)
+      .line(flows.size() > most_listed ? fmt::format("These are the {} largest.", most_listed) : "");
+}
+
+Report PartDetails::of_flow(const IndexedFlow& flow, std::span<const LinkId> path) const {
+  return Report()
+      .line(fmt::format("Job {} sends {} in {}, from {} to {}.", result_.jobs[flow.job.value].name,
+                        format_bytes(flow.edge.bytes.real()), format_count(flow.messages, "message"),
+                        format_time(flow.start - result_.views->start),
+                        format_time(flow.finish - result_.views->start)))
+      .line(flow.links.empty() ? "It is sprayed over all its shortest paths. This is one of them." : "")
+      .table(link_table(path));
 }
 
 }  // namespace closim::inline pages

@@ -26,7 +26,8 @@ Tracks gather_bars(const JobResult& job) {
     std::set<std::uint32_t> ranks;
     std::size_t count = 0;
     for (const Span& span : job.timeline) {
-      if (ranks.insert(span.rank); ranks.size() > ranks_on_page) break;
+      ranks.insert(span.rank);
+      if (ranks.size() > ranks_on_page) break;
       std::vector<Bar>& bars = tracks[{span.rank, span.track}];
       if (bars.empty() || span.begin >= bars.back().span.begin + quantum) {
         bars.push_back({span});

@@ -1,8 +1,6 @@
 // The bill of materials and the floor.
 #pragma once
 
-#include <string>
-
 #include "sim/analysis/result.hpp"
 #include "tools/report/report.hpp"
 

@@ -143,13 +143,19 @@ void report_routes(const RouteReport& routes, Report& report) {
 }  // namespace
 
 void report_fabric(const Result& result, Report& report) {
-  report_parts(result, report.about(Report::Topic::fabric));
+  report.about(Report::Topic::fabric);
+  report_parts(result, report);
   if (result.faults) report.heading(faults_text(*result.faults)).blank_line();
   if (result.bisection) report_bisection(result, *result.bisection, report);
-  result.routes ? report_routes(*result.routes, report)
-                : report_bill(result.fabric, !result.congestion, report);
-  for (std::size_t number = 0; const ExplainedStep& step : result.explanation)
-    report.heading(fmt::format("{}. {}", ++number, step.title)).paragraph(step.text, "   ").blank_line();
+  if (result.routes) {
+    report_routes(*result.routes, report);
+  } else {
+    report_bill(result.fabric, !result.congestion, report);
+  }
+  for (std::size_t number = 1; const ExplainedStep& step : result.explanation) {
+    report.heading(fmt::format("{}. {}", number, step.title)).paragraph(step.text, "   ").blank_line();
+    ++number;
+  }
 }
 
 }  // namespace closim::inline report

@@ -1,8 +1,6 @@
 // The part of a report that describes the fabric, its routes and its faults.
 #pragma once
 
-#include <string>
-
 #include "sim/analysis/result.hpp"
 #include "tools/report/report.hpp"
 

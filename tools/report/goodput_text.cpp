@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "tools/report/economics_text.hpp"
 #include "tools/report/shell.hpp"
@@ -44,6 +45,7 @@ std::string months_picture(const Goodput& goodput) {
 }
 
 std::string checkpoint_summary(const Goodput& goodput) {
+  CLOSIM_ASSERT(!goodput.jobs.empty());
   const JobGoodput& job = goodput.jobs.front();
   const std::string saves =
       job.checkpoint_interval_s >= goodput.duration_s ? "takes no checkpoint"
@@ -141,6 +143,7 @@ Table remedy_table(const Goodput& goodput) {
 
 std::string goodput_answer(const Result& result) {
   const Goodput& goodput = result.goodput.value();
+  CLOSIM_ASSERT(!goodput.ratios.empty());
   const auto [least, most] = std::ranges::minmax(goodput.ratios);
   const double interruptions = sum_of(goodput.interruptions);
   return fmt::format(

@@ -1,9 +1,6 @@
 // MIG layouts and their changes, as text and as JSON.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "sim/analysis/result_json.hpp"
 #include "workloads/mig/mig_groups.hpp"
 

@@ -1,9 +1,9 @@
 #include "tools/report/packet_text.hpp"
 
 #include <fmt/format.h>
-
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 
 namespace closim::inline report {
@@ -14,6 +14,7 @@ constexpr std::size_t trees_shown = 3;
 std::string sparkline(const std::vector<std::int64_t>& values) {
   constexpr std::size_t width = 25;
   constexpr std::array<std::string_view, 9> bars = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  CLOSIM_ASSERT(!values.empty());
   const std::int64_t top = std::max<std::int64_t>(std::ranges::max(values), 1);
   const auto step = divide_up(values.size(), width);
   std::string line;
@@ -55,8 +56,7 @@ void report_packets(const Congestion& congestion, Report& report) {
   for (const auto& [name, seconds] : packets.completion_times)
     times.push_back(name + ' ' + format_seconds(seconds));
   if (!times.empty()) report.paragraph(fmt::format("Flow times: {}", fmt::join(times, ", ")));
-  Table table("lrrrrl");
-  table.add({"Links", "Bytes", "Highest load", "Stopped", "Deepest queue", "Over the run"});
+  Table table("lrrrrl", {{"Links", "Bytes", "Highest load", "Stopped", "Deepest queue", "Over the run"}});
   for (std::size_t index = packets.tiers.size(); index-- > 0;) {
     const TierLoad& load = congestion.tiers[index];
     const PacketReport::Tier& tier = packets.tiers[index];
@@ -73,8 +73,8 @@ void report_packets(const Congestion& congestion, Report& report) {
 }
 
 void report_both_engines(const Result& flow, const Result& packet, Report& report) {
-  Table table("lrrr");
-  table.add({"Job", "Flow engine", "Packet engine", "Difference"});
+  CLOSIM_ASSERT(flow.jobs.size() == packet.jobs.size());
+  Table table("lrrr", {{"Job", "Flow engine", "Packet engine", "Difference"}});
   for (std::size_t i = 0; i < flow.jobs.size(); ++i) {
     const Time ours = flow.jobs[i].time;
     const Time theirs = packet.jobs[i].time;

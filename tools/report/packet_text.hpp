@@ -1,8 +1,6 @@
 // The part of a report that comes from the packet engine.
 #pragma once
 
-#include <string>
-
 #include "sim/analysis/result.hpp"
 #include "tools/report/report.hpp"
 

@@ -1,6 +1,7 @@
 #include "tools/report/shell.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
 namespace closim::inline report {
@@ -11,9 +12,7 @@ std::string shell_word(std::string_view word) {
            std::string_view("_-./=:,").find(c) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char c : word) c == '\'' ? quoted += "'\\''" : quoted += c;
-  return quoted + '\'';
+  return '\'' + boost::replace_all_copy(std::string(word), "'", "'\\''") + '\'';
 }
 
 std::string set_flags(const std::vector<std::string>& settings) {

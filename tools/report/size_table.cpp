@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "tools/report/table.hpp"
 
@@ -61,8 +62,7 @@ std::string errors_text(const std::vector<SizeRow>& rows) {
 }
 
 std::string comparison_text(const SizeTable& table) {
-  Table text("rrrrrrl");
-  text.add({"size", "measured", "predicted", "error", "measured", "predicted", "algorithm"});
+  Table text("rrrrrrl", {{"size", "measured", "predicted", "error", "measured", "predicted", "algorithm"}});
   text.add({"(B)", "(us)", "(us)", "", "busbw", "busbw", "and protocol"});
   for (const SizeRow& row : table.rows) {
     text.add({std::to_string(row.size.value), microseconds(*row.measured), microseconds(row.time),
@@ -94,6 +94,7 @@ Json errors_json(const std::vector<SizeRow>& rows) {
 }  // namespace
 
 std::string size_table_text(const SizeTable& table) {
+  CLOSIM_ASSERT(!table.rows.empty());
   std::string text = fmt::format("# closim: {} over {} on {}, simulated\n#\n", name_of(table.op),
                                  RankGroups{table.ranks}.text(table.groups * table.ranks),
                                  format_count(table.hosts, "host"));

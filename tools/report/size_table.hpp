@@ -1,10 +1,6 @@
 // A collective's sweep over sizes, as text and as JSON.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "sim/analysis/result_json.hpp"
 #include "sim/calibration/size_sweep.hpp"
 

@@ -1,8 +1,8 @@
 #include "tools/report/table.hpp"
 
 #include <algorithm>
-#include <utility>
 
+#include "base/assert.hpp"
 #include "base/text.hpp"
 
 namespace closim::inline report {
@@ -19,6 +19,7 @@ std::size_t width_of(std::string_view text) {
 }  // namespace
 
 Table Table::without_empty_columns() const {
+  CLOSIM_ASSERT(!rows_.empty());
   Table kept("", Cells(rows_.size()));
   kept.targets_ = targets_;
   for (std::size_t column = 0; column < alignment_.size(); ++column) {
@@ -55,8 +56,10 @@ std::string wrap(std::string_view paragraph, std::string_view indent) {
   std::string text;
   std::string line;
   for (const std::string_view word : split(paragraph, ' ')) {
-    if (!line.empty() && width_of(line) + 1 + width_of(word) > line_width)
-      text += std::exchange(line, {}) + '\n';
+    if (!line.empty() && width_of(line) + 1 + width_of(word) > line_width) {
+      text += line + '\n';
+      line.clear();
+    }
     line += line.empty() ? indent : " ";
     line += word;
   }

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <utility>
 
 #include "sim/analysis/result_json.hpp"
 
@@ -19,29 +18,28 @@ void write_timeline(const Result& result, const TextSink& write) {
   };
   std::string_view separator = R"({"displayTimeUnit":"ns","traceEvents":[)";
   const auto add = [&](const Json& event) {
-    write(fmt::format("{}\n{}", std::exchange(separator, ","), json_text(event, -1)));
+    write(fmt::format("{}\n{}", separator, json_text(event, -1)));
+    separator = ",";
   };
   const auto microseconds = [](Time time) { return time.real() / 1e6; };
+  // `kind` is process_name or thread_name.
+  const auto add_name = [&](std::string_view kind, std::size_t process, std::size_t thread,
+                            const std::string& name) {
+    add({{"ph", "M"}, {"name", kind}, {"pid", process}, {"tid", thread}, {"args", {{"name", name}}}});
+  };
   std::uint32_t threads = size32(result.jobs);
   for (std::size_t process = 1; process <= result.jobs.size(); ++process) {
     const JobResult& job = result.jobs[process - 1];
-    add({{"ph", "M"},
-         {"name", "process_name"},
-         {"pid", process},
-         {"tid", process},
-         {"args", {{"name", job.name}}}});
+    add_name("process_name", process, process, job.name);
     std::map<std::pair<std::uint32_t, std::string_view>, std::vector<Row>> tracks;
     for (const Span& span : job.timeline) {
       std::vector<Row>& rows = tracks[{span.rank, span.track}];
       auto row = std::ranges::find_if(
           rows, [&](const Row& candidate) { return candidate.busy_until <= span.begin; });
       if (row == rows.end()) {
-        row = rows.insert(row, {++threads, {}});
-        add({{"ph", "M"},
-             {"name", "thread_name"},
-             {"pid", process},
-             {"tid", threads},
-             {"args", {{"name", fmt::format("rank {} {}", span.rank, span.track)}}}});
+        ++threads;
+        row = rows.insert(row, {.thread = threads, .busy_until = {}});
+        add_name("thread_name", process, threads, fmt::format("rank {} {}", span.rank, span.track));
       }
       row->busy_until = span.end;
       // Viewers round to nanoseconds, which must not make neighbors overlap.
