@@ -105,11 +105,11 @@ struct Key {
 
 struct Schema {
   std::string_view name;
-  std::vector<Key> keys;
   std::string_view shorthand = {};    // the key that a bare name stands for, as `base` in `host: dgx-h100`
   std::string_view file_suffix = {};  // a bare name that ends so stands for the key `file`
   std::string_view catalog = {};      // the catalog file that `base` is looked up in
   Names defining = {};                // the keys that describe a whole part, with no need of a `base`
+  std::vector<Key> keys;
 };
 
 Key choice_key(std::string_view name, std::string_view fallback, std::string_view help, Names choices);

@@ -48,6 +48,13 @@ class Section {
       if (applies && key.owner != nullptr && *key.owner == typeid(Spec)) key.read(*this, key, &spec);
     }
   }
+  // A spec whose bound keys are all that it needs.
+  template <class Spec>
+  Spec get() {
+    Spec spec{};
+    read(spec);
+    return spec;
+  }
   // Fills a bound key as fill() does, and reads it.
   template <class Spec, class Usual>
   void derive(Spec& spec, std::string_view name, const Usual& usual) {

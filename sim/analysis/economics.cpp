@@ -7,21 +7,16 @@ const Schema& economics_schema() {
   static const Schema schema{
       .name = "economics",
       .keys = {
-          {"gpu_usd", Type::dollars, "40000",
+          {"gpu_usd", &EconomicsSpec::gpu_usd, Type::dollars, "40000",
            "The price of a GPU with its share of the host. The default is an estimate."},
-          {"years", Type::number, "5", "The cluster's life in years, over which its price is spread.", 0.01,
-           100},
-          {"usd_per_kwh", Type::number, "0.08", "The price of electricity.", 0, 100},
-          {"pue", Type::number, "1.2",
+          {"years", &EconomicsSpec::years, "5",
+           "The cluster's life in years, over which its price is spread.", 0.01, 100},
+          {"usd_per_kwh", &EconomicsSpec::usd_per_kwh, "0.08", "The price of electricity.", 0, 100},
+          {"pue", &EconomicsSpec::pue, "1.2",
            "Power usage effectiveness: the building's power, with cooling, divided by its equipment's.", 1,
            10},
       }};
   return schema;
-}
-
-EconomicsSpec read_economics(Section economics) {
-  return {economics.number("gpu_usd"), economics.number("years"), economics.number("usd_per_kwh"),
-          economics.number("pue")};
 }
 
 std::optional<double> Economics::usd_per_million_tokens() const {

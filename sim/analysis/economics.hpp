@@ -17,7 +17,6 @@ struct EconomicsSpec {
 };
 
 const Schema& economics_schema();
-EconomicsSpec read_economics(Section economics);
 
 struct Economics {
   double years = 0;

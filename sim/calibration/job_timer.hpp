@@ -3,6 +3,7 @@
 
 #include "sim/run/run.hpp"
 #include "sim/scenario/scenario.hpp"
+#include "workloads/collectives/collective_job.hpp"
 
 namespace closim::inline calibration {
 

@@ -15,7 +15,9 @@ constexpr double peak_weight = 6;
 }  // namespace
 
 SizeRow time_size(JobTimer& timer, const GpuSpec& gpu, Bytes size) {
-  std::get<CollectiveSpec>(timer.job().work).size = size;
+  CollectiveSpec spec = spec_of<CollectiveSpec>(*timer.job().work);
+  spec.size = size;
+  timer.job().work = collective_work(spec);
   const Time time = timer.time(gpu);
   const Collective& picked = timer.placed().workload.programs.front().op(OpId{0}).collective;
   return {size, time, algorithms()[picked.algorithm].name, name_of(picked.protocol)};

@@ -8,19 +8,17 @@ namespace {
 const Schema& link_schema() {
   static const Schema schema{
       .name = "link",
-      .keys =
-          {
-              {"id", Type::count, "", "A link's id, as --links and the report give it. Both directions fail.",
-               0, 4e9},
-              {"from", Type::text, "",
-               "In place of an id: the switch, NIC or GPU at one end, by name or GUID."},
-              {"to", Type::text, "", "With `from`: what is at the link's other end, by name or GUID."},
-              {"cables", Type::count_or_auto, "",
-               "How many of the parallel cables between `from` and `to` fail. The default is all.", 1},
-              {"cable", Type::count, "",
-               "In place of `cables`: which one of the parallel cables fails, counted from 0.", 0, 1e6},
-          },
-      .shorthand = "id"};
+      .shorthand = "id",
+      .keys = {
+          {"id", Type::count, "", "A link's id, as --links and the report give it. Both directions fail.", 0,
+           4e9},
+          {"from", Type::text, "", "In place of an id: the switch, NIC or GPU at one end, by name or GUID."},
+          {"to", Type::text, "", "With `from`: what is at the link's other end, by name or GUID."},
+          {"cables", Type::count_or_auto, "",
+           "How many of the parallel cables between `from` and `to` fail. The default is all.", 1},
+          {"cable", &FaultSpec::cable, "",
+           "In place of `cables`: which one of the parallel cables fails, counted from 0.", 0, 1e6},
+      }};
   return schema;
 }
 
@@ -33,7 +31,7 @@ void read_link(Section link, FaultSpec& spec) {
   }
   for (const std::string_view end : {"from", "to"}) spec.names.push_back({link.text(end), link.where(end)});
   if (!link.is_open("cables")) spec.cables = link.count("cables");
-  if (link.has("cable")) spec.cable = link.count("cable");
+  link.read(spec);
   if (spec.cable && spec.cables)
     link.fail("cable", "'cable' picks one and 'cables' counts them; keep one of the two");
 }
@@ -52,13 +50,13 @@ const Schema& fault_schema() {
            "Fails this share of the cables between switches, such as 1%. The scenario's seed picks them."},
           {"random_switches", Type::share, "",
            "Fails this share of the switches above the leaves, picked at random."},
-          {"tier", Type::count, "",
+          {"tier", &FaultSpec::tier, "",
            "Limits random_links or random_switches to one tier: 1 is the spines, or the cables up to them.",
            1, 250},
-          {"speed", Type::share, "0",
+          {"speed", &FaultSpec::speed, Type::share, "0",
            "The share of its speed that a faulty cable keeps: 50% halves it, and 0 takes it down."},
-          {"at", Type::time, "0", "When the fault strikes. At 0, routing knows of it from the start."},
-          {"until", Type::time, "", "When the fault is repaired. The default is never."},
+          {"at", &FaultSpec::from, "0", "When the fault strikes. At 0, routing knows of it from the start."},
+          {"until", &FaultSpec::until, "", "When the fault is repaired. The default is never."},
       }};
   return schema;
 }
@@ -73,13 +71,10 @@ FaultSpec read_fault(Section section) {
   if (key == "switch") spec.names.push_back({section.text(key), spec.where});
   if (key.starts_with("random")) {
     spec.share = section.number(key);
-    if (section.has("tier")) spec.tier = section.count("tier");
   } else if (section.has("tier")) {
     section.fail("tier", fmt::format("'tier' narrows a random draw, and '{}' is none; remove it", key));
   }
-  spec.speed = section.number("speed");
-  spec.from = section.time("at");
-  if (section.has("until")) spec.until = section.time("until");
+  section.read(spec);
   if (spec.until <= spec.from)
     section.fail("until", "the repair must come after the fault; make 'until' later than 'at'");
   return spec;

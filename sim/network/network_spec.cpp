@@ -26,12 +26,12 @@ const Schema& tcp_schema() {
   static const Schema schema{
       .name = "tcp",
       .keys = {
-          {"packet_cost", Type::time, "837ns",
+          {"packet_cost", &TcpSpec::packet_cost, "837ns",
            "CPU time for each TCP packet. The defaults of this and copy_rate match ESnet's figures for one "
            "stream.",
            0, 1},
-          {"copy_rate", Type::rate, "35.3G", "The rate at which one core moves a stream's bytes."},
-          {"socket_buffer", Type::size, "4MiB",
+          {"copy_rate", &TcpSpec::copy_rate, "35.3G", "The rate at which one core moves a stream's bytes."},
+          {"socket_buffer", &TcpSpec::socket_buffer, "4MiB",
            "The most bytes that a TCP stream may have in flight. The default is Linux's; tuned hosts allow "
            "256MiB."},
       }};
@@ -91,47 +91,47 @@ const Schema& network_schema() {
   static const Schema schema{
       .name = "network",
       .keys = {
-          choice_key("transport", "",
+          choice_key("transport", &StatedNetwork::transport, "",
                      "The protocol that carries messages between hosts. The default follows the switch's "
                      "`protocol`. Transport ideal has no headers and no latency.",
                      transport_names()),
           choice_key(
-              "routing", "",
+              "routing", &StatedNetwork::routing, "",
               "How traffic chooses among paths. The default is ecmp on Ethernet. On InfiniBand it is ar_updn "
               "where the switches route adaptively, and otherwise ftree. "
               "Ultra Ethernet varies what switches hash from packet to packet, so there ecmp means spray.",
               routing_names()),
-          {"mtu", Type::count, "",
+          {"mtu", &StatedNetwork::mtu, "",
            "The MTU, in bytes. The default is 4096 on InfiniBand and 9000 on Ethernet.", smallest_payload,
            65535},
-          {"channels", Type::count_or_auto, "auto",
+          {"channels", &NetworkSpec::channels, "auto",
            "The parallel channels over which NCCL, the GPUs' communication library, splits a transfer on "
            "each NIC. Each has its own queue pairs (RDMA connections). With auto it is the number that NCCL "
            "opens.",
            1, 64},
-          {"queue_pairs", Type::count, "1",
+          {"queue_pairs", &NetworkSpec::queue_pairs, "1",
            "The queue pairs (RDMA connections) that each NCCL channel or plain message is split over. ECMP "
            "hashes each one, so 4 can use four paths.",
            1, most_queue_pairs},
-          {"pxn", Type::flag, "true",
+          {"pxn", &NetworkSpec::pxn, "true",
            "Whether NCCL's traffic between rails first hops over NVLink to the destination's rail (PXN). A "
            "message from GPU 0 to another host's GPU 3 then leaves by NIC 3."},
-          {"sharp", Type::flag, "false",
+          {"sharp", &NetworkSpec::sharp, "false",
            "Whether a collective whose algorithm is auto may have the fabric's switches sum its data "
            "(NVIDIA's SHARP), which needs InfiniBand."},
-          {"nvls", Type::flag, "",
+          {"nvls", &NetworkSpec::nvls, "",
            "Whether a collective whose algorithm is auto may have NVLink's switches sum its data "
            "(NCCL_NVLS_ENABLE). The default is true on GPUs that have NVLink SHARP."},
-          {"nccl_buffer", Type::size, "4MiB",
+          {"nccl_buffer", &NetworkSpec::nccl_buffer, "4MiB",
            "The most bytes that an NCCL channel has in flight (NCCL_BUFFSIZE), which limits it between "
            "sites. The buffers of sends and of the other protocols grow with it."},
-          {"hash_polarization", Type::flag, "false",
+          {"hash_polarization", &RoutingSpec::polarized, "false",
            "Whether all switches hash alike under ecmp, so that one tier's choice decides the next one's."},
-          {"reroute_delay", Type::time, "",
+          {"reroute_delay", &StatedNetwork::reroute_delay, "",
            "The time from a fault until new routes are in place. The defaults are estimates: 1s for a subnet "
            "manager, and 100ms for BGP."},
           section_key("subnet_manager", "{}", "The InfiniBand subnet manager.", subnet_manager_schema()),
-          {"window", Type::size, "",
+          {"window", &NetworkSpec::window, "",
            "For RDMA: the most bytes that one connection (queue pair) may have unacknowledged. The default "
            "is no limit."},
           {"packet_payload", Type::count, "",
@@ -139,9 +139,9 @@ const Schema& network_schema() {
           {"packet_header", Type::count, "",
            "The bytes of each packet's headers and of an acknowledgment, in place of the transport's.", 1,
            4096},
-          {"message_cost", Type::time, "",
+          {"message_cost", &NetworkSpec::message_cost, "",
            "The time that each message spends in software and NICs, in place of the transport's.", 0, 1},
-          section_key("tcp", "",
+          section_key("tcp", &NetworkSpec::tcp, "",
                       "For transport tcp: the limits that a host's CPU and socket buffer put on each stream.",
                       tcp_schema()),
           section_key("packet", "{}",
@@ -188,10 +188,8 @@ NetworkSpec read_network(Section network, const FabricSpec& fabric) {
   const Protocol protocol = fabric.hardware.protocol;
   NetworkSpec spec;
   StatedNetwork& stated = spec.stated;
-  if (network.has("transport")) stated.transport = network.choice<TransportKind>("transport");
-  if (network.has("routing")) stated.routing = routing_names()[network.choice("routing")];
-  if (network.has("reroute_delay")) stated.reroute_delay = network.time("reroute_delay");
-  if (network.has("mtu")) stated.mtu = network.count("mtu");
+  network.read(stated);
+  network.read(spec.routing);
   if (network.has("packet_payload")) stated.payload = Bytes{network.count("packet_payload")};
   stated.mtu_at = network.where("mtu");
   stated.transport_at = network.where("transport");
@@ -203,27 +201,14 @@ NetworkSpec read_network(Section network, const FabricSpec& fabric) {
   network.fill("routing", spec.routing.name);
   network.fill("mtu", std::to_string(spec.mtu));
   spec.mtu = network.count("mtu");
-  spec.routing.polarized = network.flag("hash_polarization");
   network.fill("reroute_delay", usual_reroute_delay(spec, protocol));
-  spec.channels = network.count_or_auto("channels");
-  spec.queue_pairs = network.count("queue_pairs");
-  spec.pxn = network.flag("pxn");
-  spec.sharp = network.flag("sharp");
   network.fill("nvls", has_nvls(fabric) ? "true" : "false");
-  spec.nvls = network.flag("nvls");
-  spec.nccl_buffer = network.size("nccl_buffer");
+  if (spec.transport == TransportKind::tcp) network.fill("tcp", "{}");
+  if (fabric.host.nic) spec.message_cost = fabric.host.nic->message_cost;
+  network.read(spec);
   if (spec.nccl_buffer < least_nccl_buffer)
     network.fail("nccl_buffer", "NCCL's buffer must hold several chunks; give at least 64KiB");
-  if (fabric.host.nic) spec.message_cost = fabric.host.nic->message_cost;
-  if (network.has("window")) spec.window = network.size("window");
   if (network.has("packet_header")) spec.header = Bytes{network.count("packet_header")};
-  if (network.has("message_cost")) spec.message_cost = network.time("message_cost");
-  if (spec.transport == TransportKind::tcp) network.fill("tcp", "{}");
-  if (network.has("tcp")) {
-    Section section = network.section("tcp");
-    spec.tcp = {section.time("packet_cost"), section.rate("copy_rate"), section.size("socket_buffer")};
-  }
-
   spec.packet = read_packet_spec(network.section("packet"), packet_defaults(spec, protocol));
   return spec;
 }

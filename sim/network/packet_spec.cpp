@@ -35,26 +35,13 @@ void refuse_foreign_settings(const Section& section, const PacketSpec& spec, Pac
   }
 }
 
-void read_thresholds(Section& section, PacketSpec& spec) {
-  const auto size_if_given = [&](std::string_view key) {
-    return section.has(key) ? std::optional(section.size(key)) : std::nullopt;
-  };
-  if (!section.is_auto("buffer")) spec.buffer = section.size("buffer");
-  spec.buffer_at = section.where("buffer");
-  spec.alpha = section.number("alpha");
-  spec.pause_above = size_if_given("pause_above");
-  spec.resume_below = size_if_given("resume_below");
-  if (spec.resume_below && !(spec.pause_above && *spec.resume_below <= *spec.pause_above)) {
+void check_limits(const Section& section, const PacketSpec& spec) {
+  if (spec.resume_below && !(spec.pause_above && *spec.resume_below <= *spec.pause_above))
     section.fail("resume_below", "this needs a 'pause_above' that is at least as large; set one");
-  }
-  spec.headroom = size_if_given("headroom");
-  spec.lane_buffer = size_if_given("lane_buffer");
   if (spec.lane_buffer == Bytes{})
     section.fail("lane_buffer", "a lane with no buffer never gets a credit; give it a packet or more");
-  spec.queue_limit = size_if_given("queue_limit");
-  spec.ecn_min = size_if_given("ecn_min");
-  spec.ecn_max = size_if_given("ecn_max");
-  if (section.has("ecn_probability")) spec.ecn_probability = section.number("ecn_probability");
+  if (spec.timeout == Time{})
+    section.fail("timeout", "a sender must wait before it repeats; give a time such as 1ms");
 }
 
 }  // namespace
@@ -68,7 +55,7 @@ const Schema& packet_schema() {
   static const Schema schema{
       .name = "packet",
       .keys = {
-          choice_key("flow_control", "",
+          choice_key("flow_control", &PacketSpec::stated_flow_control, "",
                      "How a link keeps the next switch's buffer from overflowing. The default is credits for "
                      "infiniband, pfc for roce, and none for the other transports.",
                      flow_control_names()),
@@ -77,54 +64,54 @@ const Schema& packet_schema() {
                      "For ultra_ethernet: the sender's window (nscc, the default), the receiver's credits "
                      "(rccc), or both. TCP has its own window.",
                      congestion_control_names()),
-          {"trimming", Type::flag, "",
+          {"trimming", &PacketSpec::stated_trimming, "",
            "For ultra_ethernet: whether a full queue cuts a packet to its header instead of dropping it, so "
            "that the loss is known at once. The default is true, unless there is flow control."},
-          choice_key("path_choice", "",
+          choice_key("path_choice", &PacketSpec::path_choice, "",
                      "For ultra_ethernet: how a sender picks each packet's path. With reps, the default, it "
                      "reuses paths that met no congestion; with oblivious it takes all in turn.",
                      {"reps", "oblivious"}),
-          choice_key("recovery", "",
+          choice_key("recovery", &PacketSpec::stated_recovery, "",
                      "What a sender repeats after a loss: all from the lost packet on (go-back-n), or only "
                      "the gaps (selective). The default is selective for tcp, ultra_ethernet and routings "
                      "that reorder packets.",
                      {"go-back-n", "selective"}),
-          choice_key("verb", "write", "The RDMA operation that moves each message.",
+          choice_key("verb", &PacketSpec::verb, "write", "The RDMA operation that moves each message.",
                      {"write", "read", "send"}),
-          {"cut_through", Type::flag, "",
+          {"cut_through", &PacketSpec::stated_cut_through, "",
            "Whether a switch forwards before a packet's end arrives. The default is true for infiniband."},
-          {"buffer", Type::size_or_auto, "auto",
+          {"buffer", &PacketSpec::buffer, "auto",
            "The size of an Ethernet switch's shared buffer, not counting PFC headroom. With auto it is each "
            "switch's own `buffer`."},
-          {"alpha", Type::number, "0.125",
+          {"alpha", &PacketSpec::alpha, "0.125",
            "The shared buffer's dynamic threshold: a port may hold this multiple of the free buffer before "
            "it pauses its sender or drops.",
            1e-4, 1000},
-          {"pause_above", Type::size, "",
+          {"pause_above", &PacketSpec::pause_above, "",
            "A fixed PFC threshold, in place of alpha: an ingress port that holds more than this pauses its "
            "sender."},
-          {"resume_below", Type::size, "",
+          {"resume_below", &PacketSpec::resume_below, "",
            "A paused sender resumes when the ingress port holds less than this. It needs a pause_above at "
            "least as large. The default is two packets under the pause threshold."},
-          {"headroom", Type::size, "",
+          {"headroom", &PacketSpec::headroom, "",
            "PFC headroom: the bytes that a port can still take once it has sent a pause. The default is just "
            "enough to drop nothing."},
-          {"queue_limit", Type::size, "",
+          {"queue_limit", &PacketSpec::queue_limit, "",
            "With no flow control: a fixed limit on each output queue, in place of alpha. The default for "
            "ultra_ethernet is one bandwidth-delay product, or five without trimming."},
-          {"lane_buffer", Type::size, "",
+          {"lane_buffer", &PacketSpec::lane_buffer, "",
            "For flow control by credits: the buffer of each virtual lane of a link. The default is 128 KiB, "
            "or more on a long link."},
-          {"ecn_min", Type::size, "",
+          {"ecn_min", &PacketSpec::ecn_min, "",
            "The queue depth at which ECN marking starts, in place of that of the congestion_control preset."},
-          {"ecn_max", Type::size, "", "The queue depth above which every packet gets an ECN mark."},
-          {"ecn_probability", Type::share, "",
+          {"ecn_max", &PacketSpec::ecn_max, "", "The queue depth above which every packet gets an ECN mark."},
+          {"ecn_probability", &PacketSpec::ecn_probability, Type::share, "",
            "The share of packets that get an ECN mark when the queue is just below ecn_max."},
-          {"timeout", Type::time, "",
+          {"timeout", &PacketSpec::timeout, "",
            "How long a sender waits for an acknowledgment before it sends again. The default is four round "
            "trips plus 1ms, or plus 200ms for tcp. For ultra_ethernet it is 15us plus the time to drain six "
            "full queues."},
-          {"ack_every", Type::count, "4",
+          {"ack_every", &PacketSpec::ack_every, "4",
            "A receiver sends one acknowledgment for this many packets. Ultra Ethernet uses at most 5.", 1,
            1024},
           {"message_rate", Type::count, "200000000",
@@ -149,11 +136,8 @@ void derive_defaults(PacketSpec& spec, PacketDefaults defaults) {
 }
 
 PacketSpec read_packet_spec(Section section, PacketDefaults defaults) {
-  PacketSpec spec;
-  if (section.has("flow_control")) spec.stated_flow_control = section.choice<FlowControl>("flow_control");
-  if (section.has("recovery")) spec.stated_recovery = section.choice<Recovery>("recovery");
-  if (section.has("cut_through")) spec.stated_cut_through = section.flag("cut_through");
-  if (section.has("trimming")) spec.stated_trimming = section.flag("trimming");
+  auto spec = section.get<PacketSpec>();
+  spec.buffer_at = section.where("buffer");
   if (section.has("congestion_control"))
     spec.stated_congestion_control = congestion_schemes()[section.choice("congestion_control")];
   derive_defaults(spec, defaults);
@@ -162,19 +146,13 @@ PacketSpec read_packet_spec(Section section, PacketDefaults defaults) {
   section.fill("recovery", spec.recovery == Recovery::selective ? "selective" : "go-back-n");
   section.fill("cut_through", spec.cut_through ? "true" : "false");
   section.fill("congestion_control", std::string(spec.congestion_control->name));
-  spec.verb = section.choice<Verb>("verb");
   refuse_foreign_settings(section, spec, defaults);
   if (defaults.ultra_ethernet) {
     section.fill("trimming", spec.trimming ? "true" : "false");
-    section.fill("path_choice", "reps");
-    spec.path_choice = section.choice<PathChoice>("path_choice");
+    section.derive(spec, "path_choice", "reps");
   }
   spec.cut_through = section.flag("cut_through");
-  read_thresholds(section, spec);
-  if (section.has("timeout")) spec.timeout = section.time("timeout");
-  if (spec.timeout == Time{})
-    section.fail("timeout", "a sender must wait before it repeats; give a time such as 1ms");
-  spec.ack_every = section.count("ack_every");
+  check_limits(section, spec);
   spec.message_gap = Time{Time::per_second / section.count("message_rate")};
   return spec;
 }

@@ -12,10 +12,7 @@ constexpr double copy_bytes_per_second = 25e9;
 constexpr Duration usual_relaunch = Duration::from_seconds(300);
 
 Bytes checkpoint_size(const JobSpec& job) {
-  const auto* const training = std::get_if<TrainingSpec>(&job.work);
-  return training != nullptr
-             ? Bytes{std::llround(std::min(training->model.parameters(), 1e18))}.times(bytes_per_parameter)
-             : Bytes{};
+  return Bytes{std::llround(std::min(job.work->parameters, 1e18))}.times(bytes_per_parameter);
 }
 
 }  // namespace

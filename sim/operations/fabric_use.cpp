@@ -34,6 +34,10 @@ FabricUse::FabricUse(const Fabric& fabric, std::span<const PlacedJob> jobs) : on
 }
 
 FabricUse::FabricUse(const RunRecord& pass) : FabricUse(pass.cluster.fabric(), pass.jobs) {
+  if (pass.time_share(JobId{0}))
+    throw InputError({"operations"},
+                     "goodput runs all jobs side by side for months, and these take turns on their GPUs; "
+                     "shrink them, enlarge the fabric, or give each a scenario of its own");
   flows = pass.totals.flows;
   const Fabric& fabric = pass.cluster.fabric();
   loaded.resize(fabric.cables().size());

@@ -106,7 +106,7 @@ class GoodputAnalysis {
     for (const JobHost& host : operations.use.job_hosts) ++hosts[host.job];
     for (const JobId id : rates.ids()) {
       const JobSpec& job = operations.jobs.jobs[id.value];
-      if (any_trains && job.kind() != "training") continue;
+      if (any_trains && !job.trains()) continue;
       counted_.emplace_back(
           id, CheckpointedJob{job, hosts[id],
                               Duration::from_seconds(operations.use.times[id].seconds() / job.steps()),

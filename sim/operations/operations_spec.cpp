@@ -16,30 +16,29 @@ constexpr Duration longest_duration = Duration::from_seconds(1000 * Duration::ye
 const Schema& failures_schema() {
   static const Schema schema{
       .name = "failures",
-      .keys =
-          {
-              {"host_mtbf", Type::duration, "",
-               "The mean time between failures (MTBF) of one host. The default is 2,304 days divided by its "
-               "GPUs: 288d for 8, as in Llama 3's training."},
-              {"link_mtbf", Type::duration, "",
-               "The mean time between failures of one link. The default, 72y, gives as many stops by the "
-               "network as Llama 3's training had."},
-              {"transceiver_mtbf", Type::duration, "",
-               "The mean time between failures of one optical module, which takes down all its links. The "
-               "default is 2500y, from Huawei's figures, or never if you give link_mtbf."},
-              {"switch_mtbf", Type::duration, "",
-               "The mean time between failures of one switch. The default is 163y, as Alibaba measured."},
-              {"flap_mtbf", Type::duration, "",
-               "The mean time between flaps of one link: outages that end by themselves. The default, 5y, is "
-               "an estimate."},
-              {"flap_time", Type::duration, "10s", "How long a flap lasts. The default is an estimate."},
-              {"retry_limit", Type::duration, "",
-               "The longest outage that a connection survives. The default is NCCL's 30s, or 10min for tcp."},
-              {"file", Type::path, "",
-               "Failures to replay, as CSV or in the JSON of the InfiniteHBD trace. Every MTBF then defaults "
-               "to never."},
-          },
-      .shorthand = "file"};
+      .shorthand = "file",
+      .keys = {
+          {"host_mtbf", Type::duration, "",
+           "The mean time between failures (MTBF) of one host. The default is 2,304 days divided by its "
+           "GPUs: 288d for 8, as in Llama 3's training."},
+          {"link_mtbf", Type::duration, "",
+           "The mean time between failures of one link. The default, 72y, gives as many stops by the "
+           "network as Llama 3's training had."},
+          {"transceiver_mtbf", Type::duration, "",
+           "The mean time between failures of one optical module, which takes down all its links. The "
+           "default is 2500y, from Huawei's figures, or never if you give link_mtbf."},
+          {"switch_mtbf", Type::duration, "",
+           "The mean time between failures of one switch. The default is 163y, as Alibaba measured."},
+          {"flap_mtbf", Type::duration, "",
+           "The mean time between flaps of one link: outages that end by themselves. The default, 5y, is "
+           "an estimate."},
+          {"flap_time", &FailureSpec::flap_time, "10s", "How long a flap lasts. The default is an estimate."},
+          {"retry_limit", &FailureSpec::retry_limit, "",
+           "The longest outage that a connection survives. The default is NCCL's 30s, or 10min for tcp."},
+          {"file", Type::path, "",
+           "Failures to replay, as CSV or in the JSON of the InfiniteHBD trace. Every MTBF then defaults "
+           "to never."},
+      }};
   return schema;
 }
 
@@ -47,14 +46,14 @@ const Schema& checkpoint_schema() {
   static const Schema schema{
       .name = "checkpoint",
       .keys = {
-          {"interval", Type::duration_or_auto, "auto",
+          {"interval", &CheckpointSpec::interval, "auto",
            "The training time between two checkpoints. With auto it is Young and Daly's optimum, sqrt(2 x "
            "stall x the job's mean time between failures)."},
-          {"stall", Type::duration, "",
+          {"stall", &CheckpointSpec::stall, "",
            "How long a checkpoint holds up training. The default follows from its size and the storage."},
-          {"size", Type::size, "",
+          {"size", &CheckpointSpec::size, "",
            "The size of one checkpoint. The default is 14 bytes for each parameter (weight) of the model."},
-          {"overlap", Type::flag, "false",
+          {"overlap", &CheckpointSpec::overlap, "false",
            "Whether training goes on while the checkpoint is written. It then stalls only for a copy to the "
            "hosts' memory."},
       }};
@@ -65,9 +64,9 @@ const Schema& storage_schema() {
   static const Schema schema{
       .name = "storage",
       .keys = {
-          {"write", Type::rate, "500GB/s", "The rate at which one job can write a checkpoint."},
-          {"read", Type::rate, "1000GB/s", "The rate at which one job can read a checkpoint."},
-          {"host", Type::rate, "80GB/s",
+          {"write", &StorageSpec::write, "500GB/s", "The rate at which one job can write a checkpoint."},
+          {"read", &StorageSpec::read, "1000GB/s", "The rate at which one job can read a checkpoint."},
+          {"host", &StorageSpec::host, "80GB/s",
            "The speed of each host's link to the storage. The default is a DGX H100's."},
       }};
   return schema;
@@ -95,27 +94,18 @@ FailureSpec read_failures(Section failures, const HostSpec& host, TransportKind 
     failures.fill(key, replays ? "never" : usual.at(kind));
     spec.mtbf.at(kind) = positive_duration(failures, key, "a time such as 288d, or never");
   }
-  spec.flap_time = failures.duration("flap_time");
+  failures.read(spec);
   // NCCL tries 7 more times, 4.096 us x 2^20 apart. TCP outlasts PyTorch's watchdog of 10 minutes.
-  failures.fill("retry_limit", transport == TransportKind::tcp ? "10min" : "30s");
-  spec.retry_limit = failures.duration("retry_limit");
+  failures.derive(spec, "retry_limit", transport == TransportKind::tcp ? "10min" : "30s");
   return spec;
 }
 
 CheckpointSpec read_checkpoint(Section& operations) {
   Section checkpoint = operations.section("checkpoint");
-  CheckpointSpec spec;
-  spec.interval =
-      checkpoint.is_auto("interval") ? std::nullopt : std::optional(checkpoint.duration("interval"));
+  auto spec = checkpoint.get<CheckpointSpec>();
   if (spec.interval) positive_duration(checkpoint, "interval", "a time such as 10min, or auto");
-  if (checkpoint.has("stall")) spec.stall = checkpoint.duration("stall");
-  if (checkpoint.has("size")) spec.size = checkpoint.size("size");
-  spec.overlap = checkpoint.flag("overlap");
-  spec.restart = operations.is_auto("restart") ? std::nullopt : std::optional(operations.duration("restart"));
   if (!spec.stall || spec.overlap) operations.fill("storage", "{}");
-  if (!operations.has("storage")) return spec;
-  Section storage = operations.section("storage");
-  spec.storage = {storage.rate("write"), storage.rate("read"), storage.rate("host")};
+  operations.read(spec);
   return spec;
 }
 
@@ -165,22 +155,22 @@ const Schema& operations_schema() {
           {"duration", Type::duration, "",
            "The period of operation to simulate. The default is 90d, or as long as the file of failures."},
           section_key("failures", "{}", "How often parts fail, or a file of failures.", failures_schema()),
-          {"repair", Type::duration, "24h", "The time from a part's failure until it works again."},
+          {"repair", &FailureSpec::repair, "24h", "The time from a part's failure until it works again."},
           {"spares", Type::spares, "unlimited",
            "Idle hosts in the fabric that replace failed ones, such as 2%. If the jobs leave too few, the "
            "fabric grows, and the added hosts are billed. Unlimited spares come from outside the fabric."},
-          {"restart", Type::duration_or_auto, "auto",
+          {"restart", &CheckpointSpec::restart, "auto",
            "The time from a failure until training resumes. With auto it is 5min, plus the time to read the "
            "checkpoint (the job's saved state)."},
           section_key(
               "checkpoint", "{}",
               "How jobs save their state. After a failure, a job restarts from its last such checkpoint.",
               checkpoint_schema()),
-          section_key("storage", "", "The speed of the storage that holds the checkpoints.",
-                      storage_schema()),
-          {"seeds", Type::count, "8",
+          section_key("storage", &CheckpointSpec::storage, "",
+                      "The speed of the storage that holds the checkpoints.", storage_schema()),
+          {"seeds", &OperationsSpec::seeds, "8",
            "How many times the duration is simulated, each time with different random failures.", 1, 1000},
-          {"timed_states", Type::count_or_auto, "auto",
+          {"timed_states", &OperationsSpec::timed_states, "auto",
            "The most degraded states (sets of failed cables and moved hosts) whose step time is simulated; "
            "the rest take the time of a similar one. With auto, enough for an error of 0.1%, or as many as "
            "take about a minute.",
@@ -194,13 +184,12 @@ OperationsSpec read_operations(Section operations, const FabricSpec& fabric, Tra
   OperationsSpec spec;
   spec.failures =
       read_failures(operations.section("failures"), fabric.host_in(SiteId{0}), transport, warnings);
-  spec.failures.repair = operations.duration("repair");
+  operations.read(spec.failures);
   spec.duration = read_duration(operations, spec.failures.file.get(), warnings);
   spec.spare_hosts = read_spares(operations, fabric.hosts);
   spec.spares_at = operations.where("spares");
   spec.checkpoint = read_checkpoint(operations);
-  spec.seeds = operations.count("seeds");
-  spec.timed_states = operations.count_or_auto("timed_states");
+  operations.read(spec);
   return spec;
 }
 

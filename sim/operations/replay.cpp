@@ -28,6 +28,11 @@ LinkId find_link(const Fabric& fabric, NodeFinder& nodes, const RecordedFailure&
                                                 id));
   }
   const std::span<const LinkId> links = fabric.links_from(nodes.find({failure.part, failure.where}, false));
+  if (!links.empty() && fabric.is_nvlink(links[0]))
+    throw InputError(
+        failure.where,
+        fmt::format("{} has no link of the fabric; name a switch or a NIC, or make the kind host",
+                    quote(failure.part)));
   if (!failure.port && links.size() == 1) return links[0];
   for (const LinkId link : links) {
     if (fabric.port(link) == failure.port) return link;

@@ -15,10 +15,8 @@ DomainId domain_of(const Fabric& fabric, HostId host) {
 
 // The blocks of consecutive ranks that should share a domain, the largest first. The last is never split.
 std::vector<std::uint32_t> block_sizes(const JobSpec& job) {
-  const auto* const training = std::get_if<TrainingSpec>(&job.work);
   const std::uint32_t tensor =
-      training != nullptr ? std::lcm(std::lcm(training->tp, training->expert_tp), job.placement.gpus_per_host)
-                          : 1;
+      job.trains() ? std::lcm(job.work->tensor_ranks, job.placement.gpus_per_host) : 1;
   if (job.placement.gpus_per_domain.value_or(0) > tensor) return {*job.placement.gpus_per_domain, tensor};
   return {tensor};
 }

@@ -12,7 +12,9 @@ namespace closim::inline scenario {
 void DesignSpec::apply(std::uint32_t point, FabricSpec& fabric) const {
   // The last axis changes fastest.
   const auto take = [&](const auto& values) {
-    return values[std::exchange(point, point / size32(values)) % values.size()];
+    const std::size_t index = point % values.size();
+    point /= size32(values);
+    return values[index];
   };
   fabric.planes = take(planes);
   fabric.rails = take(rails);
@@ -22,7 +24,8 @@ void DesignSpec::apply(std::uint32_t point, FabricSpec& fabric) const {
   fabric.levels.clear();
   fabric.pods = 0;
   fabric.services.reset();
-  fabric.rails_at = fabric.planes_at = fabric.ratio_at = fabric.switch_at = where;
+  for (Location* const place : {&fabric.rails_at, &fabric.planes_at, &fabric.ratio_at, &fabric.switch_at})
+    *place = where;
 }
 
 const Schema& design_schema() {
@@ -41,26 +44,26 @@ const Schema& design_schema() {
           {"routing", Type::values, "",
            "The routings to try. The default is spray and ecmp on Ethernet, and ar_updn and ftree on "
            "InfiniBand."},
-          choice_key("objective", "",
+          choice_key("objective", &DesignSpec::minimizes_token_cost, "",
                      "How the best design is chosen. The default, time, trades the network's cost against "
                      "job time; cost_per_token seeks the cheapest training, and counts failures if the "
                      "scenario has `operations`.",
                      {"time", "cost_per_token"}),
-          choice_key("judge", "",
+          choice_key("judge", &DesignSpec::judge, "",
                      "Which jobs' times a design is judged by. The default, worst, is the job that suffers "
                      "most. With all, it is the geometric mean of their times.",
                      {"first", "all", "worst"}),
-          {"layout", Type::flag, "",
+          {"layout", &DesignSpec::searches_layout, "",
            "Whether to search, on each design, for the fastest way to divide the training job among its "
            "GPUs. The default is false."},
-          {"max_cost", Type::dollars, "", "The most that the network may cost."},
-          {"max_power", Type::power, "", "The most that the network may draw."},
-          {"max_slowdown", Type::number, "",
+          {"max_cost", &DesignSpec::most_usd, Type::dollars, "", "The most that the network may cost."},
+          {"max_power", &DesignSpec::most_watts, Type::power, "", "The most that the network may draw."},
+          {"max_slowdown", &DesignSpec::most_slowdown, "",
            "The most that each judged job may take, as a multiple of its uncontended time (alone, and "
            "limited "
            "only by its hosts' links): 1.05 allows 5% more.",
            1},
-          {"resolution", Type::share, "",
+          {"resolution", &DesignSpec::resolution, Type::share, "",
            "The least gain in time that justifies a more expensive design. The default is 0.01%, or 1% in a "
            "large search.",
            0, 0.25},
@@ -90,13 +93,7 @@ DesignSpec read_design(Section design) {
     });
   }
   problems.raise();
-  spec.minimizes_token_cost = design.has("objective") && design.choice("objective") == 1;
-  if (design.has("judge")) spec.judge = design.choice<Judge>("judge");
-  spec.searches_layout = design.has("layout") && design.flag("layout");
-  if (design.has("max_cost")) spec.most_usd = design.number("max_cost");
-  if (design.has("max_power")) spec.most_watts = design.number("max_power");
-  if (design.has("max_slowdown")) spec.most_slowdown = design.number("max_slowdown");
-  if (design.has("resolution")) spec.resolution = design.number("resolution");
+  design.read(spec);
   return spec;
 }
 

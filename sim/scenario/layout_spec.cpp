@@ -47,7 +47,7 @@ const Schema& layout_schema() {
           {"rank_order", Type::values, "",
            "The values to try for rank_order, which decides the GPUs that are neighbors. The default is "
            "tp-cp-ep-pp-dp and tp-cp-ep-dp-pp."},
-          {"simulations", Type::count_or_auto, "auto",
+          {"simulations", &LayoutSpec::simulations, "auto",
            "The most layouts (ways of dividing the job among its GPUs) to simulate. With auto, a search ends "
            "within minutes.",
            1, 1e6},
@@ -82,7 +82,7 @@ LayoutSpec read_layout_spec(Section layout) {
     });
   }
   problems.raise();
-  spec.simulations = layout.count_or_auto("simulations");
+  layout.read(spec);
   return spec;
 }
 

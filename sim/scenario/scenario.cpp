@@ -79,10 +79,9 @@ void read_parts(const ScenarioSource& source, Scenario& scenario, Problems& prob
     if (top.has("sweep")) read_sweep(top.section("sweep"), scenario.seed);
   });
 
-  scenario.engine = top.choice<EngineKind>("engine");
+  top.read<RunSpec>(scenario);
+  top.read<ClusterSpec>(scenario);
   scenario.engine_at = top.where("engine");
-  scenario.diagnose = top.flag("diagnose");
-  scenario.tolerance = top.number("tolerance");
   Value own_catalog;
   if (top.has("catalog")) {
     own_catalog = catalog_with(scenario.inputs.emplace_back(top.path("catalog")), top.where("catalog"));
@@ -96,8 +95,9 @@ void read_parts(const ScenarioSource& source, Scenario& scenario, Problems& prob
   });
   problems.attempt([&] {
     Value none;
-    scenario.economics = read_economics(top.has("economics") ? top.section("economics")
-                                                             : top.beside(none, economics_schema()));
+    Section economics =
+        top.has("economics") ? top.section("economics") : top.beside(none, economics_schema());
+    economics.read(scenario.economics);
   });
   FabricSpec& fabric = scenario.fabric;
   const bool has_fabric = problems.attempt(
@@ -154,7 +154,7 @@ bool is_stored_result(std::string_view text) {
 std::string read_scenario_text(const std::filesystem::path& file, const Location& named_at) {
   TextStream stream(file, named_at, largest_table);
   std::string text;
-  for (std::string_view lines; !(lines = stream.next_lines()).empty();) {
+  for (std::string_view lines = stream.next_lines(); !lines.empty(); lines = stream.next_lines()) {
     text += lines;
     if (text.size() > largest_document && !is_stored_result(text))
       throw InputError(named_at, "the scenario is over 8 MB; check that it is the right file");
@@ -232,14 +232,14 @@ const Schema& scenario_schema() {
           {"version", Type::count, "1", "The version of the scenario format.", 1, format_version},
           {"name", Type::text, "", "A label for reports. The default is the file's name."},
           {"seed", Type::count, "1", "Seeds ECMP's hashes, random placement and random traffic.", 0, 9e15},
-          choice_key("engine", "flow",
+          choice_key("engine", &RunSpec::engine, "flow",
                      "The simulator: flow gives each flow a fair share of its links, packet adds queues, "
                      "pauses and drops, and both runs the two and compares them.",
                      {"flow", "packet", "both"}),
-          {"diagnose", Type::flag, "true",
+          {"diagnose", &RunSpec::diagnose, "true",
            "Whether to find why jobs lose time. That takes extra simulations, such as one without the "
            "faults."},
-          {"tolerance", Type::share, "0",
+          {"tolerance", &ClusterSpec::tolerance, Type::share, "0",
            "Trades accuracy for speed: with 1%, each transfer may be off by about 1% of its time. The flow "
            "engine then ends nearly simultaneous transfers together, and the packet engine skips steady "
            "packets. 0 is exact.",

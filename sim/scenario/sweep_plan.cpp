@@ -51,17 +51,20 @@ void append_range(std::string_view text, const Location& where, std::vector<std:
 void append_value(std::string_view text, const Location& where, std::vector<std::string>& values) {
   if (text.empty())
     throw InputError(where, "a value is empty; write them like fabric.oversubscription=1,2,3");
-  is_range(text) ? append_range(text, where, values) : void(values.emplace_back(text));
+  if (is_range(text)) return append_range(text, where, values);
+  values.emplace_back(text);
 }
 
 }  // namespace
 
 void SweepPlan::add(SweepAxis axis, const Location& where) {
   const auto old = std::ranges::find(axes, axis.key, &SweepAxis::key);
-  (old != axes.end() ? *old : axes.emplace_back()) = std::move(axis);
+  SweepAxis& slot = old != axes.end() ? *old : axes.emplace_back();
+  slot = std::move(axis);
   std::uint64_t count = 1;
   for (const SweepAxis& each : axes) {
-    if ((count *= each.values.size()) > most_points) refuse_size(where);
+    count *= each.values.size();
+    if (count > most_points) refuse_size(where);
   }
 }
 

@@ -97,7 +97,7 @@ TEST_CASE("run, sweep, compare and design count the job that suffers most") {
   CHECK_THAT(cli({"run", file, "--set", "fabric.oversubscription=3"}).out.substr(0, 100),
              has("moe-tenant suffers most"));
 
-  const Outcome sweep =
+  const ProgramRun sweep =
       cli({"sweep", file, "--vary", "fabric.oversubscription=1,3,7", "--out", folder.path("out")});
   std::string text = sweep.out;
   std::ranges::replace(text, '\n', ' ');

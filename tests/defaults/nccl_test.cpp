@@ -15,7 +15,7 @@ std::string on_h100s(int gpus, const std::string& job) {
 
 TEST_CASE("a large all-gather leaves LL, and so loads the fabric once") {
   const JobResult job = run(fault_input("nccl-protocol/big.yaml")).jobs[0];
-  CHECK(job.collective.value().protocol != "ll");
+  CHECK(own_fields(job)["protocol"] != "ll");
   // Each of 16 racks sends what the other 1,023 ranks hold.
   CHECK_THAT(job.traffic.value().sent_bytes, near(16 * 1.7e9 * 1023 / 1024, 0.1));
 }
@@ -54,8 +54,7 @@ TEST_CASE("a large PAT loads every NIC alike, and its bytes fall off with distan
 }
 
 TEST_CASE("sends over the network never use LL") {
-  CHECK(run(fault_input("nccl-protocol/small-alltoall.yaml")).jobs[0].collective.value().protocol ==
-        "simple");
+  CHECK(own_fields(run(fault_input("nccl-protocol/small-alltoall.yaml")).jobs[0])["protocol"] == "simple");
 }
 
 TEST_CASE("plain traffic leaves by its own GPU's NIC") {
@@ -76,8 +75,8 @@ TEST_CASE("over sockets there is no LL128, and one thread serves all of a GPU's 
 
 TEST_CASE("network.nvls turns NVLink SHARP off") {
   const std::string yaml = on_h100s(8, collective("allreduce", "4GB"));
-  CHECK(run(yaml).jobs[0].collective.value().algorithm == "nvls");
-  CHECK(run(yaml, {"network.nvls=false"}).jobs[0].collective.value().algorithm == "ring");
+  CHECK(own_fields(run(yaml).jobs[0])["algorithm"] == "nvls");
+  CHECK(own_fields(run(yaml, {"network.nvls=false"}).jobs[0])["algorithm"] == "ring");
 }
 
 TEST_CASE("a channel has one buffer in flight, which limits a ring between sites") {

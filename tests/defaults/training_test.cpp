@@ -13,7 +13,7 @@ namespace {
 const Settings published_dispatcher = {"jobs.0.training.dispatcher=deepep"};
 
 TrainingSpec training_of(const std::string& keys) {
-  return std::get<TrainingSpec>(read("fabric: {gpus: 64}\njobs: [{training: {" + keys + "}}]").jobs[0].work);
+  return spec_of<TrainingSpec>(*read("fabric: {gpus: 64}\njobs: [{training: {" + keys + "}}]").jobs[0].work);
 }
 
 TrainingOutcome step_of(const std::string& yaml, const Settings& settings = {}) {

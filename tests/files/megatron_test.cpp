@@ -11,7 +11,7 @@ std::string launched(const std::string& arguments, const std::string& more = "")
   return "fabric: {gpus: 16}\njobs: [{training: {megatron_args: " + arguments + ", " + more + "}}]";
 }
 
-TrainingSpec training_of(const std::string& yaml) { return std::get<TrainingSpec>(read(yaml).jobs[0].work); }
+TrainingSpec training_of(const std::string& yaml) { return spec_of<TrainingSpec>(*read(yaml).jobs[0].work); }
 
 TEST_CASE("a launch script's variables, arrays, sums and branches are followed") {
   // Megatron's width for SwiGLU is 8/3 of the hidden size, rounded down to a multiple of 64.

@@ -70,7 +70,7 @@ TEST_CASE("Slurm's events, dates and hosts with no GPUs are replayed") {
 
 TEST_CASE("an unknown family's experts have three matrices, and the guess is named") {
   const auto model_of = [](const Scenario& scenario) {
-    return std::get<TrainingSpec>(scenario.jobs[0].work).model;
+    return spec_of<TrainingSpec>(*scenario.jobs[0].work).model;
   };
   const Scenario scenario = read(fault_input("hf-unknown-family-ungated/s.yaml"));
   CHECK_THAT(model_of(scenario).parameters(), near(888e6, 0.002));

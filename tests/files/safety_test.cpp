@@ -10,7 +10,7 @@ void copy_case(const std::string& name, const ScratchFolder& folder) {
 }
 
 nlohmann::json json_in(const ScratchFolder& folder, const std::string& arguments) {
-  const Outcome outcome = shell_in(folder, "\"$0\" " + arguments + " --json");
+  const ProgramRun outcome = shell_in(folder, "\"$0\" " + arguments + " --json");
   INFO(outcome.err);
   REQUIRE(outcome.status == 0);
   return nlohmann::json::parse(outcome.out);
@@ -85,7 +85,7 @@ TEST_CASE("the results of two releases are never mixed in silence") {
              has("2 stored points came from another version"));
   json_in(folder, sweep + "fresh");
   CHECK(folder.read("half-done/results.csv") == folder.read("fresh/results.csv"));
-  const Outcome compared = shell_in(folder, "\"$0\" compare old-result.json mig-tenants");
+  const ProgramRun compared = shell_in(folder, "\"$0\" compare old-result.json mig-tenants");
   CHECK_THAT(compared.out, has("different releases") && !has("Choose"));
   CHECK_THAT(compared.err, has("0.1.0"));
 }
@@ -95,7 +95,7 @@ TEST_CASE("the results of two releases are never mixed in silence") {
 TEST_CASE("a sweep does not store a refusal for memory") {
   const ScratchFolder folder;
   folder.write("a.yaml", "fabric: {gpus: 64}");
-  const Outcome limited = shell_in(
+  const ProgramRun limited = shell_in(
       folder, "ulimit -v 1200000; \"$0\" sweep a.yaml --vary fabric.gpus=64,2000000 -o out --threads 1");
   CHECK(limited.status == 1);
   CHECK_THAT(folder.read("out/results.csv"), has("the machine offers"));
@@ -106,7 +106,7 @@ TEST_CASE("a sweep does not store a refusal for memory") {
 TEST_CASE("a packet run that will not fit is refused before it starts") {
   const ScratchFolder folder;
   copy_case("packet-memory-not-refused", folder);
-  const Outcome limited = shell_in(folder, "ulimit -v 2000000; \"$0\" run a.yaml --threads 1");
+  const ProgramRun limited = shell_in(folder, "ulimit -v 2000000; \"$0\" run a.yaml --threads 1");
   CHECK(limited.status == 2);
   CHECK_THAT(limited.err, has("the machine offers"));
 }

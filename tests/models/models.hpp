@@ -11,7 +11,7 @@ inline std::string training_of(const std::string& model, const std::string& more
 }
 
 inline Model model_of(const std::string& model) {
-  return std::get<TrainingSpec>(read(training_of(model)).jobs[0].work).model;
+  return spec_of<TrainingSpec>(*read(training_of(model)).jobs[0].work).model;
 }
 
 // Of an attention block whose keys and values are as wide as its queries.

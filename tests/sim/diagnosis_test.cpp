@@ -86,7 +86,7 @@ std::vector<Remedy> checked_remedies(const std::string& yaml) {
       try_remedies(source, read_scenario(source), simulate(read_scenario(source)), [](double) {});
   for (const Remedy& remedy : remedies) {
     const Result alone = simulate(read_scenario(source.with(remedy.settings, "test")));
-    CHECK(remedy.times[0] == alone.jobs[0].time);
+    CHECK(remedy.jobs[0].time == alone.jobs[0].time);
     CHECK(remedy.cost_usd == alone.fabric.bill.usd());
   }
   return remedies;

@@ -68,7 +68,7 @@ TEST_CASE("BGP takes no valley path, where minhop does") {
                            "faults: [{link: {from: leaf0, to: spine0}}, {link: {from: leaf1, to: spine1}}]";
   CHECK(record(yaml, {"network.routing=minhop"}).flows[0].links.size() == 6);
   CHECK(grade(yaml, {"network.routing=ecmp"}).routes->grade.unrouted_pairs == 2);
-  const Outcome outcome = cli({"run", "-", "--set", "network.routing=ecmp"}, yaml);
+  const ProgramRun outcome = cli({"run", "-", "--set", "network.routing=ecmp"}, yaml);
   CHECK(outcome.status == 3);
   CHECK_THAT(outcome.err,
              has("cut in two, so rank 0 waits for rank 1") && has("host1/nic0 cannot reach host0/nic0"));

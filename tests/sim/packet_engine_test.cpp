@@ -144,9 +144,9 @@ TEST_CASE("a credit loop deadlocks and is printed, and updn or dfsssp avoids it"
   const std::string yaml = imported(folder.write("ring.txt", ring.text())) +
                            "engine: packet\njobs: [{traffic: {pattern: shift, distance: 2, size: 20MB}}]";
   const std::string control = GENERATE("credits", "pfc");
-  const Outcome outcome = cli({"run", "-", "--set", "network.packet.flow_control=" + control, "--set",
-                               "network.packet.pause_above=30kB"},
-                              yaml);
+  const ProgramRun outcome = cli({"run", "-", "--set", "network.packet.flow_control=" + control, "--set",
+                                  "network.packet.pause_above=30kB"},
+                                 yaml);
   CHECK(outcome.status == 3);
   for (int i = 0; i < 5; ++i)
     CHECK_THAT(outcome.err, has("deadlocked") && has(fmt::format("switch{} port", i)));

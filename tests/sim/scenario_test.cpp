@@ -42,7 +42,7 @@ TEST_CASE("an override reaches into lists and catalog names, and replaces keys t
   CHECK(scenario.fabric.hosts == 16);
   CHECK(scenario.fabric.host.gpus == 8);
   CHECK(scenario.fabric.host.nic_speed.gbps() == 200);
-  CHECK(read("tiny", {"jobs.0.training.model=llama3-8b"}).jobs[0].kind() == "training");
+  CHECK(read("tiny", {"jobs.0.training.model=llama3-8b"}).jobs[0].kind->name == "training");
   CHECK_THROWS_WITH(read("tiny", {"jobs.3.name=x"}), has("--set"));
 }
 

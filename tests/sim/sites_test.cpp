@@ -82,8 +82,8 @@ TEST_CASE("the diagnosis blames the links between sites, and what-if doubles the
   CHECK_THAT(result.jobs[0].lost->between_sites->seconds(), near(0.06));
   CHECK_THAT(terminal_report(result), has("all to the links between sites") && has("between-sites"));
   const Remedy best = result.what_if.value().at(0);
-  CHECK_THAT(best.times[0].seconds(), near(0.04));
-  CHECK(seconds(across_sites, best.settings) == best.times[0].seconds());
+  CHECK_THAT(best.jobs[0].time.seconds(), near(0.04));
+  CHECK(seconds(across_sites, best.settings) == best.jobs[0].time.seconds());
   // Distance alone is theirs too, and a narrow tier within a site is not.
   const LostTime latency =
       run(across_sites, {"network.transport=roce", "jobs.0.traffic.size=0"}).jobs[0].lost.value();

@@ -201,7 +201,7 @@ TEST_CASE("all that closim prints and stores is UTF-8, whatever the names") {
                            "shift, size: 1MB}}}}]",
                            name));
   folder.write("wrong.yaml", fmt::format("\"{}\": 1", name));
-  const Outcome outcome =
+  const ProgramRun outcome =
       shell_in(folder, R"(set -e; mkdir o; "$0" run s.yaml --flows o/f --timeline o/t --html o/h >o/text
       "$0" run s.yaml --json >o/json; "$0" run o/json >o/again; "$0" sweep s.yaml --vary seed=1,2 --out o/s >o/swept
       ! "$0" run wrong.yaml 2>o/error; find o -type f -exec iconv -f UTF-8 -t UTF-8 {} + >/dev/null)");
@@ -221,7 +221,7 @@ TEST_CASE("a result with thousands of jobs opens again") {
 
 TEST_CASE("no output shares standard output with --json, by any name") {
   for (const std::string name : {"-", "/dev/stdout"}) {
-    const Outcome outcome = cli({"run", "tiny", "--json", "--flows", name});
+    const ProgramRun outcome = cli({"run", "tiny", "--json", "--flows", name});
     CHECK((outcome.status == 2 && outcome.out.empty()));
   }
   CHECK(cli({"sweep", "tiny", "--vary", "seed=1,2", "--out", "-"}).status == 2);

@@ -124,7 +124,7 @@ TEST_CASE("a stored result is compared as it is, at new prices too") {
   CHECK(cli_json({"compare", first, second, "--set", "seed=2"})["margin"] == 0);
 
   stored["fabric"].erase("gpus");
-  const Outcome broken = cli({"compare", first, folder.write("c.json", stored.dump())});
+  const ProgramRun broken = cli({"compare", first, folder.write("c.json", stored.dump())});
   CHECK(broken.status == 2);
   CHECK_THAT(broken.err, has("c.json") && has("fabric.gpus"));
   CHECK(cli({"compare", first}).status == 2);

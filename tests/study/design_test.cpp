@@ -70,7 +70,7 @@ TEST_CASE("the chosen design keeps its limits, and its scenario runs from anothe
   const double budget = chosen["cost_usd"].get<double>() - 1;
   CHECK(cli_json({"design", file, "--set", "design.max_slowdown=", "--max-cost",
                   fmt::format("${}", budget)})["chosen"]["cost_usd"] <= budget);
-  const Outcome none = cli({"design", file, "--max-power", "1kW", "-o", folder.path("none.yaml")});
+  const ProgramRun none = cli({"design", file, "--max-power", "1kW", "-o", folder.path("none.yaml")});
   CHECK(none.status == 1);
   CHECK_THAT(none.out, has("the least power is"));
   CHECK(!std::filesystem::exists(folder.path("none.yaml")));

@@ -30,6 +30,12 @@ TEST_CASE("checkpoints that take a tenth of the time make a token a ninth dearer
   CHECK_THAT(months.economics.usd_per_million_tokens().value(), near(healthy * 10 / 9, 1e-3));
 }
 
+TokenRanking ranking_of(const std::vector<Economics>& clusters) {
+  std::vector<Outcome> outcomes(clusters.size());
+  for (std::size_t i = 0; i < clusters.size(); ++i) outcomes[i].economics = clusters[i];
+  return rank_by_token_cost(contenders_among(outcomes, &Outcome::can_run));
+}
+
 TEST_CASE("a price must move until the two costs of a token meet") {
   // The first makes 100 tokens for $100, and the second 105 for $110.
   const std::array<TokenCandidate, 3> clusters = {
@@ -48,8 +54,7 @@ TEST_CASE("a price must move until the two costs of a token meet") {
 }
 
 TEST_CASE("no common price unseats a cluster that is cheaper and faster") {
-  const std::array<TokenCandidate, 2> clusters = {{{{1, 80, 20, 10, 100}}, {{1, 80, 10, 10, 105}}}};
-  const TokenRanking ranking = rank_by_token_cost(clusters);
+  const TokenRanking ranking = ranking_of({{1, 80, 20, 10, 100}, {1, 80, 10, 10, 105}});
   REQUIRE(ranking.margins.size() == 1);
   CHECK(ranking.margins[0].price == Price::own_fabric);
 }

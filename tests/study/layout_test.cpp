@@ -99,10 +99,10 @@ TEST_CASE("no search calls a layout the best that does not fit in memory") {
       too_large);
   CHECK(found["given"]["fits"] == false);
   CHECK(found["chosen"]["pp"] == 4);
-  const Outcome design = cli({"design", "-", "--planes", "1", "--oversubscription", "1"}, too_large);
+  const ProgramRun design = cli({"design", "-", "--planes", "1", "--oversubscription", "1"}, too_large);
   CHECK(design.status == 1);
   CHECK_THAT(design.out, has("No design can run"));
-  const Outcome none =
+  const ProgramRun none =
       cli({"layout", "-", "--set", "jobs.0.training.zero=1", "--set", "jobs.0.training.model=llama3-405b"},
           too_large);
   CHECK(none.status == 1);

@@ -9,7 +9,7 @@ namespace closim::tests {
 // The page as the browser has built it, without its scripts. A message on the console fails the test.
 inline std::string open_page(const std::string& path) {
   const ScratchFolder profile;
-  const Outcome page =
+  const ProgramRun page =
       run_program({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
                    "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr",
                    "--user-data-dir=" + profile.path(), "--dump-dom", "file://" + path});

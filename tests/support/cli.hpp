@@ -8,21 +8,21 @@
 
 namespace closim::tests {
 
-inline Outcome cli(std::vector<std::string> arguments, std::string_view input = {}) {
+inline ProgramRun cli(std::vector<std::string> arguments, std::string_view input = {}) {
   arguments.insert(arguments.begin(), CLOSIM_PROGRAM);
   return run_program(arguments, input);
 }
 
 inline nlohmann::json cli_json(std::vector<std::string> arguments, std::string_view input = {}) {
   arguments.emplace_back("--json");
-  const Outcome outcome = cli(arguments, input);
+  const ProgramRun outcome = cli(arguments, input);
   INFO(outcome.err);
   REQUIRE(outcome.status == 0);
   return nlohmann::json::parse(outcome.out);
 }
 
 // "$0" is closim, and the script runs in the folder.
-inline Outcome shell_in(const ScratchFolder& folder, const std::string& script) {
+inline ProgramRun shell_in(const ScratchFolder& folder, const std::string& script) {
   return run_program({"env", "--chdir=" + folder.path(), "bash", "-c", script, CLOSIM_PROGRAM});
 }
 

@@ -38,20 +38,20 @@ struct LogComparison {
   std::string op = "allreduce";
   std::string fabric = "hosts: 4";
 
-  [[nodiscard]] Outcome outcome(const Flags& flags) const {
+  [[nodiscard]] ProgramRun outcome(const Flags& flags) const {
     const ScratchFolder folder;
     Flags all = {"collective", "-", op, "--json", "--compare", folder.write("log", log)};
     all.insert(all.end(), flags.begin(), flags.end());
     return cli(all, "fabric: {" + fabric + "}");
   }
   [[nodiscard]] nlohmann::json result(const Flags& flags = {}) const {
-    const Outcome got = outcome(flags);
+    const ProgramRun got = outcome(flags);
     INFO(got.err);
     REQUIRE(got.status == 0);
     return nlohmann::json::parse(got.out);
   }
   [[nodiscard]] std::string refusal(const Flags& flags = {}) const {
-    const Outcome got = outcome(flags);
+    const ProgramRun got = outcome(flags);
     CHECK(got.status == 2);
     return got.err;
   }

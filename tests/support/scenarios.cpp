@@ -41,7 +41,8 @@ Scenario read(const std::string& yaml, const Settings& settings) {
 Result what_if(const std::string& yaml, const Settings& settings) {
   const Scenario scenario = read(yaml, settings);
   Result result = simulate(scenario);
-  result.what_if = try_remedies(source_of(yaml, settings), scenario, result, [](double) {});
+  Study study;
+  result.what_if = try_remedies(source_of(yaml, settings), scenario, result, study);
   return result;
 }
 
@@ -51,13 +52,15 @@ double seconds(const std::string& yaml, const Settings& settings) {
   return run(yaml, settings).jobs.at(0).time.seconds();
 }
 
+Json own_fields(const JobResult& job) { return *job.fields; }
+
 Recording record(const std::string& yaml, const Settings& settings) {
   Recording recording;
   Observer observer;
   observer.on_flow = [&](const FlowRecord& flow) {
     recording.flows.push_back({flow.source,
                                flow.destination,
-                               flow.bytes.value,
+                               flow.edge.bytes.value,
                                flow.start.seconds(),
                                flow.finish.seconds(),
                                {flow.links.begin(), flow.links.end()}});

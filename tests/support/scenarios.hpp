@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/json.hpp"
 #include "sim/scenario/simulation.hpp"
+#include "workloads/training/training_work.hpp"
 
 namespace closim::tests {
 
@@ -21,6 +23,8 @@ std::string collective(const std::string& op, const std::string& size, const std
 // `yaml` may also be a path, or the name of a built-in example.
 Scenario read(const std::string& yaml, const Settings& settings = {});
 Result size(const std::string& yaml, const Settings& settings = {});
+// Those that its kind adds to the JSON.
+Json own_fields(const JobResult& job);
 Result run(const std::string& yaml, const Settings& settings = {});
 // The last scenario that was read, with its settings, for the message of a property that fails.
 std::string& last_scenario();

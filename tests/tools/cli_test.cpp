@@ -119,7 +119,7 @@ TEST_CASE("a run reports its progress") {
 
 TEST_CASE("an unwritable output fails before the simulation") {
   // This job would end with status 3 if it ran.
-  const Outcome outcome =
+  const ProgramRun outcome =
       cli({"run", "tiny", "--set", "fabric.host.nic_speed=1Mbps", "--set", "fabric.switch.port_speed=1Mbps",
            "--set", "jobs.0.collective.size=100TB", "--flows", "/no/such/folder/flows.csv"});
   CHECK(outcome.status == 2);
@@ -137,13 +137,14 @@ TEST_CASE("every example runs as an ordinary user, from a folder that is not wri
       command.insert(command.begin(), {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"});
     // The benchmark runs the large ones whole.
     const Scenario scenario = read_scenario(open_example(example));
-    if (const auto* const training = std::get_if<TrainingSpec>(&scenario.jobs.at(0).work);
+    if (const auto* const training =
+            scenario.jobs.at(0).trains() ? &spec_of<TrainingSpec>(*scenario.jobs[0].work) : nullptr;
         training != nullptr && training->ranks > 1000) {
       command.insert(command.end(),
                      {"--set", "jobs.0.training.dp=" + std::to_string(2 * training->ep), "--set",
                       "jobs.0.training.global_batch=" + std::to_string(64 * training->ep)});
     }
-    const Outcome outcome = run_program(command);
+    const ProgramRun outcome = run_program(command);
     CAPTURE(example.name, outcome.err);
     CHECK(outcome.status == 0);
   }
@@ -170,7 +171,7 @@ TEST_CASE("bad input exits 2 with nothing on standard output") {
                                                  {"run", "tiny", "--threads", "0"},
                                                  {"run", "tiny", "--set", "seed"},
                                                  {"check", "tiny", "--set", "fabric.gpus=17"}}));
-  const Outcome outcome = cli(arguments);
+  const ProgramRun outcome = cli(arguments);
   CAPTURE(arguments, outcome.err);
   CHECK(outcome.status == 2);
   CHECK(outcome.out.empty());

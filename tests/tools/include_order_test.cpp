@@ -5,7 +5,7 @@ namespace closim::tests {
 namespace {
 
 // Runs the build's check on a source tree of one file.
-Outcome check_includes(const std::string& file, const std::string& header) {
+ProgramRun check_includes(const std::string& file, const std::string& header) {
   const ScratchFolder root;
   std::filesystem::create_directories(std::filesystem::path(root.path(file)).parent_path());
   static_cast<void>(root.write(file, "#include \"" + header + "\"\n"));

@@ -66,7 +66,7 @@ TEST_CASE("all of a file's errors are reported at once, in the order of its line
 TEST_CASE("input past a limit is refused") {
   const ScratchFolder folder;
   const auto refusal = [&](const std::string& script) {
-    const Outcome outcome = shell_in(folder, script);
+    const ProgramRun outcome = shell_in(folder, script);
     CHECK(outcome.status == 2);
     return outcome.err;
   };

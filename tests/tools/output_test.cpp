@@ -49,7 +49,7 @@ TEST_CASE("names from a user's files stay text in every output") {
   fabric.add_adapter(0, "=$(id)`x`;<b>&\x1B[31m\xC2\x9B\\");
   folder.write("s.yaml", imported(folder.write("f.topo", fabric.text())));
   const std::string job = " --set 'jobs=[{name: \"=1+1\", collective: {op: alltoall, size: 1MB}}]'";
-  const Outcome run = shell_in(folder, "$0 run s.yaml --links l.csv --flows f.csv --html p.html" + job);
+  const ProgramRun run = shell_in(folder, "$0 run s.yaml --links l.csv --flows f.csv --html p.html" + job);
   REQUIRE(run.status == 0);
   CHECK_THAT(run.out + run.err, has("$(id)") && !has("\x1B") && !has("\xC2\x9B"));
   CHECK_THAT(shell_in(folder, "$0 run s.yaml --json" + job).out, !has("\x1B") && !has("\xC2\x9B"));
@@ -57,7 +57,7 @@ TEST_CASE("names from a user's files stay text in every output") {
   CHECK_THAT(folder.read("f.csv"), has("\n'=1+1,"));
   CHECK_THAT(folder.read("p.html"), has(";\\u003cb>&") && !has(";<b>"));
   for (const std::string format : {"graphml", "dot", "slurm", "cables"}) {
-    const Outcome exported = cli({"export", folder.path("s.yaml"), "--format", format});
+    const ProgramRun exported = cli({"export", folder.path("s.yaml"), "--format", format});
     CHECK(exported.status == 0);
     CHECK_THAT(exported.out, has("id--x") && !has("$(") && !has("<b>"));
   }

@@ -44,7 +44,7 @@ TEST_CASE("a JSON Schema validator takes every example, and refuses an unknown k
     instances += " -i " + folder.write(fmt::format("{}.json", example.name),
                                        cli({"catalog", std::string(example.name), "--json"}).out);
   const std::string validate = "/usr/bin/python3 -W ignore -m jsonschema schema.json";
-  const Outcome outcome = shell_in(folder, validate + instances);
+  const ProgramRun outcome = shell_in(folder, validate + instances);
   CAPTURE(outcome.err);
   CHECK(outcome.status == 0);
   CHECK_THAT(shell_in(folder, validate + " -i " + folder.write("bad.json", R"({"fabric": {"gpsu": 8}})")).err,

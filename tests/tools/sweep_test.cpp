@@ -87,7 +87,7 @@ TEST_CASE("local, sharded, resumed and Slurm sweeps give the same rows") {
   Words command = sweep_of(folder.path("it's $slurm"),
                            {"--slurm", "--shards", "3", "--sbatch=-p work --comment 'two words'"});
   command.insert(command.begin(), {TEST_DATA "/../support/with-slurm", cluster.path(), CLOSIM_PROGRAM});
-  const Outcome outcome = run_program(command);
+  const ProgramRun outcome = run_program(command);
   INFO(outcome.err << cluster.read("controller.log") << cluster.read("node.log"));
   REQUIRE(outcome.status == 0);
   CHECK(folder.read("it's $slurm/results.csv") == rows);

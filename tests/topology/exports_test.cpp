@@ -146,7 +146,7 @@ const std::string three_tiers =
     "fabric: {hosts: 18, host: {gpus: 2, nics: 2, nic_speed: 400G}, switch: {ports: 8, port_speed: 400G}}";
 
 TEST_CASE("Graphviz lays out the dot export") {
-  const Outcome drawn = run_program({"dot", "-Tplain"}, export_as("dot", three_tiers).text);
+  const ProgramRun drawn = run_program({"dot", "-Tplain"}, export_as("dot", three_tiers).text);
   CHECK((drawn.status == 0 && drawn.err.empty()));
   CHECK(occurrences(drawn.out, "\nedge ") == size(three_tiers).fabric.cables);
 }
@@ -189,7 +189,7 @@ TEST_CASE("FRR accepts every switch's file, and the ASNs follow RFC 7938") {
 TEST_CASE("Slurm reads the topology export") {
   const ScratchFolder folder;
   folder.write("topology.conf", export_as("slurm", three_tiers).text);
-  const Outcome outcome = run_program({TEST_DATA "/../support/ask-slurm", folder.path(), "host[0-17]"});
+  const ProgramRun outcome = run_program({TEST_DATA "/../support/ask-slurm", folder.path(), "host[0-17]"});
   INFO(outcome.err);
   CHECK(occurrences(outcome.out, "SwitchName=") == size(three_tiers).fabric.switches);
   CHECK_THAT(outcome.out, has("SwitchName=core0 Level=2 LinkSpeed=1 Nodes=host[0-17]"));

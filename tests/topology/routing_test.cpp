@@ -115,7 +115,7 @@ TEST_CASE("a port's LIDs take different uplinks, and count against the limit") {
 }
 
 TEST_CASE("with no subnet manager, ports never become active") {
-  const Outcome outcome =
+  const ProgramRun outcome =
       cli({"run", "tiny", "--set", "network={transport: infiniband, subnet_manager: {enabled: false}}"});
   CHECK(outcome.status == 3);
   CHECK_THAT(outcome.err, has("never becomes active"));

@@ -179,8 +179,8 @@ TEST_CASE("at the smallest and the largest sizes, NCCL's formula picks the faste
   }
   const JobResult job = run(yaml).jobs[0];
   CHECK_THAT(job.time.seconds(), near(best, 0.03));
-  if (size == "8") CHECK(job.collective->algorithm + ' ' + job.collective->protocol == "tree ll");
-  if (size == "4GiB") CHECK(run(yaml, {"network.sharp=true"}).jobs[0].collective->algorithm == "sharp");
+  if (size == "8") CHECK((own_fields(job)["algorithm"] == "tree" && own_fields(job)["protocol"] == "ll"));
+  if (size == "4GiB") CHECK(own_fields(run(yaml, {"network.sharp=true"}).jobs[0])["algorithm"] == "sharp");
 }
 
 TEST_CASE("every algorithm ends on any hosts, and both engines put the same bytes on the NICs") {

@@ -33,7 +33,7 @@ TEST_CASE("every operation takes its textbook time for awkward rank counts") {
     CAPTURE(n, op);
     const JobResult job = run(on_one_switch(n, collective(op, "1GiB"))).jobs[0];
     CHECK_THAT(job.time.seconds(), near(factor * gibibyte / line_rate, 1e-6));
-    CHECK_THAT(job.collective->busbw_gbyte_s, near(whole * 50, 1e-6));
+    CHECK_THAT(own_fields(job)["busbw_gbyte_s"].get<double>(), near(whole * 50, 1e-6));
   }
 }
 
@@ -63,14 +63,14 @@ TEST_CASE("empty and tiny messages end, and bytes are conserved") {
 TEST_CASE("a ring has a channel for each NIC, and stays on its rails") {
   const Result result = run("fabric: {gpus: 256, switch: qm9700}\nnetwork: {transport: ideal}\njobs: [" +
                             collective("allreduce", "1GiB") + "]");
-  CHECK_THAT(result.jobs[0].collective->busbw_gbyte_s, near(8 * 50, 1e-6));
+  CHECK_THAT(own_fields(result.jobs[0])["busbw_gbyte_s"].get<double>(), near(8 * 50, 1e-6));
   CHECK(result.congestion->tiers[1].bytes == 0);
 }
 
 TEST_CASE("a rack that NVLink joins needs no NIC") {
   const Result result = run("fabric: {racks: 2, host: gb200-nvl72}\nnetwork: {transport: ideal}\njobs: [" +
                             collective("allreduce", "1GiB", "group: 72") + "]");
-  CHECK_THAT(result.jobs[0].collective->busbw_gbyte_s, near(900, 1e-6));
+  CHECK_THAT(own_fields(result.jobs[0])["busbw_gbyte_s"].get<double>(), near(900, 1e-6));
   CHECK(result.congestion->tiers[0].bytes == 0);
 }
 

@@ -21,7 +21,7 @@ using Ranks = std::vector<std::uint32_t>;
 
 // The group of rank 0.
 Ranks first_group(const std::string& yaml, TrainingGrouping grouping) {
-  const std::vector<Grouping> groupings = group_ranks(std::get<TrainingSpec>(read(yaml).jobs[0].work), 1);
+  const std::vector<Grouping> groupings = group_ranks(spec_of<TrainingSpec>(*read(yaml).jobs[0].work), 1);
   Ranks ranks;
   for (const TpGroupId member : groupings[grouping].members.at(0)) ranks.push_back(member.value);
   return ranks;
@@ -30,7 +30,7 @@ Ranks first_group(const std::string& yaml, TrainingGrouping grouping) {
 TEST_CASE("experts fold over tensor- and context-parallel ranks") {
   const std::string yaml =
       mixture_job("gpus: 8", GENERATE("tp: 4", "cp: 4") + std::string(", ep: 8, global_batch: 8"));
-  const auto spec = std::get<TrainingSpec>(read(yaml).jobs[0].work);
+  const auto spec = spec_of<TrainingSpec>(*read(yaml).jobs[0].work);
   CHECK(spec.dp == 2);
   CHECK(held_expert_parameters(spec, {.layers = 1}) == 16 * 3.0 * 2048 * 768);
   CHECK(first_group(yaml, expert_grouping) == Ranks{0, 1, 2, 3, 4, 5, 6, 7});

@@ -13,8 +13,8 @@ namespace closim::tests {
 namespace {
 
 TrainingSpec spec_of(const std::string& training) {
-  return std::get<TrainingSpec>(
-      read("fabric: {gpus: 1024}\njobs: [{training: {" + training + "}}]").jobs[0].work);
+  return spec_of<TrainingSpec>(
+      *read("fabric: {gpus: 1024}\njobs: [{training: {" + training + "}}]").jobs[0].work);
 }
 
 double parameters(const Model& model, double experts) {

@@ -50,7 +50,7 @@ TEST_CASE("Megatron splits a pipeline message among tensor-parallel ranks only u
 
 TEST_CASE("a framework gives defaults, and the job's own keys beat them") {
   const auto spec = [](const std::string& keys) {
-    return std::get<TrainingSpec>(read(llama_job("gpus: 16", "pp: 2, " + keys)).jobs[0].work);
+    return spec_of<TrainingSpec>(*read(llama_job("gpus: 16", "pp: 2, " + keys)).jobs[0].work);
   };
   CHECK(spec("tp: 1").layout().stride(Dimension::pipeline) == 1);
   CHECK(spec("framework: megatron").layout().stride(Dimension::pipeline) == 8);

@@ -46,7 +46,7 @@ TEST_CASE("each schedule holds its published number of chunks, in weights and in
   const auto need = [](const std::string& schedule, std::uint32_t gpus, std::uint32_t microbatches = 32) {
     const Scenario scenario = read(
         timed_pipeline(gpus, 8000, fmt::format("schedule: {}, global_batch: {}", schedule, microbatches)));
-    return memory_need(std::get<TrainingSpec>(scenario.jobs[0].work), scenario.fabric.host.gpu);
+    return memory_need(spec_of<TrainingSpec>(*scenario.jobs[0].work), scenario.fabric.host.gpu);
   };
   const MemoryNeed chunk = need("1f1b", 8, 1);
   for (const auto& [schedule, gpus, weights, activations] : {std::tuple("1f1b", 8U, 1, 8),
@@ -124,7 +124,7 @@ TEST_CASE("any schedule ends with any expert layout and sharding, and the parts 
 TEST_CASE("the estimate of a job's operations is within a factor of 4") {
   check_property(120, [] {
     const Scenario scenario = read(drawn_job());
-    const auto& spec = std::get<TrainingSpec>(scenario.jobs[0].work);
+    const auto& spec = spec_of<TrainingSpec>(*scenario.jobs[0].work);
     const CostModel costs(spec, scenario.fabric.host.gpu, false, 1);
     double operations = 0;
     for (std::uint32_t stage = 0; stage < spec.pp; ++stage)

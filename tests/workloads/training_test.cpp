@@ -40,7 +40,7 @@ TEST_CASE("dp fills the fabric, and pipeline and gradient bytes show on links") 
   const std::string yaml =
       "fabric: {gpus: 32, host: {gpus: 4, nics: 4, nic_speed: 400G}}\nnetwork: {transport: ideal}\n"
       "jobs: [{training: {model: llama3-8b, tp: 4, pp: 2, global_batch: 12}}]";
-  CHECK(std::get<TrainingSpec>(read(yaml).jobs[0].work).dp == 4);
+  CHECK(spec_of<TrainingSpec>(*read(yaml).jobs[0].work).dp == 4);
   const Result result = run(yaml);
   std::map<std::string_view, double> bytes;
   for (const HotLink::Traffic& part : result.congestion->hottest_links[0].traffic)

@@ -18,7 +18,7 @@ struct Timed {
 
 Timed time_run(const std::string& program, const std::string& scenario,
                const std::string& setting = "seed=1") {
-  const std::optional<Outcome> run =
+  const std::optional<ProgramRun> run =
       run_within(baseline_limit_s, {program, "run", scenario, "--set", setting, "--json", "--quiet"});
   if (!run) return {.seconds = baseline_limit_s, .job_seconds = 0};
   return {run->seconds, nlohmann::json::parse(run->out)["jobs"][0]["time_s"]};

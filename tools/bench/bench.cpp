@@ -60,17 +60,17 @@ int run_suites(Names wanted) {
 
 }  // namespace
 
-std::optional<Outcome> run_within(double seconds, std::vector<std::string> arguments) {
+std::optional<ProgramRun> run_within(double seconds, std::vector<std::string> arguments) {
   constexpr int timed_out = 124;  // timeout's exit status
   arguments.insert(arguments.begin(), {"timeout", std::to_string(seconds)});
-  Outcome outcome = run_program(arguments);
+  ProgramRun outcome = run_program(arguments);
   if (outcome.status == timed_out) return std::nullopt;
   if (outcome.status != 0) throw std::runtime_error(fmt::format("{} failed: {}", arguments[2], outcome.err));
   return outcome;
 }
 
 // A program's peak memory starts from its parent's, so a small parent starts it.
-Outcome run_closim(std::vector<std::string> arguments, std::string_view input) {
+ProgramRun run_closim(std::vector<std::string> arguments, std::string_view input) {
   arguments.insert(arguments.begin(), {"timeout", "1d", CLOSIM_PROGRAM});
   return run_checked(arguments, input);
 }

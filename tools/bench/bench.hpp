@@ -21,9 +21,9 @@ struct Cost {
   double bytes;
 };
 
-Outcome run_closim(std::vector<std::string> arguments, std::string_view input = {});
+ProgramRun run_closim(std::vector<std::string> arguments, std::string_view input = {});
 // As run_checked, but gives nothing if the program takes longer.
-std::optional<Outcome> run_within(double seconds, std::vector<std::string> arguments);
+std::optional<ProgramRun> run_within(double seconds, std::vector<std::string> arguments);
 // The result of the fastest of several runs of closim, by `field` of its `run` object.
 nlohmann::json fastest(int runs, const std::string& field, std::vector<std::string> arguments,
                        std::string_view input = {});

@@ -68,7 +68,7 @@ std::string random_graph(const ScratchFolder& folder, std::uint32_t switches) {
 Cost cost_of(const std::string& verb, const std::string& scenario) {
   Cost cost{INFINITY, 0};
   for (int run = 0; run < 3; ++run) {
-    const Outcome outcome = run_closim({verb, "-", "--json", "--quiet"}, scenario);
+    const ProgramRun outcome = run_closim({verb, "-", "--json", "--quiet"}, scenario);
     cost = {std::min(cost.seconds, outcome.seconds),
             nlohmann::json::parse(outcome.out).value("/run/peak_rss_bytes"_json_pointer, 0.0)};
   }

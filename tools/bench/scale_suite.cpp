@@ -35,7 +35,7 @@ void scale_suite(Bench& bench) {
     examples.emplace_back(name, measure(name + ", sized", 1, {"size", name}, table),
                           measure(name, 3, {"run", name}, table));
   const ScratchFolder folder;
-  const Outcome listed = run_checked(
+  const ProgramRun listed = run_checked(
       {CLOSIM_PROGRAM, "export", "10k-racks", "--format", "cables", "-o", folder.path("cables.csv")});
   table.add({"10k-racks, cable list", "1", "", seconds_cell(listed.seconds)});
   fmt::print("{}", table.text());

@@ -43,7 +43,7 @@ Comparison compare(const std::string& name, const std::string& scenario, Table& 
   const nlohmann::json ours =
       fastest(closim_runs, "engine_s", {"run", "-", "--threads", "1"}, scenario)["run"];
   const double process_s = run_closim({"run", "-", "--threads", "1", "--quiet"}, scenario).seconds;
-  const std::optional<Outcome> peer = run_within(simgrid_limit_s, {SIMGRID_PEER, links, flows});
+  const std::optional<ProgramRun> peer = run_within(simgrid_limit_s, {SIMGRID_PEER, links, flows});
   const bool finished = peer.has_value();
   const nlohmann::json theirs = finished ? nlohmann::json::parse(peer->out)
                                          : nlohmann::json{{"simulate_s", simgrid_limit_s}, {"difference", 0}};

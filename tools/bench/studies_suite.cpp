@@ -40,9 +40,10 @@ void studies_suite(Bench& bench) {
   bench.at_most("1,000 small points, seconds",
                 sweep_seconds({"tiny", "--vary", "fabric.levels.0.up=1..8", "--seeds", "125"}, 2), 10);
 
-  const Outcome design = run_checked({CLOSIM_PROGRAM, "design", "-", "--json", "--threads", "2"},
-                                     "fabric: {gpus: 102400}\njobs: [{training: {model: llama3-405b, tp: 8, "
-                                     "pp: 16, virtual_stages: 2, sequence: 8192, global_batch: 12800}}]");
+  const ProgramRun design =
+      run_checked({CLOSIM_PROGRAM, "design", "-", "--json", "--threads", "2"},
+                  "fabric: {gpus: 102400}\njobs: [{training: {model: llama3-405b, tp: 8, "
+                  "pp: 16, virtual_stages: 2, sequence: 8192, global_batch: 12800}}]");
   const nlohmann::json designs = nlohmann::json::parse(design.out)["designs"];
   fmt::print(
       "  Of {} designs, {} were simulated\n", designs.size(),
@@ -67,7 +68,7 @@ void goodput_suite(Bench& bench) {
 
 void layout_suite(Bench& bench) {
   const auto minutes = [](const std::string& scenario, std::string_view input = {}) {
-    const Outcome search =
+    const ProgramRun search =
         run_closim({"layout", scenario, "--free", "all", "--threads", "2", "--json"}, input);
     const nlohmann::json found = nlohmann::json::parse(search.out);
     const double step_s = found["chosen"]["step_time_s"];
@@ -85,7 +86,7 @@ void layout_suite(Bench& bench) {
 }
 
 void walkthrough_suite(Bench& bench) {
-  const Outcome study =
+  const ProgramRun study =
       run_program({SOURCE_ROOT "/tests/docs/run-page", CLOSIM_PROGRAM, SOURCE_ROOT "/docs/walkthrough.md"});
   if (study.status != 0) throw std::runtime_error(study.out);
   bench.at_most("the walkthrough's study, minutes", study.seconds / 60, 15 * about);

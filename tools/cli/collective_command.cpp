@@ -193,7 +193,7 @@ std::string other_gpu(const NcclLog& log, const GpuSpec& gpu) {
 // Warns where the simulated job is not known to be the log's. A fit would blame the difference on the GPU.
 void check_against_log(JobTimer& timer, const NcclLog& log, const std::optional<LoggedJob>& logged,
                        const Arguments& arguments, Warnings& warnings) {
-  const auto& spec = std::get<CollectiveSpec>(timer.job().work);
+  const CollectiveSpec spec = spec_of<CollectiveSpec>(*timer.job().work);
   if (spec.group < 2)
     throw InputError(
         {"--compare"},
@@ -241,7 +241,7 @@ void run_collective(const Arguments& arguments) {
   const std::optional<LoggedJob> to_run =
       logged ? std::optional(job_to_run(log, *logged, arguments)) : std::nullopt;
   JobTimer timer(load_scenario(with_one_collective(source, arguments, to_run), Depth::jobs, arguments.force));
-  const auto& spec = std::get<CollectiveSpec>(timer.job().work);
+  const CollectiveSpec spec = spec_of<CollectiveSpec>(*timer.job().work);
   SizeTable table{spec.collective.op, spec.group, divide_up(spec.ranks, timer.job().placement.gpus_per_host),
                   spec.ranks / spec.group};
   Warnings warnings = timer.scenario().warnings;

@@ -38,7 +38,7 @@ std::string ScratchFolder::write(std::string_view name, std::string_view text) c
   return path(name);
 }
 
-Outcome run_program(std::vector<std::string> command, std::string_view input) {
+ProgramRun run_program(std::vector<std::string> command, std::string_view input) {
   CLOSIM_ASSERT(!command.empty());
   const ScratchFolder folder;
   posix_spawn_file_actions_t files;
@@ -63,8 +63,8 @@ Outcome run_program(std::vector<std::string> command, std::string_view input) {
           folder.read("err"), seconds};
 }
 
-Outcome run_checked(const std::vector<std::string>& command, std::string_view input) {
-  Outcome outcome = run_program(command, input);
+ProgramRun run_checked(const std::vector<std::string>& command, std::string_view input) {
+  ProgramRun outcome = run_program(command, input);
   if (outcome.status != 0) throw std::runtime_error(command[0] + " failed: " + outcome.err);
   return outcome;
 }
@@ -75,7 +75,7 @@ OpenSmRun run_opensm(const std::string& fabric, const std::string& engine,
   folder.write("fabric.txt", fabric);
   std::vector<std::string> command = {RUN_OPENSM, folder.path(), "-R", engine, "-D", log_level};
   command.insert(command.end(), flags.begin(), flags.end());
-  const Outcome outcome = run_program(command);
+  const ProgramRun outcome = run_program(command);
   OpenSmRun run{.engine = {}, .log = folder.read("opensm.log"), .tables = folder.read("opensm-lfts.dump")};
   const std::size_t end = run.log.rfind(" tables configured on all switches");
   if (outcome.status != 0 || end == std::string::npos)

@@ -28,7 +28,7 @@ class ScratchFolder {
   std::filesystem::path root_;
 };
 
-struct Outcome {
+struct ProgramRun {
   int status = 0;  // 128 plus the signal, if one ended the program
   std::string out;
   std::string err;
@@ -36,10 +36,10 @@ struct Outcome {
 };
 
 // Finds the program on the PATH, and gives it `input`.
-Outcome run_program(std::vector<std::string> command, std::string_view input = {});
+ProgramRun run_program(std::vector<std::string> command, std::string_view input = {});
 
 // The same, but throws unless it succeeds.
-Outcome run_checked(const std::vector<std::string>& command, std::string_view input = {});
+ProgramRun run_checked(const std::vector<std::string>& command, std::string_view input = {});
 
 struct OpenSmRun {
   std::string engine;  // that ran

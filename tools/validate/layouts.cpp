@@ -14,7 +14,8 @@ std::string layout_row(const PublishedStep& step) {
   const ScenarioSource source{step.document, {}, "step"};
   const LayoutSpace every_key(source.with({"layout.free=all"}, "validation"));
   const Cluster cluster(every_key.scenario());
-  const LayoutResult free = search_layouts(every_key, cluster, {});
+  Study study;
+  const LayoutResult free = search_layouts(every_key, cluster, {}, study);
   const double published_s = free.given.value().step_time_s;
 
   std::vector<std::string> settings = {"layout.free=[tp, cp, pp, ep, expert_tp]"};
@@ -25,13 +26,13 @@ std::string layout_row(const PublishedStep& step) {
       settings.push_back(fmt::format("layout.{}={}", layout_key_names.at(index), value));
   }
   const LayoutResult sizes = search_layouts(LayoutSpace(source.with(settings, "validation")), cluster,
-                                            {.step_time_s = published_s, .finds_all = true});
+                                            {.step_time_s = published_s, .finds_all = true}, study);
   const auto faster = static_cast<std::uint64_t>(std::ranges::count_if(
-      sizes.layouts, [&](const TimedLayout& timed) { return timed.outcome.step_time_s < published_s; }));
+      sizes.layouts, [&](const TimedLayout& timed) { return timed.time_s < published_s; }));
   const auto best_of = [&](const LayoutResult& result) {
     const TimedLayout& best = result.layouts.at(0);
     return fmt::format("{}: {}", layout_label(best.layout, step.spec.ranks),
-                       signed_percent(best.outcome.step_time_s / published_s - 1));
+                       signed_percent(best.time_s / published_s - 1));
   };
   const LayoutCounts& counts = sizes.counts;
   return fmt::format("| {} {} | {} | {} of {} | {} | {} |\n", step.source, step.name,

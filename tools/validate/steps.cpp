@@ -30,7 +30,7 @@ PublishedStep describe(const Value& source, const Value& run) {
   Value& training = job.put("training", *source.find("training"));
   for (const Value& key : run.find("training")->children) training.put(key.key, key);
   const Scenario scenario = step_scenario(step.document);
-  step.spec = std::get<TrainingSpec>(scenario.jobs.front().work);
+  step.spec = spec_of<TrainingSpec>(*scenario.jobs.front().work);
   step.gpu = step.spec.software.running_on(scenario.fabric.host.gpu);
   step.measured_s = measured_seconds(run, step.spec);
   return step;

@@ -46,7 +46,7 @@ std::vector<Sweep> run_sweeps(const std::filesystem::path& folder) {
     sweep.fitted = fit != nullptr && std::ranges::count(fit->children, sweep.test, &Value::text) > 0;
     sweep.timer = std::make_unique<JobTimer>(scenario_of(*cluster, manifest));
     sweep.measurements = read_nccl_log(folder / sweep.file, {sweep.file},
-                                       std::get<CollectiveSpec>(sweep.timer->job().work).collective.op)
+                                       spec_of<CollectiveSpec>(*sweep.timer->job().work).collective.op)
                              .rows;
     sweep.rows = compare_sizes(*sweep.timer, sweep.timer->gpu(), sweep.measurements);
     sweeps.push_back(std::move(sweep));
@@ -77,7 +77,7 @@ std::string sweeps_table(const std::vector<Sweep>& sweeps) {
       "\n|---|---|---|---|---|---|---|---|\n";
   for (const Sweep& sweep : sweeps) {
     const SizeRow& peak = *std::ranges::max_element(sweep.rows, {}, &SizeRow::size);
-    const auto& spec = std::get<CollectiveSpec>(sweep.timer->job().work);
+    const CollectiveSpec spec = spec_of<CollectiveSpec>(*sweep.timer->job().work);
     const double factor = bus_factor(spec.collective.op, spec.ranks);
     text += fmt::format("| {} | {} | {} | {:.1f} | {:.1f} | {} | {} | {} |\n",
                         sweep.file.substr(0, sweep.file.rfind('.')), sweep.test, sweep.fitted ? "yes" : "no",

@@ -24,7 +24,7 @@ void read_host_and_floor(Section& fabric, FabricSpec& spec) {
   spec.host = read_host(host, spec.needs.ultra_ethernet);
   spec.floor = read_floor(fabric.section("floor"), host, spec.host);
   spec.media = read_media(fabric.section("cables"));
-  if (fabric.has("link_latency")) spec.link_latency = fabric.time("link_latency");
+  fabric.read(spec);
 }
 
 void start_from_file(Section& fabric, FabricSpec& spec) {
@@ -133,7 +133,11 @@ void read_clos(Section& fabric, FabricSpec& spec) {
   spec.planes_at = fabric.where("planes");
   spec.ratio_at = fabric.where(fabric.has("levels") ? "levels" : "oversubscription");
   spec.tiers_at = fabric.where(fabric.has("levels") ? "levels" : "tiers");
-  fabric.has("sites") ? read_sites(fabric, spec) : read_size(fabric, spec);
+  if (fabric.has("sites")) {
+    read_sites(fabric, spec);
+  } else {
+    read_size(fabric, spec);
+  }
   if (fabric.has("final_gpus")) read_final_size(fabric, spec);
   derive_shape(spec);
 }
@@ -174,7 +178,8 @@ std::vector<std::filesystem::path> FabricSpec::files() const {
 
 FabricSpec FabricSpec::fully_grown() const {
   FabricSpec grown = *this;
-  grown.hosts = std::max(hosts, std::exchange(grown.final_hosts, 0));
+  grown.hosts = std::max(hosts, final_hosts);
+  grown.final_hosts = 0;
   return grown;
 }
 
@@ -195,7 +200,8 @@ bool FabricSpec::routes_adaptively() const {
 void derive_shape(FabricSpec& spec) {
   if (spec.inventory) return;
   split_nic_ports(spec);
-  spec.pods > 0 ? derive_superpod_levels(spec) : derive_levels(spec);
+  if (spec.pods > 0) return derive_superpod_levels(spec);
+  derive_levels(spec);
 }
 
 const Schema& fabric_schema() {
@@ -259,7 +265,7 @@ const Schema& fabric_schema() {
           section_key("sites", "",
                       "Buildings or sites, each with a Clos of its own: a mapping for equal ones, or a list.",
                       site_schema(), Type::section_or_sections),
-          {"link_latency", Type::time, "",
+          {"link_latency", &FabricSpec::link_latency, "",
            "Delay of every cable within a site. The default follows from each one's length, or is 125ns if a "
            "file gives none.",
            0, 1},

@@ -38,20 +38,21 @@ const Schema& floor_schema() {
   static const Schema schema{
       .name = "floor",
       .keys = {
-          {"rack_power_w", Type::number, "",
+          {"rack_power_w", &FloorSpec::rack_power_w, "",
            "The watts that one rack can draw. If you set this or rack_units, a rack holds as many hosts as "
            "fit. The default is 41,000, or what its hosts need.",
            1, 1e12},
-          {"rack_units", Type::count, "",
+          {"rack_units", &FloorSpec::rack_units, "",
            "A rack's height in rack units. The default is 48, or what its hosts need.", 1},
-          {"racks_per_row", Type::count, "24", "Racks in a row.", 1, 1e5},
-          {"rows_per_hall", Type::count, "16", "Rows in a hall.", 1, 1e5},
-          {"rack_width_m", Type::number, "0.6", "The distance from one rack to the next in a row, in meters.",
-           0.1, 10},
-          {"row_pitch_m", Type::number, "2.4", "The distance from one row of racks to the next, in meters.",
-           0.1, 100},
-          {"hall_gap_m", Type::number, "10", "The gap between one hall and the next, in meters.", 0, 1e5},
-          {"slack_m", Type::number, "2",
+          {"racks_per_row", &FloorSpec::racks_per_row, "24", "Racks in a row.", 1, 1e5},
+          {"rows_per_hall", &FloorSpec::rows_per_hall, "16", "Rows in a hall.", 1, 1e5},
+          {"rack_width_m", &FloorSpec::rack_width_m, "0.6",
+           "The distance from one rack to the next in a row, in meters.", 0.1, 10},
+          {"row_pitch_m", &FloorSpec::row_pitch_m, "2.4",
+           "The distance from one row of racks to the next, in meters.", 0.1, 100},
+          {"hall_gap_m", &FloorSpec::hall_gap_m, "10", "The gap between one hall and the next, in meters.", 0,
+           1e5},
+          {"slack_m", &FloorSpec::slack_m, "2",
            "The length of a cable within one rack, in meters. It is added once to a cable along a row, and "
            "three times to one that leaves its row, to reach the cable trays.",
            0.1, 100},
@@ -63,17 +64,18 @@ const Schema& services_schema() {
   static const Schema schema{
       .name = "services",
       .keys = {
-          section_key("storage_switch", "qm9700", "The switch of the storage network.", switch_schema()),
-          section_key("inband_switch", "sn4600c", "The switch of the in-band management network.",
-                      switch_schema()),
-          section_key("oob_switch", "sn2201", "The switch of the out-of-band management network.",
-                      switch_schema()),
-          {"fabric_managers", Type::count, "4",
+          section_key("storage_switch", &ServicesSpec::storage_switch, "qm9700",
+                      "The switch of the storage network.", switch_schema()),
+          section_key("inband_switch", &ServicesSpec::inband_switch, "sn4600c",
+                      "The switch of the in-band management network.", switch_schema()),
+          section_key("oob_switch", &ServicesSpec::oob_switch, "sn2201",
+                      "The switch of the out-of-band management network.", switch_schema()),
+          {"fabric_managers", &ServicesSpec::fabric_managers, "4",
            "Fabric manager appliances in each pod, for the compute and storage fabrics.", 0, 1000},
-          {"servers", Type::count, "5", "Management nodes in each pod.", 0, 1000},
-          {"server_usd", Type::number, "15000",
+          {"servers", &ServicesSpec::servers, "5", "Management nodes in each pod.", 0, 1000},
+          {"server_usd", &ServicesSpec::server_usd, "15000",
            "The price of one management node or fabric manager, in dollars. The default is an estimate."},
-          {"server_w", Type::number, "700",
+          {"server_w", &ServicesSpec::server_w, "700",
            "The power of one management node or fabric manager, in watts. The default is an estimate."},
       }};
   return schema;
@@ -81,19 +83,7 @@ const Schema& services_schema() {
 
 FloorSpec read_floor(Section floor, Section& host, HostSpec& spec) {
   fit_hosts(floor, host, spec);
-  return {floor.number("rack_power_w"), floor.count("rack_units"),    floor.count("racks_per_row"),
-          floor.count("rows_per_hall"), floor.number("rack_width_m"), floor.number("row_pitch_m"),
-          floor.number("hall_gap_m"),   floor.number("slack_m")};
-}
-
-ServicesSpec read_services(Section services) {
-  return {read_switch(services.section("storage_switch")),
-          read_switch(services.section("inband_switch")),
-          read_switch(services.section("oob_switch")),
-          services.count("fabric_managers"),
-          services.count("servers"),
-          services.number("server_usd"),
-          services.number("server_w")};
+  return floor.get<FloorSpec>();
 }
 
 }  // namespace closim::inline builders

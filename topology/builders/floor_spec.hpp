@@ -39,6 +39,4 @@ const Schema& services_schema();
 // Gives the host its hosts per rack, if the floor limits its racks and the user has not.
 FloorSpec read_floor(Section floor, Section& host, HostSpec& spec);
 
-ServicesSpec read_services(Section services);
-
 }  // namespace closim::inline builders

@@ -8,56 +8,48 @@ namespace {
 const Schema& medium_schema() {
   static const Schema schema{
       .name = "medium",
-      .keys =
-          {
-              {"base", Type::text, "",
-               "The catalog cable to start from, such as multimode. It supplies the keys that you leave "
-               "out."},
-              choice_key("kind", "",
-                         "The type of cable. Copper needs no optical modules, and co-packaged optics need "
-                         "single-mode fiber.",
-                         {"copper", "multimode", "single_mode", "coherent"}),
-              {"reach_m", Type::number, "", "The longest cable of this kind, in meters.", 0, 1e8},
-              {"fast_lane_reach_m", Type::number, "",
-               "The longest cable of this kind on lanes of 200 Gb/s or more, in meters. If you set "
-               "`reach_m`, the default is that.",
-               0, 1e8},
-              {"ns_per_m", Type::number, "", "The delay of each meter of cable, in nanoseconds.", 1, 100},
-              {"latency", Type::time, "",
-               "The fixed delay of a link, from error correction and any transceivers.", 0, 1},
-              {"cable_usd", Type::number, "", "The fixed part of a cable's price."},
-              {"usd_per_m", Type::number, "", "The price of each meter."},
-              {"transceiver_usd", Type::number, "", "The price of each end's optics, for 400 Gb/s."},
-              {"transceiver_w", Type::number, "",
-               "The watts of each end's optics, or of each end of an active copper cable, for 400 Gb/s."},
-              {"fast_lane_power", Type::number, "1",
-               "Multiplies `transceiver_w` on lanes of 200 Gb/s or more.", 0, 100},
-              {"shuffle_usd", Type::number, "25",
-               "The price of a shuffle box, which regroups fibers between breakout ports, for each module "
-               "that it joins. The default is an estimate."},
-          },
       .shorthand = "base",
-      .catalog = "cables"};
+      .catalog = "cables",
+      .keys = {
+          {"base", Type::text, "",
+           "The catalog cable to start from, such as multimode. It supplies the keys that you leave "
+           "out."},
+          choice_key("kind", &Medium::kind, "",
+                     "The type of cable. Copper needs no optical modules, and co-packaged optics need "
+                     "single-mode fiber.",
+                     {"copper", "multimode", "single_mode", "coherent"}),
+          {"reach_m", &Medium::reach_m, required, "The longest cable of this kind, in meters.", 0, 1e8},
+          {"fast_lane_reach_m", &Medium::fast_lane_reach_m, "",
+           "The longest cable of this kind on lanes of 200 Gb/s or more, in meters. If you set "
+           "`reach_m`, the default is that.",
+           0, 1e8},
+          {"ns_per_m", &Medium::ns_per_m, required, "The delay of each meter of cable, in nanoseconds.", 1,
+           100},
+          {"latency", &Medium::latency, required,
+           "The fixed delay of a link, from error correction and any transceivers.", 0, 1},
+          {"cable_usd", &Medium::cable_usd, required, "The fixed part of a cable's price."},
+          {"usd_per_m", &Medium::usd_per_m, required, "The price of each meter."},
+          {"transceiver_usd", &Medium::transceiver_usd, required,
+           "The price of each end's optics, for 400 Gb/s."},
+          {"transceiver_w", &Medium::transceiver_w, required,
+           "The watts of each end's optics, or of each end of an active copper cable, for 400 Gb/s."},
+          {"fast_lane_power", &Medium::fast_lane_power, "1",
+           "Multiplies `transceiver_w` on lanes of 200 Gb/s or more.", 0, 100},
+          {"shuffle_usd", &Medium::shuffle_usd, "25",
+           "The price of a shuffle box, which regroups fibers between breakout ports, for each module "
+           "that it joins. The default is an estimate."},
+      }};
   return schema;
 }
 
 Medium read_medium(Section medium, std::string_view name) {
   if (medium.states("reach_m")) medium.drop_inherited({"fast_lane_reach_m"});
-  const double reach = medium.number("reach_m");
-  const double transceiver_usd = medium.number("transceiver_usd");
-  medium.fill("kind", transceiver_usd > 0 ? "single_mode" : "copper");
-  return {std::string(name),
-          medium.choice<Medium::Kind>("kind"),
-          reach,
-          medium.has("fast_lane_reach_m") ? std::min(medium.number("fast_lane_reach_m"), reach) : reach,
-          medium.number("fast_lane_power"),
-          medium.number("ns_per_m"),
-          medium.time("latency"),
-          medium.number("cable_usd"),
-          medium.number("usd_per_m"),
-          transceiver_usd,
-          medium.number("transceiver_w"),
-          medium.number("shuffle_usd")};
+  Medium spec{
+      .name = std::string(name), .fast_lane_reach_m = std::numeric_limits<double>::infinity(), .latency = {}};
+  medium.read(spec);
+  medium.derive(spec, "kind", spec.transceiver_usd > 0 ? "single_mode" : "copper");
+  spec.fast_lane_reach_m = std::min(spec.fast_lane_reach_m, spec.reach_m);
+  return spec;
 }
 
 }  // namespace

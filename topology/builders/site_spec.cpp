@@ -33,7 +33,8 @@ FabricSpec fabric_of(const SiteSpec& site, FabricSpec spec) {
 }
 
 SiteSpec read_site(Section& section, const FabricSpec& fabric) {
-  SiteSpec site{section.number("distance_km")};
+  SiteSpec site;
+  section.read(site);
   const std::vector<double> ratios = section.ratios("oversubscription");
   if (ratios.size() > 1 || ratios[0] < 1)
     section.fail("oversubscription", "a site has one ratio, of 1 or more; write one like 4 or \"4:1\"");
@@ -50,8 +51,6 @@ SiteSpec read_site(Section& section, const FabricSpec& fabric) {
     if (own && own->protocol != fabric.hardware.protocol)
       section.fail(key, "one fabric is all Ethernet or all InfiniBand; choose a switch like fabric.switch");
   }
-  if (section.has("tiers")) site.tiers = section.count("tiers");
-  if (section.has("rails")) site.rails = section.count("rails");
   FabricSpec own = fabric_of(site, fabric);
   if (section.has("levels")) {
     own.tiers = site.tiers;
@@ -126,53 +125,55 @@ void read_listed_sites(Section& fabric, FabricSpec& spec) {
 const Schema& site_schema() {
   static const Schema schema{
       .name = "site",
-      .keys =
-          {
-              {"count", Type::count, "2",
-               "The number of equal sites, among which the fabric's hosts are divided.", 1, most_sites},
-              {"distance_km", Type::number, "1",
-               "The length of the fiber to the other sites, in km. In a list of sites, the fiber between two "
-               "is the longer of their distances.",
-               0, 40'000},
-              {"oversubscription", Type::ratios, "1",
-               "A site's total NIC capacity divided by that of its links to other sites, in each direction. "
-               "With 4, 2,048 NICs share 512 links of their speed."},
-              section_key("border_switch", "",
-                          "The switch that holds the links to other sites. The default is the site's own.",
-                          switch_schema()),
-              {"gpus", Type::count, "",
-               "In a list of sites: this site's size in GPUs. Or give hosts or racks.", 1, most_gpus},
-              {"hosts", Type::count, "", "In a list of sites: this site's size in hosts.", 1, most_gpus},
-              {"racks", Type::count, "", "In a list of sites: this site's size in racks of hosts.", 1,
-               most_gpus},
-              section_key("host", "", "In a list of sites: this site's host. The default is the fabric's.",
-                          host_schema()),
-              section_key("switch", "",
-                          "In a list of sites: this site's switch. The default is the fabric's.",
-                          switch_schema()),
-              section_key("levels", "",
-                          "In a list of sites: the links of each of this site's tiers, from the leaves up. "
-                          "The default is the fabric's.",
-                          level_schema(), Type::sections),
-              {"tiers", Type::count, "",
-               "In a list of sites: this site's tiers of switches, not counting the border switches. The "
-               "default is the fabric's.",
-               1, most_tiers},
-              {"rails", Type::count, "",
-               "In a list of sites: how many leaves a host's ports spread over in this site. The default is "
-               "the fabric's.",
-               1, 16384},
-          },
-      .shorthand = "count"};
+      .shorthand = "count",
+      .keys = {
+          {"count", Type::count, "2",
+           "The number of equal sites, among which the fabric's hosts are divided.", 1, most_sites},
+          {"distance_km", &SiteSpec::distance_km, "1",
+           "The length of the fiber to the other sites, in km. In a list of sites, the fiber between two "
+           "is the longer of their distances.",
+           0, 40'000},
+          {"oversubscription", Type::ratios, "1",
+           "A site's total NIC capacity divided by that of its links to other sites, in each direction. "
+           "With 4, 2,048 NICs share 512 links of their speed."},
+          section_key("border_switch", "",
+                      "The switch that holds the links to other sites. The default is the site's own.",
+                      switch_schema()),
+          {"gpus", Type::count, "", "In a list of sites: this site's size in GPUs. Or give hosts or racks.",
+           1, most_gpus},
+          {"hosts", Type::count, "", "In a list of sites: this site's size in hosts.", 1, most_gpus},
+          {"racks", Type::count, "", "In a list of sites: this site's size in racks of hosts.", 1, most_gpus},
+          section_key("host", "", "In a list of sites: this site's host. The default is the fabric's.",
+                      host_schema()),
+          section_key("switch", "", "In a list of sites: this site's switch. The default is the fabric's.",
+                      switch_schema()),
+          section_key("levels", "",
+                      "In a list of sites: the links of each of this site's tiers, from the leaves up. "
+                      "The default is the fabric's.",
+                      level_schema(), Type::sections),
+          {"tiers", &SiteSpec::tiers, "",
+           "In a list of sites: this site's tiers of switches, not counting the border switches. The "
+           "default is the fabric's.",
+           1, most_tiers},
+          {"rails", &SiteSpec::rails, "",
+           "In a list of sites: how many leaves a host's ports spread over in this site. The default is "
+           "the fabric's.",
+           1, 16384},
+      }};
   return schema;
 }
 
 void read_sites(Section& fabric, FabricSpec& spec) {
-  fabric.raw("sites").kind == Value::Kind::list ? read_listed_sites(fabric, spec)
-                                                : read_equal_sites(fabric.section("sites"), spec);
-  const bool unlike =
-      std::ranges::any_of(spec.sites, [](const SiteSpec& site) { return site.hosts || site.host; });
-  unlike ? add_up_sizes(fabric, spec) : read_size(fabric, spec);
+  if (fabric.raw("sites").kind == Value::Kind::list) {
+    read_listed_sites(fabric, spec);
+  } else {
+    read_equal_sites(fabric.section("sites"), spec);
+  }
+  if (std::ranges::any_of(spec.sites, [](const SiteSpec& site) { return site.hosts || site.host; })) {
+    add_up_sizes(fabric, spec);
+  } else {
+    read_size(fabric, spec);
+  }
   if (spec.sites.size() == 1) spec.sites.clear();
 }
 

@@ -73,7 +73,7 @@ void read_superpod(Section& fabric, FabricSpec& spec) {
                 "a SuperPOD's leaves are non-blocking; write [1, r] to oversubscribe the core, or use "
                 "'topology: clos'");
 
-  spec.services = read_services(fabric.section("services"));
+  spec.services = fabric.section("services").get<ServicesSpec>();
   spec.size_at = fabric.where(spec.pods > 1 ? "pods" : "units");
   spec.planes_at = spec.size_at;
   spec.rails_at = fabric.where("units");

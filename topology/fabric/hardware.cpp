@@ -15,39 +15,41 @@ constexpr std::uint32_t most_nic_ports = 16;
 Schema make_gpu_schema() {
   Schema schema{
       .name = "gpu",
-      .keys =
-          {
-              {"base", Type::text, "h100",
-               "The catalog GPU to start from. It supplies the keys that you leave out."},
-              {"bf16_tflops", Type::number, "",
-               "Peak rate of arithmetic on 16-bit (BF16) numbers, in TFLOP/s. Give the dense figure, without "
-               "sparsity.",
-               0.001},
-              {"fp8_tflops", Type::number, "",
-               "Peak dense rate of arithmetic on 8-bit (FP8) numbers, in TFLOP/s; 0 if the GPU has no FP8."},
-              {"fp4_tflops", Type::number, "0",
-               "Peak dense rate of arithmetic on 4-bit (FP4) numbers, in TFLOP/s; 0 if the GPU has no FP4."},
-              {"memory", Type::size, "", "Size of the GPU's memory."},
-              {"memory_bandwidth", Type::rate, "", "Bandwidth of the GPU's memory."},
-              {"nvlink_speed", Type::rate, "", "NVLink line rate of one GPU, each way."},
-              {"compute_capability", Type::number, "9",
-               "The GPU's generation: 8 is Ampere, 9 Hopper, 10 Blackwell and 10.3 Blackwell Ultra. It "
-               "decides what NCCL expects of the GPU, and which of the training software's figures apply.",
-               1, 100},
-              choice_key(
-                  "mig", "none",
-                  "The GPU model whose Multi-Instance GPU (MIG) profiles, or slice sizes, this GPU has. With "
-                  "none it cannot be sliced.",
-                  {"none", "a100-40gb", "a100-80gb", "h100-80gb", "h200", "b200", "a30", "h800", "h100-94gb",
-                   "h100-96gb", "gh200-144gb", "b300", "gb200", "gb200-189gb", "gb300", "rtx-pro-6000"}),
-          },
       .shorthand = "base",
-      .catalog = "gpus"};
-  for (const auto& parameters : {collective_parameters(), compute_parameters(), software_parameters()}) {
-    for (const GpuParameter& parameter : parameters)
-      schema.keys.push_back({parameter.name, Type::number, parameter.fallback, parameter.help,
-                             parameter.least, parameter.most});
-  }
+      .catalog = "gpus",
+      .keys = {
+          {"base", &GpuSpec::name, "h100",
+           "The catalog GPU to start from. It supplies the keys that you leave out."},
+          {"bf16_tflops", Type::number, "",
+           "Peak rate of arithmetic on 16-bit (BF16) numbers, in TFLOP/s. Give the dense figure, without "
+           "sparsity.",
+           0.001},
+          {"fp8_tflops", Type::number, "",
+           "Peak dense rate of arithmetic on 8-bit (FP8) numbers, in TFLOP/s; 0 if the GPU has no FP8."},
+          {"fp4_tflops", Type::number, "0",
+           "Peak dense rate of arithmetic on 4-bit (FP4) numbers, in TFLOP/s; 0 if the GPU has no FP4."},
+          {"memory", &GpuSpec::memory, required, "Size of the GPU's memory."},
+          {"memory_bandwidth", &GpuSpec::memory_bandwidth, required, "Bandwidth of the GPU's memory."},
+          {"nvlink_speed", &GpuSpec::nvlink_speed, required, "NVLink line rate of one GPU, each way."},
+          {"compute_capability", &GpuSpec::compute_capability, "9",
+           "The GPU's generation: 8 is Ampere, 9 Hopper, 10 Blackwell and 10.3 Blackwell Ultra. It "
+           "decides what NCCL expects of the GPU, and which of the training software's figures apply.",
+           1, 100},
+          choice_key(
+              "mig", &GpuSpec::mig, "none",
+              "The GPU model whose Multi-Instance GPU (MIG) profiles, or slice sizes, this GPU has. With "
+              "none it cannot be sliced.",
+              {"none", "a100-40gb", "a100-80gb", "h100-80gb", "h200", "b200", "a30", "h800", "h100-94gb",
+               "h100-96gb", "gh200-144gb", "b300", "gb200", "gb200-189gb", "gb300", "rtx-pro-6000"}),
+      }};
+  const auto add = [&](std::span<const GpuParameter> parameters, std::string_view unless_given) {
+    for (const GpuParameter& each : parameters)
+      schema.keys.emplace_back(each.name, each.member, each.fallback.empty() ? unless_given : each.fallback,
+                               each.help, each.least, each.most);
+  };
+  add(collective_parameters(), required);
+  add(compute_parameters(), required);
+  add(software_parameters(), "");
   return schema;
 }
 
@@ -57,71 +59,43 @@ const Schema& gpu_schema() {
 }
 
 GpuSpec read_gpu(Section gpu) {
-  GpuSpec spec{.bf16_flops = gpu.number("bf16_tflops") * 1e12,
-               .fp8_flops = gpu.number("fp8_tflops") * 1e12,
-               .fp4_flops = gpu.number("fp4_tflops") * 1e12,
-               .memory_bandwidth = gpu.rate("memory_bandwidth"),
-               .nvlink_speed = gpu.rate("nvlink_speed"),
-               .memory = gpu.size("memory"),
-               .name = gpu.text("base")};
-  spec.compute_capability = gpu.number("compute_capability");
-  gpu.choice("mig");
-  spec.mig = gpu.text("mig");
-  for (const auto& parameters : {collective_parameters(), compute_parameters()}) {
-    for (const GpuParameter& parameter : parameters) spec.*parameter.member = gpu.number(parameter.name);
-  }
-  for (const GpuParameter& parameter : software_parameters()) {
-    if (gpu.has(parameter.name)) spec.*parameter.member = gpu.number(parameter.name);
-  }
+  auto spec = gpu.get<GpuSpec>();
+  spec.bf16_flops = gpu.number("bf16_tflops") * 1e12;
+  spec.fp8_flops = gpu.number("fp8_tflops") * 1e12;
+  spec.fp4_flops = gpu.number("fp4_tflops") * 1e12;
   return spec;
 }
 
 const Schema& nic_schema() {
   static const Schema schema{
       .name = "nic",
-      .keys =
-          {
-              {"base", Type::text, "",
-               "The catalog NIC to start from. It supplies the keys that you leave out."},
-              {"speed", Type::rate, "", "The most that all the NIC's ports carry together, such as 400G."},
-              {"lane_speed", Type::rate, "",
-               "Speed of the NIC's fastest lanes, such as 100G. The default is the switch's."},
-              {"price_usd", Type::number, "", "The NIC's indicative price, in dollars."},
-              {"power_w", Type::number, "", "The NIC's power in watts, without optics."},
-              {"infiniband", Type::flag, "true", "Whether the NIC runs InfiniBand."},
-              {"ultra_ethernet", Type::flag, "true", "Whether the NIC runs Ultra Ethernet."},
-              {"ethernet_port_speed", Type::rate, "",
-               "The NIC's fastest port on Ethernet, where a generated fabric splits a faster `nic_speed` "
-               "into such ports. The default sets no such limit."},
-              {"message_cost", Type::time, "",
-               "The default of network.message_cost, for a NIC whose driver is slower than the transport's "
-               "usual one.",
-               0, 1},
-          },
       .shorthand = "base",
       .catalog = "nics",
-      .defining = {"speed", "price_usd", "power_w"}};
+      .defining = {"speed", "price_usd", "power_w"},
+      .keys = {
+          {"base", &NicPart::name, "",
+           "The catalog NIC to start from. It supplies the keys that you leave out."},
+          {"speed", &NicPart::speed, required,
+           "The most that all the NIC's ports carry together, such as 400G."},
+          {"lane_speed", &NicPart::lane_speed, "",
+           "Speed of the NIC's fastest lanes, such as 100G. The default is the switch's."},
+          {"price_usd", &NicPart::price_usd, required, "The NIC's indicative price, in dollars."},
+          {"power_w", &NicPart::power_w, required, "The NIC's power in watts, without optics."},
+          {"infiniband", &NicPart::infiniband, "true", "Whether the NIC runs InfiniBand."},
+          {"ultra_ethernet", &NicPart::ultra_ethernet, "true", "Whether the NIC runs Ultra Ethernet."},
+          {"ethernet_port_speed", &NicPart::ethernet_port_speed, "",
+           "The NIC's fastest port on Ethernet, where a generated fabric splits a faster `nic_speed` "
+           "into such ports. The default sets no such limit."},
+          {"message_cost", &NicPart::message_cost, "",
+           "The default of network.message_cost, for a NIC whose driver is slower than the transport's "
+           "usual one.",
+           0, 1},
+      }};
   return schema;
-}
-
-NicPart read_nic_part(Section nic) {
-  const auto rate_if_given = [&](std::string_view key) {
-    return nic.has(key) ? std::optional(nic.rate(key)) : std::nullopt;
-  };
-  return {.name = nic.has("base") ? nic.text("base") : "",
-          .speed = nic.rate("speed"),
-          .lane_speed = rate_if_given("lane_speed"),
-          .price_usd = nic.number("price_usd"),
-          .power_w = nic.number("power_w"),
-          .infiniband = nic.flag("infiniband"),
-          .ultra_ethernet = nic.flag("ultra_ethernet"),
-          .ethernet_port_speed = rate_if_given("ethernet_port_speed"),
-          .message_cost = nic.has("message_cost") ? std::optional(nic.time("message_cost")) : std::nullopt};
 }
 
 void read_nic(Section& host, bool ultra_ethernet, HostSpec& spec) {
   spec.states_nic = host.states("nic");
-  if (host.has("nic")) spec.nic = read_nic_part(host.section("nic"));
   if (spec.nic && !spec.states_nic &&
       (spec.nic->speed != spec.nic_total() || (ultra_ethernet && !spec.nic->ultra_ethernet)))
     spec.nic.reset();
@@ -132,10 +106,6 @@ void read_nic(Section& host, bool ultra_ethernet, HostSpec& spec) {
                           "lower 'nic_speed' or 'ports_per_nic'",
                           format_rate(spec.nic->speed.real()), format_rate(spec.nic_total().real())));
   }
-  spec.optics = read_optics(host.section("optics"));
-  if (host.has("nic_cages")) spec.stated_nic_cages = host.count("nic_cages");
-  if (host.has("nic_usd")) spec.stated_nic_usd = host.number("nic_usd");
-  if (host.has("nic_power_w")) spec.stated_nic_power_w = host.number("nic_power_w");
   host.fill("nic_usd", fmt::format("{}", spec.nic_usd()));
   host.fill("nic_power_w", fmt::format("{}", spec.nic_power_w()));
   host.number("nic_usd");
@@ -144,7 +114,6 @@ void read_nic(Section& host, bool ultra_ethernet, HostSpec& spec) {
 
 void read_scale_up(Section& host, HostSpec& spec) {
   spec.per_domain = host.choice("nvlink_domain") == 0 ? 1 : spec.per_rack;
-  spec.mesh = host.choice("scale_up") == 1;
   if (spec.mesh && (host.text("nvlink_domain") == "rack" || spec.gpus > most_mesh_gpus)) {
     host.fail("scale_up", fmt::format("a mesh joins at most {} GPUs of one host; set 'scale_up: switch'",
                                       most_mesh_gpus));
@@ -156,57 +125,56 @@ void read_scale_up(Section& host, HostSpec& spec) {
 const Schema& host_schema() {
   static const Schema schema{
       .name = "host",
-      .keys =
-          {
-              {"base", Type::text, "",
-               "The catalog host to start from, such as dgx-h100. It supplies the keys that you leave out."},
-              {"gpus", Type::count, "", "GPUs in one host.", 1, 1024},
-              section_key("gpu", "h100", "The GPU: a catalog name or a mapping.", gpu_schema()),
-              {"nics", Type::count, "", "The NICs that one host has on the compute fabric.", 1, 1024},
-              {"nic_speed", Type::rate, "", "Speed of each NIC port."},
-              {"ports_per_nic", Type::count, "1", "Ports on each NIC. A message is split over them.", 1,
-               most_nic_ports},
-              section_key("nic", "",
-                          "The NIC: a catalog name or a mapping. A catalog host's own NIC is dropped if you "
-                          "change its ports so that they no longer add up to its speed, or if the transport "
-                          "is ultra_ethernet and it lacks that.",
-                          nic_schema()),
-              {"nic_cages", Type::count, "",
-               "The cages on each NIC, each for one module, which its ports share. The default is one for "
-               "each 800 Gb/s.",
-               1, 16},
-              section_key(
-                  "optics", "dsp",
-                  "The NICs' optics: dsp (modules with a DSP), lpo (linear pluggable modules) or a mapping.",
-                  optics_schema()),
-              {"per_rack", Type::count, "4",
-               "Hosts in one rack. If you set floor.rack_power_w or floor.rack_units, those decide it "
-               "instead.",
-               1, 1024},
-              {"power_w", Type::number, "",
-               "The most power that the host draws, in watts. The default is an estimate, 1,275 for each "
-               "GPU.",
-               1},
-              {"units", Type::count, "", "The host's height in rack units. The default is one for each GPU.",
-               1, 10'000},
-              {"nic_usd", Type::number, "",
-               "An indicative price of one NIC. The default is that of `nic`, or an estimate from its "
-               "speed."},
-              {"nic_power_w", Type::number, "",
-               "One NIC's power in watts, without optics. The host's `power_w` includes it. The default is "
-               "that of `nic`, or an estimate from its speed."},
-              choice_key("nvlink_domain", "host",
-                         "Which GPUs NVLink joins directly, without the fabric: those of one host, or those "
-                         "of a whole rack, as in an NVL72.",
-                         {"host", "rack"}),
-              choice_key("scale_up", "switch",
-                         "How NVLink joins the GPUs: through a switch, or in a mesh with a link between each "
-                         "pair. In a mesh, a GPU's `nvlink_speed` is divided among its peers.",
-                         {"switch", "mesh"}),
-          },
       .shorthand = "base",
       .catalog = "hosts",
-      .defining = {"gpus", "nics", "nic_speed"}};
+      .defining = {"gpus", "nics", "nic_speed"},
+      .keys = {
+          {"base", &HostSpec::name, "",
+           "The catalog host to start from, such as dgx-h100. It supplies the keys that you leave out."},
+          {"gpus", &HostSpec::gpus, required, "GPUs in one host.", 1, 1024},
+          section_key("gpu", "h100", "The GPU: a catalog name or a mapping.", gpu_schema()),
+          {"nics", &HostSpec::nics, required, "The NICs that one host has on the compute fabric.", 1, 1024},
+          {"nic_speed", &HostSpec::nic_speed, required, "Speed of each NIC port."},
+          {"ports_per_nic", &HostSpec::ports_per_nic, "1", "Ports on each NIC. A message is split over them.",
+           1, most_nic_ports},
+          section_key("nic", &HostSpec::nic, "",
+                      "The NIC: a catalog name or a mapping. A catalog host's own NIC is dropped if you "
+                      "change its ports so that they no longer add up to its speed, or if the transport "
+                      "is ultra_ethernet and it lacks that.",
+                      nic_schema()),
+          {"nic_cages", &HostSpec::stated_nic_cages, "",
+           "The cages on each NIC, each for one module, which its ports share. The default is one for "
+           "each 800 Gb/s.",
+           1, 16},
+          section_key(
+              "optics", &HostSpec::optics, "dsp",
+              "The NICs' optics: dsp (modules with a DSP), lpo (linear pluggable modules) or a mapping.",
+              optics_schema()),
+          {"per_rack", &HostSpec::per_rack, "4",
+           "Hosts in one rack. If you set floor.rack_power_w or floor.rack_units, those decide it "
+           "instead.",
+           1, 1024},
+          {"power_w", &HostSpec::power_w, "",
+           "The most power that the host draws, in watts. The default is an estimate, 1,275 for each "
+           "GPU.",
+           1},
+          {"units", &HostSpec::units, "", "The host's height in rack units. The default is one for each GPU.",
+           1, 10'000},
+          {"nic_usd", &HostSpec::stated_nic_usd, "",
+           "An indicative price of one NIC. The default is that of `nic`, or an estimate from its "
+           "speed."},
+          {"nic_power_w", &HostSpec::stated_nic_power_w, "",
+           "One NIC's power in watts, without optics. The host's `power_w` includes it. The default is "
+           "that of `nic`, or an estimate from its speed."},
+          choice_key("nvlink_domain", "host",
+                     "Which GPUs NVLink joins directly, without the fabric: those of one host, or those "
+                     "of a whole rack, as in an NVL72.",
+                     {"host", "rack"}),
+          choice_key("scale_up", &HostSpec::mesh, "switch",
+                     "How NVLink joins the GPUs: through a switch, or in a mesh with a link between each "
+                     "pair. In a mesh, a GPU's `nvlink_speed` is divided among its peers.",
+                     {"switch", "mesh"}),
+      }};
   return schema;
 }
 
@@ -235,23 +203,16 @@ double HostSpec::nic_power_w() const {
 }
 
 HostSpec read_host(Section host, bool ultra_ethernet) {
-  HostSpec spec{.gpus = host.count("gpus"),
-                .gpu = read_gpu(host.section("gpu")),
-                .nics = host.count("nics"),
-                .nic_speed = host.rate("nic_speed"),
-                .ports_per_nic = host.count("ports_per_nic"),
-                .per_rack = host.count("per_rack"),
-                .name = host.has("base") ? host.text("base") : ""};
+  auto spec = host.get<HostSpec>();
+  spec.gpu = read_gpu(host.section("gpu"));
   if (spec.gpus % spec.nics != 0 && spec.nics % spec.gpus != 0) {
     host.fail("nics", fmt::format("{} GPUs cannot share {} NICs evenly; make one number divide the other",
                                   spec.gpus, spec.nics));
   }
   read_scale_up(host, spec);
   read_nic(host, ultra_ethernet, spec);
-  host.fill("power_w", std::to_string(1275 * spec.gpus));
-  host.fill("units", std::to_string(spec.gpus));
-  spec.power_w = host.number("power_w");
-  spec.units = host.count("units");
+  host.derive(spec, "power_w", 1275 * spec.gpus);
+  host.derive(spec, "units", spec.gpus);
   return spec;
 }
 

@@ -21,6 +21,5 @@ struct OpticsSpec {
 };
 
 const Schema& optics_schema();
-OpticsSpec read_optics(Section optics);
 
 }  // namespace closim::inline fabric

@@ -12,48 +12,48 @@ namespace closim::inline fabric {
 const Schema& switch_schema() {
   static const Schema schema{
       .name = "switch",
-      .keys =
-          {
-              {"base", Type::text, "",
-               "The catalog switch to start from, such as sn5600. It supplies the keys that you leave out."},
-              {"ports", Type::count, "", "Ports, before any breakout.", 2, most_links_per_switch},
-              {"port_speed", Type::rate, "", "Speed of each port, before any breakout."},
-              {"ports_per_cage", Type::count, "1", "Ports that share one module: 2 for twin-port cages.", 1,
-               16},
-              {"lane_speed", Type::rate, "",
-               "Speed of each lane of a port, such as 100G. Breakout cannot make a link of less than one "
-               "lane. The default sets no such limit."},
-              {"max_links", Type::count, "",
-               "The most logical ports that breakout can make. The default is no limit, or 254 on "
-               "InfiniBand.",
-               2, most_links_per_switch},
-              section_key("optics", "dsp",
-                          "The switch's optics: dsp (modules with a DSP), lpo (linear pluggable modules), "
-                          "cpo (co-packaged) or a mapping.",
-                          optics_schema()),
-              choice_key("protocol", "",
-                         "The switch's protocol, which sets the default transport and routing. The default "
-                         "is infiniband under that transport, and otherwise ethernet.",
-                         {"ethernet", "infiniband"}),
-              {"adaptive_routing", Type::flag, "",
-               "For InfiniBand: whether the subnet manager routes this switch adaptively by default. The "
-               "default is false."},
-              {"latency", Type::time, "875ns", "Time to forward a packet when no queue is in its way.", 0, 1},
-              {"price_usd", Type::number, "",
-               "The switch's indicative price in dollars, without optics. The default is an estimate from "
-               "its capacity."},
-              {"power_w", Type::number, "",
-               "The switch's usual power in watts, without optics. The default is an estimate from its "
-               "capacity."},
-              {"units", Type::count, "",
-               "The switch's height in rack units. The default is one for each 25.6 Tb/s.", 1, 10'000},
-              {"buffer", Type::size, "",
-               "The switch's packet memory, which the packet engine's queues share, and which limits "
-               "lossless links to other sites. The default is an estimate, 3 MB for each Tb/s."},
-          },
       .shorthand = "base",
       .catalog = "switches",
-      .defining = {"ports", "port_speed"}};
+      .defining = {"ports", "port_speed"},
+      .keys = {
+          {"base", &SwitchSpec::name, "",
+           "The catalog switch to start from, such as sn5600. It supplies the keys that you leave out."},
+          {"ports", &SwitchSpec::ports, required, "Ports, before any breakout.", 2, most_links_per_switch},
+          {"port_speed", &SwitchSpec::port_speed, required, "Speed of each port, before any breakout."},
+          {"ports_per_cage", &SwitchSpec::ports_per_cage, "1",
+           "Ports that share one module: 2 for twin-port cages.", 1, 16},
+          {"lane_speed", &SwitchSpec::lane_speed, "",
+           "Speed of each lane of a port, such as 100G. Breakout cannot make a link of less than one "
+           "lane. The default sets no such limit."},
+          {"max_links", &SwitchSpec::max_links, "",
+           "The most logical ports that breakout can make. The default is no limit, or 254 on "
+           "InfiniBand.",
+           2, most_links_per_switch},
+          section_key("optics", &SwitchSpec::optics, "dsp",
+                      "The switch's optics: dsp (modules with a DSP), lpo (linear pluggable modules), "
+                      "cpo (co-packaged) or a mapping.",
+                      optics_schema()),
+          choice_key("protocol", &SwitchSpec::protocol, "",
+                     "The switch's protocol, which sets the default transport and routing. The default "
+                     "is infiniband under that transport, and otherwise ethernet.",
+                     {"ethernet", "infiniband"}),
+          {"adaptive_routing", &SwitchSpec::adaptive_routing, "",
+           "For InfiniBand: whether the subnet manager routes this switch adaptively by default. The "
+           "default is false."},
+          {"latency", &SwitchSpec::latency, "875ns", "Time to forward a packet when no queue is in its way.",
+           0, 1},
+          {"price_usd", &SwitchSpec::price_usd, "",
+           "The switch's indicative price in dollars, without optics. The default is an estimate from "
+           "its capacity."},
+          {"power_w", &SwitchSpec::power_w, "",
+           "The switch's usual power in watts, without optics. The default is an estimate from its "
+           "capacity."},
+          {"units", &SwitchSpec::units, "",
+           "The switch's height in rack units. The default is one for each 25.6 Tb/s.", 1, 10'000},
+          {"buffer", &SwitchSpec::buffer, "",
+           "The switch's packet memory, which the packet engine's queues share, and which limits "
+           "lossless links to other sites. The default is an estimate, 3 MB for each Tb/s."},
+      }};
   return schema;
 }
 
@@ -98,24 +98,12 @@ SwitchSpec read_switch(Section section, Protocol usual) {
   if (section.states("ports") || section.states("port_speed"))
     section.drop_inherited({"price_usd", "power_w", "units", "buffer", "max_links"});
   if (section.states("port_speed")) section.drop_inherited({"ports_per_cage", "lane_speed"});
-  SwitchSpec spec{.ports = section.count("ports"),
-                  .port_speed = section.rate("port_speed"),
-                  .protocol = section.choice<Protocol>("protocol"),
-                  .latency = section.time("latency"),
-                  .name = section.has("base") ? section.text("base") : "",
-                  .ports_per_cage = section.count("ports_per_cage"),
-                  .optics = read_optics(section.section("optics"))};
+  auto spec = section.get<SwitchSpec>();
   const SwitchSpec estimated = spec.with_ports(spec.ports);
-  section.fill("price_usd", fmt::format("{:.0f}", estimated.price_usd));
-  section.fill("power_w", fmt::format("{:.0f}", estimated.power_w));
-  section.fill("units", std::to_string(estimated.units));
-  spec.price_usd = section.number("price_usd");
-  spec.power_w = section.number("power_w");
-  spec.units = section.count("units");
-  spec.buffer = section.has("buffer") ? section.size("buffer") : estimated.buffer;
-  spec.adaptive_routing = section.has("adaptive_routing") && section.flag("adaptive_routing");
-  if (section.has("lane_speed")) spec.lane_speed = section.rate("lane_speed");
-  if (section.has("max_links")) spec.max_links = section.count("max_links");
+  section.derive(spec, "price_usd", estimated.price_usd);
+  section.derive(spec, "power_w", estimated.power_w);
+  section.derive(spec, "units", estimated.units);
+  if (!section.has("buffer")) spec.buffer = estimated.buffer;
   return spec;
 }
 

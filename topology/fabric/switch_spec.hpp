@@ -59,5 +59,6 @@ struct SwitchSpec {
 const Schema& switch_schema();
 // `usual` is the protocol of one that states none.
 SwitchSpec read_switch(Section section, Protocol usual = Protocol::ethernet);
+inline void read_spec(Section section, SwitchSpec& spec) { spec = read_switch(std::move(section)); }
 
 }  // namespace closim::inline fabric

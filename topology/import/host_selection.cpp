@@ -101,11 +101,12 @@ class HostMatcher {
     if (pattern.find_first_of("*?(") == std::string::npos) {
       auto found = by_name_.find(pattern);
       if (found == by_name_.end()) found = by_name_.find(short_host_name(pattern));
-      found == by_name_.end() ? unknown_.push_back(quote(name))
-                              : add_named(name, found->second, by_capture[""]);
+      if (found == by_name_.end()) unknown_.push_back(quote(name));
+      if (found != by_name_.end()) add_named(name, found->second, by_capture[""]);
       return found != by_name_.end();
     }
-    if ((comparisons_ += names_.size()) > most_comparisons)
+    comparisons_ += names_.size();
+    if (comparisons_ > most_comparisons)
       throw InputError(where,
                        "there are too many patterns to compare with every host; use fewer, or a hostlist");
     bool found = false;
@@ -122,8 +123,8 @@ class HostMatcher {
   void add_named(const std::string& name, const std::vector<std::uint32_t>& alike,
                  std::vector<std::uint32_t>& hosts) const {
     const auto exact = std::ranges::find_if(alike, [&](std::uint32_t host) { return names_[host] == name; });
-    exact != alike.end() ? hosts.push_back(*exact)
-                         : void(hosts.insert(hosts.end(), alike.begin(), alike.end()));
+    if (exact != alike.end()) return hosts.push_back(*exact);
+    hosts.insert(hosts.end(), alike.begin(), alike.end());
   }
 
   const std::vector<std::string>& names_;

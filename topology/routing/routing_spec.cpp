@@ -9,7 +9,7 @@ const Schema& subnet_manager_schema() {
   static const Schema schema{
       .name = "subnet_manager",
       .keys = {
-          {"enabled", Type::flag, "true",
+          {"enabled", &SubnetManagerSpec::enabled, "true",
            "Whether a subnet manager runs. Without one, InfiniBand ports never become active."},
           {"roots", Type::path, "",
            "A file of the top switches' GUIDs, as for OpenSM's -a option. In a generated fabric the default "
@@ -19,11 +19,11 @@ const Schema& subnet_manager_schema() {
           {"tables", Type::path, "",
            "For `routing: file`: the forwarding tables to load, as for OpenSM's -U option. Give an OpenSM "
            "dump, or the output of ibroute or dump_fts."},
-          {"lmc", Type::count, "0",
+          {"lmc", &SubnetManagerSpec::lmc, "0",
            "LID mask control: each port gets 2 to this power addresses (LIDs), so 2 gives four. The port's "
            "connections (queue pairs) take turns on them.",
            0, 7},
-          {"virtual_lanes", Type::count, "8",
+          {"virtual_lanes", &SubnetManagerSpec::virtual_lanes, "8",
            "The virtual lanes (separately buffered classes of traffic) that routing dfsssp may use for data.",
            1, 15},
       }};
@@ -32,9 +32,7 @@ const Schema& subnet_manager_schema() {
 
 SubnetManagerSpec read_subnet_manager(Section section) {
   SubnetManagerSpec spec;
-  spec.enabled = section.flag("enabled");
-  spec.lmc = section.count("lmc");
-  spec.virtual_lanes = section.count("virtual_lanes");
+  section.read(spec);
   spec.where = section.where("lmc");
   const auto read = [&](std::string_view key, const auto& parse) {
     const std::filesystem::path& path = spec.files.emplace_back(section.path(key));

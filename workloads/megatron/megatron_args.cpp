@@ -58,6 +58,7 @@ std::string dense_layer_groups(MegatronFlags& flags) {
   for (in.next_line(); !in.rest().empty();) {
     if (in.take("(") || in.take("[")) {
       open.emplace_back();
+      last_start = 0;
     } else if (open.size() > 1 && (in.take(")") || in.take("]"))) {
       const std::vector<bool> list = std::move(open.back());
       open.pop_back();

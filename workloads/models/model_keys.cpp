@@ -10,76 +10,81 @@
 namespace closim::inline models {
 namespace {
 
-// A count that the model gives to all its layers, and a layer group to some.
-struct LayerCount {
-  std::string_view name;
-  std::uint32_t Layer::*member;
-  double least;
-  double most;
-  std::string_view help;
-};
-
-const std::vector<LayerCount>& layer_counts() {
-  static const std::vector<LayerCount> table = {
-      {"heads", &Layer::heads, 1, 1e5,
-       "Attention heads: the parallel parts of a layer's attention, in which each token reads earlier "
-       "tokens."},
-      {"kv_heads", &Layer::kv_heads, 1, 1e5,
-       "The attention heads that have keys and values of their own, which the others share. It must divide "
-       "`heads`. The default is the model's `heads`."},
-      {"ffn", &Layer::ffn, 0, 4e6,
-       "The inner width of a layer's feed-forward block, the part after attention, or 0 for none. The "
-       "default is 4 x hidden."},
-      {"key_width", &Layer::key_width, 0, 1e6,
-       "The width of an attention head's queries and keys, if that is not `head_width`."},
-      {"q_rank", &Layer::q_rank, 0, 1e6,
-       "For latent attention, which works through narrow intermediate vectors: the width of the vector for "
-       "queries."},
-      {"kv_rank", &Layer::kv_rank, 0, 1e6,
-       "For latent attention, which works through narrow intermediate vectors: the width of the vector for "
-       "keys and values."},
-      {"rope_width", &Layer::rope_width, 0, 1e6,
-       "For latent attention: the width added to each query and key to encode the token's position (RoPE)."},
-      {"output_rank", &Layer::output_rank, 0, 1e6,
-       "For latent attention: the width to which the output of each group of heads is narrowed."},
-      {"output_groups", &Layer::output_groups, 1, 1e5,
-       "For latent attention: how many groups of heads have their output narrowed to `output_rank`. The "
-       "default is 1."},
-      {"kv_matrices", &Layer::kv_matrices, 0, 100,
-       "The matrices that make attention's keys and values: 2 by default, 1 if keys serve as values, 0 if a "
-       "layer reuses another's."},
-      {"window", &Layer::window, 0, 1e9,
-       "For sliding-window attention: a token reads only this many tokens before it. 0 is all."},
-      {"chunk", &Layer::chunk, 0, 1e9,
-       "For chunked attention: the sequence is cut into runs of this many tokens, and a token reads only "
-       "within its own."},
-      {"compression", &Layer::compression, 0, 1e9,
-       "For compressed attention: beside its `window`, a token reads one key for each run of this many "
-       "tokens."},
-      {"sparse_keys", &Layer::sparse_keys, 0, 1e9,
-       "For sparse attention: how many earlier tokens are chosen for each token to read."},
-      {"index_heads", &Layer::index_heads, 0, 1e5,
-       "For sparse attention: the heads of the indexer, which scores all earlier tokens to choose "
-       "`sparse_keys` of them."},
-      {"index_width", &Layer::index_width, 0, 1e6,
-       "For sparse attention: the width of each of the `index_heads`."},
-  };
-  return table;
-}
-
+// The model gives these to all its layers, and a layer group to some.
 std::vector<Key> with_layer_keys(std::vector<Key> keys) {
-  keys.push_back(choice_key(
-      "attention", "",
-      "How a token reads earlier ones: directly (softmax, the default), or through a state of fixed size "
-      "(linear). For Mamba use linear, with its groups as `kv_heads` and its state size as `key_width`.",
-      {"softmax", "linear", "none"}));
-  keys.push_back(
-      {"head_width", Type::count, "",
-       "The width of one attention head, in numbers for each token. The default is hidden / heads.", 1, 1e6});
-  for (const LayerCount& count : layer_counts())
-    keys.push_back({count.name, Type::count, "", count.help, count.least, count.most});
-  keys.push_back({"output_gate", Type::flag, "",
-                  "Whether attention has an extra matrix that gates (scales) its output."});
+  keys.insert(
+      keys.end(),
+      {
+          choice_key("attention", &Layer::attention, "",
+                     "How a token reads earlier ones: directly (softmax, the default), or through a state of "
+                     "fixed size "
+                     "(linear). For Mamba use linear, with its groups as `kv_heads` and its state size as "
+                     "`key_width`.",
+                     {"softmax", "linear", "none"}),
+          {"head_width", Type::count, "",
+           "The width of one attention head, in numbers for each token. The default is hidden / heads.", 1,
+           1e6},
+          {"heads", &Layer::heads, "",
+           "Attention heads: the parallel parts of a layer's attention, in which each token reads earlier "
+           "tokens.",
+           1, 1e5},
+          {"kv_heads", &Layer::kv_heads, "",
+           "The attention heads that have keys and values of their own, which the others share. It must "
+           "divide "
+           "`heads`. The default is the model's `heads`.",
+           1, 1e5},
+          {"ffn", &Layer::ffn, "",
+           "The inner width of a layer's feed-forward block, the part after attention, or 0 for none. The "
+           "default is 4 x hidden.",
+           0, 4e6},
+          {"key_width", &Layer::key_width, "",
+           "The width of an attention head's queries and keys, if that is not `head_width`.", 0, 1e6},
+          {"q_rank", &Layer::q_rank, "",
+           "For latent attention, which works through narrow intermediate vectors: the width of the vector "
+           "for "
+           "queries.",
+           0, 1e6},
+          {"kv_rank", &Layer::kv_rank, "",
+           "For latent attention, which works through narrow intermediate vectors: the width of the vector "
+           "for "
+           "keys and values.",
+           0, 1e6},
+          {"rope_width", &Layer::rope_width, "",
+           "For latent attention: the width added to each query and key to encode the token's position "
+           "(RoPE).",
+           0, 1e6},
+          {"output_rank", &Layer::output_rank, "",
+           "For latent attention: the width to which the output of each group of heads is narrowed.", 0, 1e6},
+          {"output_groups", &Layer::output_groups, "",
+           "For latent attention: how many groups of heads have their output narrowed to `output_rank`. The "
+           "default is 1.",
+           1, 1e5},
+          {"kv_matrices", &Layer::kv_matrices, "",
+           "The matrices that make attention's keys and values: 2 by default, 1 if keys serve as values, 0 "
+           "if a "
+           "layer reuses another's.",
+           0, 100},
+          {"window", &Layer::window, "",
+           "For sliding-window attention: a token reads only this many tokens before it. 0 is all.", 0, 1e9},
+          {"chunk", &Layer::chunk, "",
+           "For chunked attention: the sequence is cut into runs of this many tokens, and a token reads only "
+           "within its own.",
+           0, 1e9},
+          {"compression", &Layer::compression, "",
+           "For compressed attention: beside its `window`, a token reads one key for each run of this many "
+           "tokens.",
+           0, 1e9},
+          {"sparse_keys", &Layer::sparse_keys, "",
+           "For sparse attention: how many earlier tokens are chosen for each token to read.", 0, 1e9},
+          {"index_heads", &Layer::index_heads, "",
+           "For sparse attention: the heads of the indexer, which scores all earlier tokens to choose "
+           "`sparse_keys` of them.",
+           0, 1e5},
+          {"index_width", &Layer::index_width, "",
+           "For sparse attention: the width of each of the `index_heads`.", 0, 1e6},
+          {"output_gate", &Layer::output_gate, "",
+           "Whether attention has an extra matrix that gates (scales) its output."},
+      });
   return keys;
 }
 
@@ -109,11 +114,8 @@ std::uint32_t count_or(Section& section, std::string_view key, std::uint32_t oth
 
 // Changes what the section states, and leaves the rest.
 void read_layer(Section& section, Layer& layer) {
-  for (const LayerCount& count : layer_counts())
-    layer.*count.member = count_or(section, count.name, layer.*count.member);
-  if (section.has("attention")) layer.attention = section.choice<Attention>("attention");
+  section.read(layer);
   if (section.has("head_width")) layer.head_width = section.count("head_width");
-  if (section.has("output_gate")) layer.output_gate = section.flag("output_gate");
   if (layer.heads % layer.kv_heads != 0) {
     section.fail("kv_heads",
                  fmt::format("{} heads cannot share {} key and value heads evenly; choose a divisor",
@@ -175,22 +177,25 @@ std::vector<Layer> read_layers(Section& model, const Model& shape) {
 const Schema& model_schema() {
   static const Schema schema{
       .name = "model",
+      .shorthand = "base",
+      .file_suffix = ".json",
+      .catalog = "models",
       .keys = with_layer_keys(with_routing_keys({
           {"base", Type::text, "",
            "The catalog model to start from, such as llama3-70b. It supplies the keys that you leave out."},
           {"file", Type::path, "",
            "The model's config.json from Hugging Face. It supplies the keys that you leave out."},
-          {"layers", Type::count, "", "The number of layers in the model.", 1, most_layers},
-          {"hidden", Type::count, "",
+          {"layers", &Model::layers, required, "The number of layers in the model.", 1, most_layers},
+          {"hidden", &Model::hidden, required,
            "The model's width (hidden size): how many numbers stand for each token between layers, such as "
            "4096.",
            1, 1e6},
-          {"vocab", Type::count, "", "The size of the vocabulary: how many different tokens the model knows.",
-           1, 1e7},
-          {"tied", Type::flag, "",
+          {"vocab", &Model::vocab, required,
+           "The size of the vocabulary: how many different tokens the model knows.", 1, 1e7},
+          {"tied", &Model::tied, "",
            "Whether the tables that map tokens into and out of the model (the embedding and the head) are "
            "one table. The default is false."},
-          {"gated", Type::flag, "false",
+          {"gated", &Model::gated, "false",
            "Whether each layer's feed-forward block, the part after attention, has three matrices (SwiGLU) "
            "instead of two."},
           {"expert_ffn", Type::count, "",
@@ -212,10 +217,7 @@ const Schema& model_schema() {
                       "Layers that differ from the rest, such as [{every: 2, routed: false}]. A later group "
                       "overrides an earlier one.",
                       layer_group_schema(), Type::sections),
-      })),
-      .shorthand = "base",
-      .file_suffix = ".json",
-      .catalog = "models"};
+      }))};
   return schema;
 }
 
@@ -226,15 +228,12 @@ Model read_model(Section model) {
     shape.file = model.path("file");
     shape.file_notes = fill_from_hugging_face(shape.file, model);
   }
-  shape.layers = model.count("layers");
-  shape.expert_hidden = shape.hidden = model.count("hidden");
+  model.read(shape);
+  shape.expert_hidden = shape.hidden;
   shape.heads = model.count("heads");
   model.fill("kv_heads", std::to_string(shape.heads));
   model.fill("ffn", std::to_string(4 * shape.hidden));
   shape.kv_heads = model.count("kv_heads");
-  shape.gated = model.flag("gated");
-  shape.vocab = model.count("vocab");
-  shape.tied = model.has("tied") && model.flag("tied");
   if (count_or(model, "experts", 0) > 0) {
     read_experts(model, shape);
   } else if (!model.has("experts") && (model.has("top_k") || model.has("expert_ffn"))) {

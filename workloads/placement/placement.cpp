@@ -37,35 +37,32 @@ std::optional<SiteId> read_site(Section& placement, std::uint32_t sites) {
 const Schema& placement_schema() {
   static const Schema schema{
       .name = "placement",
-      .keys =
-          {
-              choice_key("strategy", "packed",
-                         "How the job's hosts are chosen: in order (packed), in a random order (random), or "
-                         "in runs of neighbors, with the runs in a random order (fragmented).",
-                         {"packed", "random", "fragmented"}),
-              {"fragment", Type::count, "8", "For fragmented: how many neighboring hosts each run has.", 1},
-              {"gpus_per_host", Type::count, "",
-               "How many GPUs, or MIG slices of GPUs, the job takes on each host. The default is all.", 1,
-               8192},
-              {"gpus_per_domain", Type::count, "",
-               "GPUs that the job takes, as consecutive ranks, in each NVLink domain (the host or rack that "
-               "NVLink joins). The default is as many as whole segments fill.",
-               1, 1e6},
-              {"segment", Type::count_or_auto, "auto",
-               "How many consecutive ranks stay in one NVLink domain whenever there is room, as with Slurm's "
-               "--segment. With auto it is an expert group, or else a tensor group. With 1, groups may "
-               "straddle domains.",
-               1, 1e6},
-              {"site", Type::count, "",
-               "Keeps the job in this one of the fabric's sites, counted from 0. The default is any."},
-              hosts_key(
-                  "hosts",
-                  "The only hosts that the job may take. A generated fabric's are host0, host1 and so on."),
-              {"slice", Type::text, "",
-               "A Multi-Instance GPU (MIG) profile, such as 1g.10gb. Each of the job's processes then gets "
-               "one such slice in place of a whole GPU."},
-          },
-      .shorthand = "strategy"};
+      .shorthand = "strategy",
+      .keys = {
+          choice_key("strategy", "packed",
+                     "How the job's hosts are chosen: in order (packed), in a random order (random), or "
+                     "in runs of neighbors, with the runs in a random order (fragmented).",
+                     {"packed", "random", "fragmented"}),
+          {"fragment", Type::count, "8", "For fragmented: how many neighboring hosts each run has.", 1},
+          {"gpus_per_host", Type::count, "",
+           "How many GPUs, or MIG slices of GPUs, the job takes on each host. The default is all.", 1, 8192},
+          {"gpus_per_domain", Type::count, "",
+           "GPUs that the job takes, as consecutive ranks, in each NVLink domain (the host or rack that "
+           "NVLink joins). The default is as many as whole segments fill.",
+           1, 1e6},
+          {"segment", Type::count_or_auto, "auto",
+           "How many consecutive ranks stay in one NVLink domain whenever there is room, as with Slurm's "
+           "--segment. With auto it is an expert group, or else a tensor group. With 1, groups may "
+           "straddle domains.",
+           1, 1e6},
+          {"site", Type::count, "",
+           "Keeps the job in this one of the fabric's sites, counted from 0. The default is any."},
+          hosts_key("hosts",
+                    "The only hosts that the job may take. A generated fabric's are host0, host1 and so on."),
+          {"slice", Type::text, "",
+           "A Multi-Instance GPU (MIG) profile, such as 1g.10gb. Each of the job's processes then gets "
+           "one such slice in place of a whole GPU."},
+      }};
   return schema;
 }
 

@@ -56,17 +56,17 @@ const Schema& one_sided_schema() {
   static const Schema schema{
       .name = "one_sided",
       .keys = {
-          choice_key("op", "get",
+          choice_key("op", &OneSidedSpec::put, "get",
                      "Whether each rank (process) reads a block of data from each neighbor (get), or writes "
                      "its own to them (put).",
                      {"get", "put"}),
-          {"size", Type::size, "",
+          {"size", &OneSidedSpec::size, required,
            "The size of the block of data that a rank gets from, or puts to, each neighbor."},
-          {"neighbors", Type::count, "1",
+          {"neighbors", &OneSidedSpec::neighbors, "1",
            "How many neighbors each rank has. With 2, those of rank 5 are 6 and 7; the last rank wraps "
            "around to 0.",
            1},
-          {"ranks", Type::count_or_auto, "",
+          {"ranks", &OneSidedSpec::ranks, Type::count_or_auto, "",
            "How many ranks (processes, one on each GPU) take part. The default is all free GPUs.", 2},
           choice_key("method", "rma",
                      "How blocks travel: rma makes one remote access for each block and neighbor. The others "

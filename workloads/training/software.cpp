@@ -20,10 +20,10 @@ const Schema& kernels_schema() {
   static const Schema schema{
       .name = "kernels",
       .keys = {
-          {"expert_efficiency", Type::number, "1",
+          {"expert_efficiency", &Software::Kernels::expert_efficiency, "1",
            "The rate of the routed experts' matrix products, as a share of one large product's rate.", 0.01,
            1},
-          {"expert_overhead_us", Type::number, "0",
+          {"expert_overhead_us", &Software::Kernels::expert_overhead_us, "0",
            "Microseconds that a layer with experts spends on assigning tokens to them.", 0, 1e5},
       }};
   return schema;
@@ -31,10 +31,10 @@ const Schema& kernels_schema() {
 
 Schema make_software_schema() {
   Schema schema{.name = "software",
-                .keys = {{"base", Type::text, "nemo-26.08",
-                          "The catalog release to start from. It supplies the keys that you leave out."}},
                 .shorthand = "base",
-                .catalog = "software"};
+                .catalog = "software",
+                .keys = {{"base", Type::text, "nemo-26.08",
+                          "The catalog release to start from. It supplies the keys that you leave out."}}};
   for (const Generation& generation : generations)
     schema.keys.push_back(section_key(generation.name, "{}", generation.help, kernels_schema()));
   return schema;
@@ -59,11 +59,8 @@ const Schema& software_schema() {
 
 Software read_software(Section section) {
   Software software;
-  for (std::size_t i = 0; i < generations.size(); ++i) {
-    Section kernels = section.section(generations.at(i).name);
-    software.by_generation.at(i) = {.expert_efficiency = kernels.number("expert_efficiency"),
-                                    .expert_overhead_us = kernels.number("expert_overhead_us")};
-  }
+  for (std::size_t i = 0; i < generations.size(); ++i)
+    section.section(generations.at(i).name).read(software.by_generation.at(i));
   return software;
 }
 

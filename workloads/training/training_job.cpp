@@ -42,8 +42,8 @@ CommunicationSms communication_sms(const Workload& workload, const JobContext& c
             std::vector<GpuId> members;
             for (const TpGroupId member : workload.groupings[op.grouping].members.front())
               members.push_back(context.gpus[member.value * workload.tp_size]);
-            return answer->second =
-                       tuned_time({op.collective, op.size, members, context.fabric, workload.setting});
+            answer->second = tuned_time({op.collective, op.size, members, context.fabric, workload.setting});
+            return answer->second;
           }};
 }
 

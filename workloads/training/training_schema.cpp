@@ -11,8 +11,8 @@ const Schema& stragglers_schema() {
           {"count", Type::count, "", "How many of the job's GPUs are slow. The scenario's seed picks them."},
           {"share", Type::share, "",
            "The share of the job's GPUs that are slow, such as 1%, in place of `count`.", 0, 1},
-          {"slowdown", Type::number, "", "Multiplies the slow GPUs' compute time: 1.3 is 30% longer.", 1,
-           1000},
+          {"slowdown", &TrainingSpec::straggler_slowdown, required,
+           "Multiplies the slow GPUs' compute time: 1.3 is 30% longer.", 1, 1000},
       }};
   return schema;
 }
@@ -21,11 +21,11 @@ const Schema& measured_schema() {
   static const Schema schema{
       .name = "measured",
       .keys = {
-          {"forward", Type::time, "",
+          {"forward", &MeasuredTimes::forward, required,
            "The time of one layer's forward pass for one micro-batch on one GPU, without communication."},
-          {"backward", Type::time, "",
+          {"backward", &MeasuredTimes::backward, "",
            "The time of one layer's backward pass, with any recomputation. The default is twice `forward`."},
-          {"weight_gradient", Type::time, "",
+          {"weight_gradient", &MeasuredTimes::weight_gradient, "",
            "The part of `backward` that computes the weights' gradients, which a pipeline schedule may put "
            "off. The default is half."},
       }};
@@ -45,36 +45,37 @@ std::vector<Key> with_step_keys(std::vector<Key> keys) {
                      "The number format of the gradients (corrections to the weights) that replicas "
                      "exchange. The default is bf16, or the framework's.",
                      {"bf16", "fp32"}),
-          choice_key("recompute", "none",
+          choice_key("recompute", &TrainingSpec::recompute, "none",
                      "What the backward pass computes again, to save memory: attention (selective) or whole "
                      "layers (full).",
                      {"none", "selective", "full"}),
-          choice_key("light_recompute", "if_needed",
+          choice_key("light_recompute", &TrainingSpec::light_recompute, "if_needed",
                      "Whether the backward pass computes norms, activation functions and latent attention's "
                      "projections again. With if_needed, only if that makes the job fit in memory.",
                      {"if_needed", "always", "never"}),
-          {"sequence_parallel", Type::flag, "true",
+          {"sequence_parallel", &TrainingSpec::sequence_parallel, "true",
            "Whether the `tp` GPUs that split a layer also split its normalization steps."},
-          {"flash_attention", Type::flag, "true",
+          {"flash_attention", &TrainingSpec::flash_attention, "true",
            "Whether attention avoids storing its token-to-token scores in the GPU's memory."},
-          {"fused_kernels", Type::flag, "true",
+          {"fused_kernels", &TrainingSpec::fused_kernels, "true",
            "Whether norms and activation functions are fused or compiled, which is faster. Plain PyTorch's "
            "are not."},
-          {"zero", Type::count, "",
+          {"zero", &TrainingSpec::zero, "",
            "What replicas divide among them to save memory (the ZeRO stage): 1 the optimizer's state, 2 also "
            "gradients, 3 also weights (FSDP). The default is 1, or the framework's.",
            0, 3},
-          {"shard", Type::count, "",
+          {"shard", &TrainingSpec::shard, "",
            "How many replicas share one copy of the state that `zero` divides. The default is all, dp x cp.",
            1, 1e9},
           choice_key("data_algorithm", "auto",
                      "The algorithm of the collectives between replicas. Across sites, auto is by_site.",
                      {"auto", "ring", "hierarchical", "by_site"}),
-          {"overlap", Type::flag, "",
+          {"overlap", &TrainingSpec::overlap, "",
            "Whether communication runs beside compute. The default is true, or the framework's."},
-          {"tensor_overlap", Type::flag, "",
+          {"tensor_overlap", &TrainingSpec::tensor_overlap, "",
            "Whether `overlap` also covers tensor-parallel traffic. The default is true, or the framework's."},
-          {"iterations", Type::count, "1", "Training steps (model updates) to simulate.", 1, 1000},
+          {"iterations", &TrainingSpec::iterations, "1", "Training steps (model updates) to simulate.", 1,
+           1000},
           section_key("stragglers", "", "GPUs that compute more slowly.", stragglers_schema()),
           section_key("measured", "", "Compute times of your own, in place of the estimates.",
                       measured_schema()),
@@ -86,11 +87,11 @@ std::vector<Key> with_expert_keys(std::vector<Key> keys) {
   keys.insert(
       keys.end(),
       {
-          {"ep", Type::count, "1",
+          {"ep", &TrainingSpec::ep, "1",
            "Expert parallelism: how many GPUs a layer's experts (sub-networks) are spread over. expert_tp x "
            "ep must divide tp x cp x dp.",
            1, 1e5},
-          {"expert_tp", Type::count, "",
+          {"expert_tp", &TrainingSpec::expert_tp, "",
            "How many GPUs split each routed expert. The default is tp, or 1 if a pipeline stage lacks the "
            "GPUs for that, or if ep is above 1 under torchtitan or deepspeed.",
            1, 4096},
@@ -99,14 +100,14 @@ std::vector<Key> with_expert_keys(std::vector<Key> keys) {
                      "NVLink domain that holds any of them (deepep). The default is alltoall under a "
                      "framework, and otherwise deepep.",
                      {"alltoall", "deepep"}),
-          choice_key("dispatch_precision", "",
+          choice_key("dispatch_precision", &TrainingSpec::fp8_dispatch, "",
                      "The number format in which tokens are sent to their experts. The default is fp8 if "
                      "`precision` is fp8 or fp4 and no framework is named.",
                      {"bf16", "fp8"}),
-          {"expert_overlap", Type::flag, "",
+          {"expert_overlap", &TrainingSpec::expert_overlap, "",
            "Whether one micro-batch's traffic to and from the experts runs while another computes. The "
            "default is true under schedules dualpipe and dualpipe_v."},
-          {"shared_expert_overlap", Type::flag, "",
+          {"shared_expert_overlap", &TrainingSpec::shared_expert_overlap, "",
            "Whether `overlap` lets the experts that every token visits compute while tokens travel to the "
            "others. The default is true unless a framework is named."},
           section_key("software", "",
@@ -133,10 +134,11 @@ const Schema& training_schema() {
           choice_key("framework", "",
                      "The training software whose defaults, gradient buckets and message sizes the job has.",
                      names_of(frameworks())),
-          {"tp", Type::count, "1", "Tensor parallelism: how many GPUs split each model layer.", 1, 4096},
-          {"cp", Type::count, "1", "Context parallelism: how many GPUs split each sequence.", 1, 4096},
-          {"pp", Type::count, "1", "Pipeline parallelism: how many stages split the layers.", 1, 4096},
-          {"dp", Type::count_or_auto, "",
+          {"tp", &TrainingSpec::tp, "1", "Tensor parallelism: how many GPUs split each model layer.", 1,
+           4096},
+          {"cp", &TrainingSpec::cp, "1", "Context parallelism: how many GPUs split each sequence.", 1, 4096},
+          {"pp", &TrainingSpec::pp, "1", "Pipeline parallelism: how many stages split the layers.", 1, 4096},
+          {"dp", &TrainingSpec::dp, Type::count_or_auto, "",
            "Data parallelism: the copies (replicas) of the model. The default fills the free GPUs.", 1, 1e7},
           {"rank_order", Type::text, "",
            "The order in which the kinds of parallelism take GPUs: the first gets consecutive ones. An order "
@@ -144,12 +146,13 @@ const Schema& training_schema() {
           choice_key("schedule", "1f1b",
                      "The order in which each pipeline stage runs its forward and backward passes.",
                      names_of(all_schedules())),
-          {"virtual_stages", Type::count, "1",
+          {"virtual_stages", &TrainingSpec::virtual_stages, "1",
            "Chunks of layers on each pipeline stage. More chunks cut idle time, but add traffic.", 1, 1024},
-          {"sequence", Type::count, "8192", "Tokens (words or parts of words) in a sequence.", 1, 1e7},
-          {"global_batch", Type::count, "",
+          {"sequence", &TrainingSpec::sequence, "8192", "Tokens (words or parts of words) in a sequence.", 1,
+           1e7},
+          {"global_batch", &TrainingSpec::global_batch, "",
            "Sequences in a training step. The default gives pp micro-batches, or 2 x pp for DualPipe.", 1},
-          {"micro_batch", Type::count, "1",
+          {"micro_batch", &TrainingSpec::micro_batch, "1",
            "Sequences in a micro-batch, the part of the batch that a GPU processes at one time.", 1, 4096},
       }))};
   return schema;

@@ -20,15 +20,8 @@ constexpr double most_passes = 1e6;
 // Expert layers and ZeRO 3 add operations for each layer.
 constexpr double most_operations = 500e6;
 
-void fill_flag(Section& training, std::string_view key, bool value) {
-  training.fill(key, value ? "true" : "false");
-}
-
 void read_layout(Section& training, TrainingSpec& spec) {
-  spec.tp = spec.expert_tp = training.count("tp");
-  spec.cp = training.count("cp");
-  spec.pp = training.count("pp");
-  spec.ep = training.count("ep");
+  spec.expert_tp = spec.tp;
   spec.order = read_rank_order(training);
   if (spec.model.heads % spec.tp != 0) {
     training.fail("tp",
@@ -40,7 +33,6 @@ void read_layout(Section& training, TrainingSpec& spec) {
 void read_schedule(Section& training, TrainingSpec& spec) {
   spec.schedule = &all_schedules()[training.choice("schedule")];
   const Schedule& schedule = *spec.schedule;
-  spec.virtual_stages = training.count("virtual_stages");
   if (schedule.chunks_per_stage > 0 && spec.virtual_stages > schedule.chunks_per_stage) {
     training.fail(
         "virtual_stages",
@@ -85,8 +77,7 @@ std::uint64_t replicas_in_segments(Section& training, OfferedGpus offered, Train
   std::vector<std::uint32_t> usable;
   for (const std::uint32_t gpus : offered.by_site) usable.push_back(offered.domain->usable(gpus, segment));
   const std::uint64_t fewer = default_replicas(spec, usable);
-  const bool divides = !training.has("global_batch") ||
-                       training.count("global_batch") % (fewer * training.count("micro_batch")) == 0;
+  const bool divides = !training.has("global_batch") || spec.global_batch % (fewer * spec.micro_batch) == 0;
   return divides ? fewer : filling;
 }
 
@@ -94,15 +85,13 @@ void read_replicas(Section& training, OfferedGpus offered, TrainingSpec& spec) {
   const std::uint64_t replica = std::uint64_t{spec.tp} * spec.cp * spec.pp;
   if (spec.model.experts > 0) {
     const std::uint32_t needed = spec.replicas_per_expert_set();
-    const bool room = training.is_open("dp") ? replica * needed <= std::accumulate(offered.by_site.begin(),
-                                                                                   offered.by_site.end(), 0U)
-                                             : training.count("dp") % needed == 0;
-    training.fill("expert_tp",
-                  std::to_string((room && spec.framework->splits_experts) || spec.ep == 1 ? spec.tp : 1));
-    spec.expert_tp = training.count("expert_tp");
+    const bool room = !training.has("dp") ? replica * needed <= std::accumulate(offered.by_site.begin(),
+                                                                                offered.by_site.end(), 0U)
+                                          : spec.dp % needed == 0;
+    training.derive(spec, "expert_tp",
+                    (room && spec.framework->splits_experts) || spec.ep == 1 ? spec.tp : 1);
   }
-  if (!training.has("dp")) training.fill("dp", std::to_string(replicas_in_segments(training, offered, spec)));
-  spec.dp = training.count("dp");
+  if (!training.has("dp")) training.derive(spec, "dp", replicas_in_segments(training, offered, spec));
   if (1.0 * spec.tp * spec.cp * spec.pp * spec.dp > 1e9) {
     training.fail("dp", fmt::format("tp x cp x pp x dp is {} GPUs; lower one of them",
                                     format_count(replica * spec.dp)));
@@ -144,13 +133,9 @@ void check_microbatches(Section& training, const TrainingSpec& spec) {
 }
 
 void read_batch(Section& training, TrainingSpec& spec) {
-  spec.sequence = training.count("sequence");
-  spec.micro_batch = training.count("micro_batch");
-  spec.iterations = training.count("iterations");
   const std::uint64_t round = std::uint64_t{spec.dp} * spec.micro_batch;
-  training.fill("global_batch",
-                std::to_string(round * spec.pp * std::max(spec.schedule->least_microbatches_per_stage, 1U)));
-  spec.global_batch = training.count("global_batch");
+  training.derive(spec, "global_batch",
+                  round * spec.pp * std::max(spec.schedule->least_microbatches_per_stage, 1U));
   if (spec.global_batch % round != 0) {
     training.fail(
         "global_batch",
@@ -183,13 +168,10 @@ void read_experts(Section& training, TrainingSpec& spec) {
   training.fill("dispatcher", std::string(spec.framework->dispatcher));
   training.choice("dispatcher");
   spec.dispatcher = algorithm_named(training.text("dispatcher"));
-  training.fill("dispatch_precision",
-                spec.framework->dispatches_fp8 && spec.precision != Precision::bf16 ? "fp8" : "bf16");
-  spec.fp8_dispatch = training.choice<Precision>("dispatch_precision") == Precision::fp8;
-  fill_flag(training, "expert_overlap", spec.schedule->always_pairs && spec.overlap);
-  spec.expert_overlap = training.flag("expert_overlap");
-  fill_flag(training, "shared_expert_overlap", spec.framework->overlaps_shared_experts);
-  spec.shared_expert_overlap = training.flag("shared_expert_overlap");
+  training.derive(spec, "dispatch_precision",
+                  spec.framework->dispatches_fp8 && spec.precision != Precision::bf16 ? "fp8" : "bf16");
+  training.derive(spec, "expert_overlap", spec.schedule->always_pairs && spec.overlap);
+  training.derive(spec, "shared_expert_overlap", spec.framework->overlaps_shared_experts);
   spec.expert_skew = training.number("expert_skew");
   if (const double most = 1.0 * model.experts / model.top_k; spec.expert_skew > most) {
     training.fail(
@@ -203,21 +185,19 @@ void read_stragglers(Section stragglers, TrainingSpec& spec) {
   spec.stragglers = stragglers.one_of({"count", "share"}) == "count"
                         ? stragglers.count("count")
                         : static_cast<std::uint32_t>(std::ceil(stragglers.number("share") * spec.ranks));
-  spec.straggler_slowdown = stragglers.number("slowdown");
+  stragglers.read(spec);
   if (spec.stragglers > spec.ranks)
     stragglers.fail("count",
                     fmt::format("the job has only {}; give at most that", format_count(spec.ranks, "GPU")));
 }
 
 MeasuredTimes read_measured(Section measured) {
-  const Time forward = measured.time("forward");
-  measured.fill("backward", format_seconds_exactly(forward * 2) + "s");
-  const Time backward = measured.time("backward");
-  measured.fill("weight_gradient", format_seconds_exactly(Time{backward.value / 2}) + "s");
-  const MeasuredTimes times{forward, backward, measured.time("weight_gradient")};
-  if (std::max(forward, backward) > Time{100 * Time::per_second})
+  auto times = measured.get<MeasuredTimes>();
+  measured.derive(times, "backward", format_seconds_exactly(times.forward * 2) + "s");
+  measured.derive(times, "weight_gradient", format_seconds_exactly(times.backward / 2) + "s");
+  if (std::max(times.forward, times.backward) > Time{100 * Time::per_second})
     measured.fail({}, "a layer cannot take over 100 s; give the time of one layer and one microbatch");
-  if (times.weight_gradient > backward)
+  if (times.weight_gradient > times.backward)
     measured.fail("weight_gradient",
                   "the weight gradient is a part of the backward pass; give at most `backward`");
   return times;
@@ -228,11 +208,9 @@ void read_framework(Section& training, TrainingSpec& spec) {
   const Framework& framework = *spec.framework;
   training.fill("rank_order", std::string(framework.rank_order));
   training.fill("gradient_precision", std::string(framework.gradient_precision));
-  training.fill("zero", std::string(framework.zero));
-  fill_flag(training, "overlap", framework.overlaps_below_zero_3 || training.count("zero") == 3);
-  fill_flag(training, "tensor_overlap", framework.overlaps_tensor);
-  spec.overlap = training.flag("overlap");
-  spec.tensor_overlap = training.flag("tensor_overlap");
+  training.derive(spec, "zero", framework.zero);
+  training.derive(spec, "overlap", framework.overlaps_below_zero_3 || spec.zero == 3);
+  training.derive(spec, "tensor_overlap", framework.overlaps_tensor);
 }
 
 void read_kernels(Section& training, const GpuSpec& gpu, TrainingSpec& spec) {
@@ -240,11 +218,6 @@ void read_kernels(Section& training, const GpuSpec& gpu, TrainingSpec& spec) {
   if (training.has("software")) spec.software = read_software(training.section("software"));
   using enum Precision;
   spec.precision = std::array{bf16, fp8, fp4, bf16, fp8, fp4, fp4}.at(training.choice("precision"));
-  spec.recompute = training.choice<Recompute>("recompute");
-  spec.light_recompute = training.choice<LightRecompute>("light_recompute");
-  spec.sequence_parallel = training.flag("sequence_parallel");
-  spec.flash_attention = training.flag("flash_attention");
-  spec.fused_kernels = training.flag("fused_kernels");
   if (peak_flops(spec, gpu) == 0) {
     training.fail("precision", fmt::format("this GPU has no {}; use bf16, or a host with another GPU",
                                            spec.precision == Precision::fp8 ? "FP8" : "FP4"));
@@ -252,13 +225,11 @@ void read_kernels(Section& training, const GpuSpec& gpu, TrainingSpec& spec) {
 }
 
 void read_data_parallelism(Section& training, TrainingSpec& spec) {
-  spec.zero = training.count("zero");
   spec.gradient_bytes = training.choice("gradient_precision") == 0 ? 2 : 4;
   if (training.choice("data_algorithm") > 0)
     spec.data_algorithm = algorithm_named(training.text("data_algorithm"));
   if (!training.has("shard")) return;
   if (spec.zero == 0) training.fail("shard", "zero 0 shards nothing; raise zero, or remove shard");
-  spec.shard = training.count("shard");
   if (const Replication all = spec.replication(); all.replicas % all.shard != 0) {
     training.fail("shard", fmt::format("{} replicas do not divide into groups of {}; choose a shard that "
                                        "divides them",
@@ -285,6 +256,8 @@ TrainingSpec read_training(Section training, Model model, const GpuSpec& gpu, Of
   TrainingSpec spec{.model = std::move(model)};
   // A replica's ranks are then consecutive, and so can stay in one site.
   if (offered.by_site.size() > 1) training.fill("rank_order", "tp-cp-ep-pp-dp");
+  training.is_open("dp");
+  training.read(spec);
   read_framework(training, spec);
   read_kernels(training, gpu, spec);
   read_layout(training, spec);
