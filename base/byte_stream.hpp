@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
-#include <string_view>
 
 #include "base/diagnostics.hpp"
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
-#include <vector>
 
 #include "base/document.hpp"
 #include "base/embedded.hpp"

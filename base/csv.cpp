@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <filesystem>
-#include <memory>
 
 #include "base/assert.hpp"
 #include "base/problems.hpp"

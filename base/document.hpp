@@ -3,9 +3,6 @@
 
 #include <cstdint>
 #include <list>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "base/diagnostics.hpp"
 

@@ -1,7 +1,6 @@
 // Quantities as people read them.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 

@@ -1,10 +1,6 @@
 // Reads a user's text file as UTF-8, with no byte-order mark and with "\n" line ends.
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <string>
-
 #include "base/byte_stream.hpp"
 
 namespace closim::inline base {

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "base/diagnostics.hpp"
 #include "base/document.hpp"
 #include "base/text.hpp"
 

@@ -3,9 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
-#include <string>
 
 #include "base/text.hpp"
 

@@ -3,8 +3,6 @@
 
 #include <cstdio>
 #include <filesystem>
-#include <string_view>
-#include <vector>
 
 #include "base/diagnostics.hpp"
 

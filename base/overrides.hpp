@@ -1,8 +1,6 @@
 // Edits a document from the command line, as --set does.
 #pragma once
 
-#include <string>
-
 #include "base/document.hpp"
 
 namespace closim::inline base {

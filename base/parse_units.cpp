@@ -8,7 +8,6 @@
 #include <charconv>
 #include <cmath>
 #include <functional>
-#include <optional>
 
 #include "base/ids.hpp"
 #include "base/text.hpp"

@@ -1,10 +1,6 @@
 // Reads numbers and quantities from text. Each function throws an InputError at `where` that shows the fix.
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
 #include "base/diagnostics.hpp"
 #include "base/units.hpp"
 

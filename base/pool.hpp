@@ -2,9 +2,7 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <memory>
-#include <vector>
 
 #include "base/ids.hpp"
 

@@ -3,10 +3,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <string_view>
 #include <typeinfo>
-#include <vector>
 
 #include "base/text.hpp"
 #include "base/units.hpp"

@@ -1,7 +1,5 @@
 #include "base/section.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "base/parse_units.hpp"

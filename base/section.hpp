@@ -4,18 +4,11 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "base/assert.hpp"
 #include "base/catalog.hpp"
-#include "base/document.hpp"
 #include "base/input_folder.hpp"
 #include "base/problems.hpp"
 #include "base/schema.hpp"
-#include "base/units.hpp"
 
 namespace closim::inline base {
 

@@ -1,8 +1,6 @@
 // Writes a document as YAML.
 #pragma once
 
-#include <string>
-
 #include "base/document.hpp"
 
 namespace closim::inline base {

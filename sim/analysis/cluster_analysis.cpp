@@ -1,10 +1,6 @@
-#include "sim/analysis/cluster_analysis.hpp"
+// The parts of a result that need no job: counts, cost, routing, faults and bisection.
+#include "sim/analysis/summaries.hpp"
 
-#include "sim/analysis/effective_bisection.hpp"
-#include "sim/analysis/fabric_summary.hpp"
-#include "sim/analysis/longer_paths.hpp"
-#include "sim/analysis/site_summary.hpp"
-#include "sim/network/fault_timeline.hpp"
 #include "topology/routing/table_router.hpp"
 
 namespace closim::inline analysis {

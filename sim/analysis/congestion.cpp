@@ -1,7 +1,5 @@
-#include "sim/analysis/congestion.hpp"
-
-#include <algorithm>
-#include <numeric>
+// Sums up an engine's link counters by tier, and finds the hottest links.
+#include "sim/analysis/summaries.hpp"
 
 #include "sim/analysis/link_meter.hpp"
 

@@ -1,9 +1,7 @@
-#include "sim/analysis/effective_bisection.hpp"
+// Effective bisection: the share of line rate that hosts get under the real routes, when they are paired at
+// random and each GPU sends to its counterpart.
+#include "sim/analysis/summaries.hpp"
 
-#include <algorithm>
-#include <numeric>
-
-#include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "sim/flow/flow_mapper.hpp"
 #include "sim/flow/max_min.hpp"

@@ -1,12 +1,8 @@
-#include "sim/analysis/engine_warnings.hpp"
-
-#include <fmt/core.h>
-
-#include <algorithm>
+// Warns where an engine is likely to mislead, or to take very long.
+#include "sim/analysis/summaries.hpp"
 
 #include "base/format.hpp"
 #include "sim/packet/packet_engine.hpp"
-#include "topology/routing/link_pools.hpp"
 
 namespace closim::inline analysis {
 

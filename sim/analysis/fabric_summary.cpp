@@ -1,9 +1,5 @@
-#include "sim/analysis/fabric_summary.hpp"
-
-#include <map>
-
-#include "sim/analysis/site_summary.hpp"
-#include "topology/import/inventory.hpp"
+// Counts a fabric's parts.
+#include "sim/analysis/summaries.hpp"
 
 namespace closim::inline analysis {
 namespace {

@@ -1,13 +1,7 @@
 // What months of failures, checkpoints and restarts leave of training. docs/goodput.md defines the terms.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <numeric>
-#include <optional>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "base/fields.hpp"
 #include "base/per_enum.hpp"

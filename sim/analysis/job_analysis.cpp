@@ -1,16 +1,10 @@
-#include "sim/analysis/job_analysis.hpp"
+// Runs jobs, with the passes that they are compared to, and sums up what happened.
+#include "sim/analysis/summaries.hpp"
 
-#include <algorithm>
-
-#include "sim/analysis/congestion.hpp"
-#include "sim/analysis/engine_warnings.hpp"
-#include "sim/analysis/job_result.hpp"
 #include "sim/analysis/link_meter.hpp"
-#include "sim/analysis/longer_paths.hpp"
 #include "sim/analysis/lost_time.hpp"
 #include "sim/flow/flow_engine.hpp"
 #include "sim/packet/packet_engine.hpp"
-#include "sim/views/views.hpp"
 
 namespace closim::inline analysis {
 namespace {

@@ -1,6 +1,6 @@
-#include "sim/analysis/job_result.hpp"
+// Works out a job's figures from when it ended.
+#include "sim/analysis/summaries.hpp"
 
-#include "sim/analysis/congestion.hpp"
 #include "topology/formats/export_input.hpp"
 #include "workloads/collectives/algorithms.hpp"
 

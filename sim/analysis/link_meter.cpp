@@ -1,8 +1,5 @@
 #include "sim/analysis/link_meter.hpp"
 
-#include <cmath>
-#include <numeric>
-
 namespace closim::inline analysis {
 
 double bytes_on(LinkId link, const LinkLoads& loads) {

@@ -1,6 +1,6 @@
-#include "sim/analysis/longer_paths.hpp"
-
-#include <fmt/core.h>
+// closim routes a graph over its shortest paths only. Meshes and dragonflies rely on detours under load, so
+// these warn where a detour would have had room.
+#include "sim/analysis/summaries.hpp"
 
 #include "base/format.hpp"
 #include "sim/analysis/link_meter.hpp"

@@ -1,10 +1,5 @@
 #include "sim/analysis/lost_time.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <numeric>
-
 #include "sim/run/rack_alignment.hpp"
 #include "workloads/collectives/by_site.hpp"
 

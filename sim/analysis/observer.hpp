@@ -1,8 +1,6 @@
 // What a caller wants to hear while a result is made, and the optional parts that the result should hold.
 #pragma once
 
-#include <functional>
-
 #include "sim/analysis/result.hpp"
 #include "sim/run/run.hpp"
 

@@ -2,7 +2,6 @@
 // the best.
 #pragma once
 
-#include "base/diagnostics.hpp"
 #include "sim/network/impossible_hardware.hpp"
 
 namespace closim::inline analysis {

@@ -2,14 +2,10 @@
 // that it will probably need. Each pass is deterministic, so it does not matter which thread makes it.
 #pragma once
 
-#include <atomic>
-#include <deque>
-#include <exception>
 #include <thread>
 
 #include "base/parallel.hpp"
 #include "sim/analysis/observer.hpp"
-#include "sim/run/run.hpp"
 
 namespace closim::inline analysis {
 

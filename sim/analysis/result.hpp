@@ -1,20 +1,12 @@
 // Everything that a run or a sizing reports.
 #pragma once
 
-#include <algorithm>
-#include <memory>
-#include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
-#include "base/document.hpp"
 #include "sim/analysis/economics.hpp"
 #include "sim/analysis/goodput.hpp"
 #include "sim/executor/packet_report.hpp"
-#include "sim/network/network_spec.hpp"
 #include "sim/views/views.hpp"
-#include "topology/bisection/bounds.hpp"
 #include "topology/plan/bill.hpp"
 #include "topology/plan/explanation.hpp"
 #include "topology/routing/grade.hpp"

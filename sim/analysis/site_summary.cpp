@@ -1,8 +1,5 @@
-#include "sim/analysis/site_summary.hpp"
-
-#include <fmt/core.h>
-
-#include <cmath>
+// What each site has, and what its long links ask of windows and buffers.
+#include "sim/analysis/summaries.hpp"
 
 #include "base/format.hpp"
 

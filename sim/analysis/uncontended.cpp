@@ -1,7 +1,5 @@
 #include "sim/analysis/uncontended.hpp"
 
-#include <algorithm>
-
 #include "sim/flow/flow_engine.hpp"
 
 namespace closim::inline analysis {

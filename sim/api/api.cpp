@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/overrides.hpp"
 #include "base/parallel.hpp"

@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/assert.hpp"
-
 namespace closim::inline calibration {
 namespace {
 

@@ -1,10 +1,6 @@
 // Fits a GPU's parameters to measurements by least squares.
 #pragma once
 
-#include <functional>
-#include <span>
-#include <vector>
-
 #include "topology/fabric/hardware.hpp"
 
 namespace closim::inline calibration {

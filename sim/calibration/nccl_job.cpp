@@ -1,13 +1,7 @@
 // The job that an nccl-tests log ran: its ranks, their hosts and their communicators. The list of devices
 // gives them, and the ratio of bus to algorithm bandwidth checks that list, or stands in for it.
-#include <fmt/format.h>
-#include <algorithm>
-#include <cmath>
-#include <functional>
 #include <set>
 
-#include "base/assert.hpp"
-#include "base/format.hpp"
 #include "sim/calibration/nccl_log.hpp"
 
 namespace closim::inline calibration {

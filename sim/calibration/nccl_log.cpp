@@ -1,11 +1,7 @@
 #include "sim/calibration/nccl_log.hpp"
 
-#include <fmt/format.h>
-#include <algorithm>
 #include <set>
 
-#include "base/assert.hpp"
-#include "base/format.hpp"
 #include "base/input_file.hpp"
 
 namespace closim::inline calibration {

@@ -1,9 +1,6 @@
 // Reads a log of nccl-tests or rccl-tests, chooses the test to compare with, and finds the job that it ran.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-
 #include "sim/calibration/nccl_tests.hpp"
 #include "workloads/collectives/collective_job.hpp"
 

@@ -2,7 +2,6 @@
 // rows.
 #pragma once
 
-#include <limits>
 #include <map>
 #include <span>
 

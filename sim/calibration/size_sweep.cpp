@@ -1,9 +1,5 @@
 #include "sim/calibration/size_sweep.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "base/assert.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
 namespace closim::inline calibration {

@@ -1,8 +1,5 @@
 #include "sim/compare/compared_result.hpp"
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include "base/format.hpp"
-#include "sim/study/outcome.hpp"
 
 namespace closim::inline compare {
 namespace {

@@ -1,8 +1,6 @@
 // The figures of one result, read from its JSON, so that a stored result need not run again.
 #pragma once
 
-#include <map>
-#include <memory>
 #include "sim/analysis/result_json.hpp"
 #include "sim/study/outcome.hpp"
 

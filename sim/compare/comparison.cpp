@@ -1,7 +1,4 @@
 #include "sim/compare/comparison.hpp"
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
-#include <set>
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/scenario/simulation.hpp"
 

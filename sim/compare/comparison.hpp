@@ -1,10 +1,7 @@
 // Sets scenarios and stored results side by side. docs/compare.md defines the causes.
 #pragma once
 
-#include <set>
-
 #include "sim/compare/compared_result.hpp"
-#include "sim/scenario/scenario.hpp"
 #include "sim/study/ranking.hpp"
 #include "sim/study/study.hpp"
 #include "topology/plan/recabling.hpp"

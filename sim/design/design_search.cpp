@@ -1,10 +1,6 @@
 #include "sim/design/design_search.hpp"
-#include <algorithm>
-#include <map>
 #include "base/format.hpp"
 #include "sim/design/design_trial.hpp"
-#include "sim/study/outcome.hpp"
-#include "sim/study/ranking.hpp"
 
 namespace closim::inline design {
 namespace {

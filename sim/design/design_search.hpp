@@ -1,7 +1,6 @@
 // Finds the designs with the best trade of cost against time. docs/design.md gives the method.
 #pragma once
 
-#include <algorithm>
 #include "sim/design/design_space.hpp"
 #include "sim/study/ranking.hpp"
 

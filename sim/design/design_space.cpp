@@ -1,18 +1,10 @@
 #include "sim/design/design_space.hpp"
 
-#include <fmt/format.h>
-#include <algorithm>
-#include <map>
-#include <set>
-
 #include "base/overrides.hpp"
 #include "base/parallel.hpp"
 #include "sim/analysis/obstacles.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/study/portable.hpp"
-#include "topology/builders/topology.hpp"
-#include "topology/plan/bill.hpp"
-#include "topology/routing/routing.hpp"
 
 namespace closim::inline design {
 

@@ -1,9 +1,6 @@
 // Lists and prices the designs that a search chooses among.
 #pragma once
 
-#include <functional>
-
-#include "sim/scenario/scenario.hpp"
 #include "sim/study/outcome.hpp"
 #include "sim/study/study.hpp"
 

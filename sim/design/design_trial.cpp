@@ -1,7 +1,7 @@
 #include "sim/design/design_trial.hpp"
 
-#include "sim/analysis/job_result.hpp"
 #include "sim/analysis/obstacles.hpp"
+#include "sim/analysis/summaries.hpp"
 #include "sim/analysis/uncontended.hpp"
 #include "sim/layout/layout_search.hpp"
 #include "sim/operations/goodput_analysis.hpp"

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "sim/design/design_space.hpp"
-#include "sim/run/run.hpp"
 
 namespace closim::inline design {
 

@@ -1,8 +1,6 @@
 // The transfers of one partition's calls. Those of a call that repeats are planned once, and kept.
 #pragma once
 
-#include <deque>
-
 #include "base/pool.hpp"
 #include "sim/executor/tp_group.hpp"
 #include "workloads/program/job_context.hpp"

@@ -3,9 +3,6 @@
 // added.
 #pragma once
 
-#include <array>
-
-#include "topology/fabric/fabric.hpp"
 #include "workloads/program/program.hpp"
 
 namespace closim::inline executor {

@@ -1,9 +1,5 @@
 #include "sim/executor/deadlock.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "base/format.hpp"
 
 namespace closim::inline executor {

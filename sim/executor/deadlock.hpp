@@ -1,9 +1,6 @@
 // Says who waits for what when programs can go no further.
 #pragma once
 
-#include <span>
-#include <string>
-
 #include "sim/executor/pending_collectives.hpp"
 #include "sim/network/edge_router.hpp"
 

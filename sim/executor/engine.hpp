@@ -1,10 +1,6 @@
 // The interface of an engine: a model of the network that moves the executor's transfers and keeps the clock.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <span>
-
 #include "base/cancel.hpp"
 #include "sim/executor/link_loads.hpp"
 #include "sim/executor/packet_report.hpp"
@@ -12,7 +8,6 @@
 #include "sim/network/network.hpp"
 #include "sim/network/partitions.hpp"
 #include "topology/routing/spray_peaks.hpp"
-#include "workloads/program/transfer.hpp"
 
 namespace closim::inline executor {
 

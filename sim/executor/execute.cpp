@@ -1,10 +1,8 @@
 #include "sim/executor/execute.hpp"
 
-#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
-#include "sim/executor/executor.hpp"
 
 namespace closim::inline executor {
 namespace {

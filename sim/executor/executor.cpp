@@ -1,10 +1,5 @@
 #include "sim/executor/executor.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-
-#include "base/assert.hpp"
-#include "base/diagnostics.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 

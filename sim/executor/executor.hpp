@@ -6,16 +6,10 @@
 // partition has work left at that instant.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
-
-#include "base/pool.hpp"
 #include "sim/executor/call_plans.hpp"
 #include "sim/executor/deadlock.hpp"
 #include "sim/executor/engine.hpp"
 #include "sim/executor/job_end.hpp"
-#include "sim/executor/pending_collectives.hpp"
 #include "sim/executor/timer_queue.hpp"
 
 namespace closim::inline executor {

@@ -1,7 +1,6 @@
 #include "sim/executor/job_end.hpp"
 
 #include <set>
-#include <tuple>
 
 namespace closim::inline executor {
 namespace {

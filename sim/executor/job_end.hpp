@@ -1,8 +1,6 @@
 // How a job ended, and the timelines of the TP groups that were watched.
 #pragma once
 
-#include <span>
-
 #include "sim/executor/tp_group.hpp"
 
 namespace closim::inline executor {

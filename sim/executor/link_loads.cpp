@@ -1,7 +1,5 @@
 #include "sim/executor/link_loads.hpp"
 
-#include <algorithm>
-
 namespace closim::inline executor {
 namespace {
 

@@ -1,13 +1,6 @@
 // What an engine counted on each link.
 #pragma once
 
-#include <array>
-#include <cmath>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <vector>
-
 #include "sim/executor/placed_job.hpp"
 #include "sim/executor/run_history.hpp"
 

@@ -1,14 +1,9 @@
 // Pairs a TP group's messages with its receives, in order, whichever comes first.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
 #include <utility>
-#include <vector>
 
 #include "sim/executor/critical_path.hpp"
-#include "workloads/program/program.hpp"
 
 namespace closim::inline executor {
 

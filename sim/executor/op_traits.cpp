@@ -1,9 +1,5 @@
 #include "sim/executor/op_traits.hpp"
 
-#include <algorithm>
-#include <map>
-#include <tuple>
-
 namespace closim::inline executor {
 namespace {
 

@@ -8,9 +8,6 @@
 // a stage's layers, and the executor runs those operations once for the whole group.
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "workloads/program/program.hpp"
 
 namespace closim::inline executor {

@@ -1,12 +1,7 @@
 // What only the packet engine can tell.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "base/fields.hpp"
-#include "base/units.hpp"
 #include "topology/fabric/fabric.hpp"
 
 namespace closim::inline executor {

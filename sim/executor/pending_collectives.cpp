@@ -1,7 +1,5 @@
 #include "sim/executor/pending_collectives.hpp"
 
-#include "base/assert.hpp"
-
 namespace closim::inline executor {
 
 CollectiveId PendingCollectives::arrive(const Step& step, Time now) {

@@ -1,11 +1,6 @@
 // Collectives in progress. One starts when its last member arrives, and ends when all its TP ranks have.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <tuple>
-#include <vector>
-
 #include "base/hash.hpp"
 #include "base/pool.hpp"
 #include "sim/executor/tp_group.hpp"

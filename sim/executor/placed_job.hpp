@@ -1,10 +1,6 @@
 // A job that is ready to run: its programs, and the GPU of each rank.
 #pragma once
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
 #include "workloads/program/program.hpp"
 
 namespace closim::inline executor {

@@ -1,8 +1,5 @@
 #include "sim/executor/run_history.hpp"
 
-#include <algorithm>
-#include <bit>
-
 namespace closim::inline executor {
 
 void RunHistory::double_interval() {

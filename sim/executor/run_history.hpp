@@ -1,11 +1,6 @@
 // How a run went over time: the load on each tier, and how long its transfers took.
 #pragma once
 
-#include <array>
-#include <map>
-#include <vector>
-
-#include "base/units.hpp"
 #include "workloads/program/program.hpp"
 
 namespace closim::inline executor {

@@ -4,7 +4,6 @@
 
 #include <boost/container/flat_map.hpp>
 #include <deque>
-#include <vector>
 
 #include "sim/executor/message_matcher.hpp"
 #include "sim/executor/op_traits.hpp"

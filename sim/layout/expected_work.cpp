@@ -1,7 +1,5 @@
-#include "sim/layout/expected_work.hpp"
-
-#include <map>
-#include <set>
+// Estimates how much it takes to simulate a job.
+#include "sim/layout/bounds.hpp"
 
 namespace closim::inline layout {
 namespace {

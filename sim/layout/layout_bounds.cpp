@@ -1,6 +1,5 @@
-#include "sim/layout/layout_bounds.hpp"
-
-#include <algorithm>
+// Orders a job's layouts by a lower bound that takes microseconds to find.
+#include "sim/layout/bounds.hpp"
 
 #include "base/parallel.hpp"
 #include "workloads/training/compute_bound.hpp"

@@ -1,7 +1,5 @@
 #include "sim/layout/layout_queue.hpp"
 
-#include <algorithm>
-#include <numeric>
 #include <queue>
 #include <utility>
 

@@ -8,7 +8,7 @@
 
 #include <deque>
 
-#include "sim/layout/layout_bounds.hpp"
+#include "sim/layout/bounds.hpp"
 
 namespace closim::inline layout {
 

@@ -1,16 +1,8 @@
 #include "sim/layout/layout_search.hpp"
 
-#include <cmath>
-#include <set>
-
 #include "base/parallel.hpp"
-#include "sim/analysis/job_result.hpp"
-#include "sim/layout/expected_work.hpp"
+#include "sim/analysis/summaries.hpp"
 #include "sim/layout/layout_queue.hpp"
-#include "sim/layout/pipeline_bound.hpp"
-#include "sim/run/run.hpp"
-#include "sim/study/outcome.hpp"
-#include "workloads/training/memory.hpp"
 
 namespace closim::inline layout {
 namespace {

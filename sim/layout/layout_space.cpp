@@ -1,9 +1,6 @@
 #include "sim/layout/layout_space.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
-#include "topology/builders/clos_shape.hpp"
 
 #include "workloads/jobs/gpu_budget.hpp"
 #include "workloads/megatron/megatron_args.hpp"

@@ -1,11 +1,8 @@
-#include "sim/layout/pipeline_bound.hpp"
+// A lower bound on a training job's time: the longest chain of operations through one of its pipelines, with
+// each call as fast as it runs with the fabric to itself. The rest of the job can only add traffic and late
+// arrivals.
+#include "sim/layout/bounds.hpp"
 
-#include <algorithm>
-#include <bit>
-#include <map>
-
-#include "base/assert.hpp"
-#include "base/hash.hpp"
 #include "sim/flow/flow_engine.hpp"
 #include "sim/run/run.hpp"
 #include "workloads/collectives/tuner.hpp"

@@ -1,7 +1,6 @@
 #include "sim/network/cluster.hpp"
 
 #include <mutex>
-#include <set>
 
 #include "sim/network/impossible_hardware.hpp"
 

@@ -1,9 +1,6 @@
 // A built fabric with its routes, its transport and its faults: all that jobs need in order to run.
 #pragma once
 
-#include <memory>
-
-#include "base/cancel.hpp"
 #include "sim/network/faults.hpp"
 #include "sim/network/network.hpp"
 #include "topology/routing/routing.hpp"

@@ -1,8 +1,5 @@
 #include "sim/network/edge_router.hpp"
 
-#include <algorithm>
-#include <tuple>
-
 #include "base/hash.hpp"
 #include "topology/routing/routing.hpp"
 

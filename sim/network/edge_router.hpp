@@ -2,12 +2,8 @@
 // queue pair's path.
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "sim/network/network_spec.hpp"
 #include "topology/routing/router.hpp"
-#include "workloads/program/transfer.hpp"
 
 namespace closim::inline network {
 

@@ -1,7 +1,5 @@
 #include "sim/network/fault_spec.hpp"
 
-#include <fmt/core.h>
-
 namespace closim::inline network {
 namespace {
 

@@ -1,11 +1,6 @@
 // The `faults` part of a scenario.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "base/section.hpp"
 
 namespace closim::inline network {

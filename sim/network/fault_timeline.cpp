@@ -1,9 +1,5 @@
 #include "sim/network/fault_timeline.hpp"
 
-#include <algorithm>
-
-#include "base/assert.hpp"
-
 namespace closim::inline network {
 
 FaultTimeline::FaultTimeline(const Cluster& cluster, Warnings& warnings)

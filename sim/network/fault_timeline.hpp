@@ -1,8 +1,6 @@
 // Steps the network through its faults. Cables change at once, and routes follow after the reroute delay.
 #pragma once
 
-#include <vector>
-
 #include "sim/network/cluster.hpp"
 
 namespace closim::inline network {

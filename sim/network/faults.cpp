@@ -1,7 +1,5 @@
 #include "sim/network/faults.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <set>
 

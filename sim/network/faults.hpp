@@ -1,9 +1,6 @@
 // Finds the cables that each fault affects, and the fabric's health at any time.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "sim/network/fault_spec.hpp"
 #include "topology/fabric/health.hpp"
 

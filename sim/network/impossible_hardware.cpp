@@ -1,7 +1,5 @@
 #include "sim/network/impossible_hardware.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
 
 namespace closim::inline network {

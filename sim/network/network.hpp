@@ -1,9 +1,6 @@
 // The network at one moment, as an engine needs it.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-
 #include "sim/network/transport.hpp"
 #include "topology/builders/models.hpp"
 #include "topology/routing/router.hpp"

@@ -1,10 +1,5 @@
 #include "sim/network/network_spec.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <bit>
-
 #include "base/parse_units.hpp"
 #include "topology/routing/routing.hpp"
 

@@ -1,10 +1,6 @@
 // The `network` part of a scenario.
 #pragma once
 
-#include <cstdint>
-#include <string>
-
-#include "base/section.hpp"
 #include "sim/network/packet_spec.hpp"
 #include "topology/builders/fabric_spec.hpp"
 #include "topology/routing/routing_spec.hpp"

@@ -1,7 +1,5 @@
 #include "sim/network/node_finder.hpp"
 
-#include <fmt/core.h>
-
 #include "base/line_scanner.hpp"
 
 namespace closim::inline network {

@@ -1,9 +1,6 @@
 // The `network.packet` part of a scenario: what only the packet engine models.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
 #include "base/section.hpp"
 #include "sim/congestion/congestion_control.hpp"
 

@@ -1,7 +1,5 @@
 #include "sim/network/switch_trees.hpp"
 
-#include <algorithm>
-#include <map>
 #include <unordered_set>
 
 #include "base/hash.hpp"

@@ -1,11 +1,7 @@
 // The links of a transfer whose packets the switches copy or reduce.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "sim/network/edge_router.hpp"
-#include "workloads/program/transfer.hpp"
 
 namespace closim::inline network {
 

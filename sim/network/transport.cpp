@@ -1,7 +1,5 @@
 #include "sim/network/transport.hpp"
 
-#include <cmath>
-
 namespace closim::inline network {
 namespace {
 

@@ -1,10 +1,7 @@
 // What a transport adds to a message: header bytes and time. docs/models.md gives the sources.
 #pragma once
 
-#include <algorithm>
-
 #include "sim/network/network_spec.hpp"
-#include "topology/fabric/hardware.hpp"
 #include "workloads/program/job_context.hpp"
 
 namespace closim::inline network {

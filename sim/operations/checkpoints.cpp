@@ -1,7 +1,5 @@
 #include "sim/operations/checkpoints.hpp"
 
-#include <cmath>
-
 namespace closim::inline operations {
 namespace {
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sim/operations/history.hpp"
-#include "workloads/jobs/job.hpp"
 
 namespace closim::inline operations {
 

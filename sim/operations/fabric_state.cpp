@@ -1,9 +1,5 @@
 #include "sim/operations/fabric_state.hpp"
 
-#include <algorithm>
-
-#include "base/hash.hpp"
-
 namespace closim::inline operations {
 namespace {
 

@@ -2,9 +2,6 @@
 // others. An update costs only what it touches, since months bring hundreds of thousands of them.
 #pragma once
 
-#include <map>
-#include <set>
-
 #include "sim/operations/fabric_use.hpp"
 #include "sim/operations/parts.hpp"
 

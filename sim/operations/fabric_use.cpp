@@ -1,7 +1,5 @@
 #include "sim/operations/fabric_use.hpp"
 
-#include <algorithm>
-
 namespace closim::inline operations {
 namespace {
 

@@ -1,7 +1,6 @@
 #include "sim/operations/failure_file.hpp"
 
 #include <fmt/core.h>
-#include <algorithm>
 #include <ctime>
 #include <deque>
 #include <map>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "base/diagnostics.hpp"
 #include "base/units.hpp"

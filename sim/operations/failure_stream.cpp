@@ -1,7 +1,5 @@
 #include "sim/operations/failure_stream.hpp"
 
-#include <cmath>
-
 namespace closim::inline operations {
 
 double failures_per_second(const Parts& parts, const FailureSpec& spec, PartKind kind) {

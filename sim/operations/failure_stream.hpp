@@ -1,8 +1,6 @@
 // One seed's failures in the order of time: those of a file, and a Poisson process for each kind of part.
 #pragma once
 
-#include <algorithm>
-
 #include "base/hash.hpp"
 #include "sim/operations/parts.hpp"
 

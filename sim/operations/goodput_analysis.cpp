@@ -1,8 +1,5 @@
 #include "sim/operations/goodput_analysis.hpp"
 
-#include <fmt/core.h>
-#include <cmath>
-
 #include "base/format.hpp"
 #include "base/parallel.hpp"
 #include "sim/operations/checkpoints.hpp"

@@ -1,7 +1,5 @@
 #include "sim/operations/history.hpp"
 
-#include <queue>
-
 namespace closim::inline operations {
 namespace {
 

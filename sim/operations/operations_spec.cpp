@@ -1,8 +1,5 @@
 #include "sim/operations/operations_spec.hpp"
 
-#include <fmt/core.h>
-#include <cmath>
-
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
 

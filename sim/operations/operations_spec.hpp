@@ -1,11 +1,8 @@
 // The `operations` part of a scenario: how parts fail, and how jobs save their work and start again.
 #pragma once
 
-#include <optional>
-
 #include "sim/network/network_spec.hpp"
 #include "sim/operations/failure_file.hpp"
-#include "topology/builders/fabric_spec.hpp"
 
 namespace closim::inline operations {
 

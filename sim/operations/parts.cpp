@@ -1,7 +1,5 @@
 #include "sim/operations/parts.hpp"
 
-#include <algorithm>
-
 #include "topology/plan/cabling.hpp"
 
 namespace closim::inline operations {

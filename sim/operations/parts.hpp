@@ -1,7 +1,6 @@
 // Numbers the fabric's parts that can fail, and finds the cables that each takes with it.
 #pragma once
 
-#include "base/assert.hpp"
 #include "base/log.hpp"
 #include "sim/network/cluster.hpp"
 #include "sim/operations/operations_spec.hpp"

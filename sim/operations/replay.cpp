@@ -1,10 +1,7 @@
 // Finds the fabric's parts that a file of failures names.
-#include <map>
-#include <set>
 
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
-#include "base/problems.hpp"
 #include "sim/network/node_finder.hpp"
 #include "sim/operations/failure_stream.hpp"
 #include "topology/formats/export_input.hpp"

@@ -1,10 +1,6 @@
 #include "sim/operations/spares.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include "base/format.hpp"
-#include "base/hash.hpp"
 
 namespace closim::inline operations {
 namespace {

@@ -1,8 +1,5 @@
 #include "sim/operations/state_groups.hpp"
 
-#include <cmath>
-#include <queue>
-
 namespace closim::inline operations {
 namespace {
 

@@ -1,12 +1,7 @@
 #include "sim/operations/step_speeds.hpp"
 
-#include <atomic>
-#include <cmath>
-#include <deque>
-
 #include "base/parallel.hpp"
 #include "sim/flow/flow_engine.hpp"
-#include "topology/routing/link_pools.hpp"
 
 namespace closim::inline operations {
 namespace {

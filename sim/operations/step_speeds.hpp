@@ -1,9 +1,6 @@
 // How fast each job runs in each degraded state, from passes of the flow engine.
 #pragma once
 
-#include <functional>
-#include <unordered_map>
-
 #include "sim/operations/state_groups.hpp"
 
 namespace closim::inline operations {

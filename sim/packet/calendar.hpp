@@ -2,12 +2,7 @@
 // change hands.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <map>
-#include <memory>
 #include <mutex>
-#include <vector>
 
 #include "sim/packet/packet.hpp"
 

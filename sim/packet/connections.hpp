@@ -1,11 +1,7 @@
 // Every queue pair of a run, made when it is first needed, with its routes and its transport.
 #pragma once
 
-#include <cstdint>
 #include <deque>
-#include <map>
-#include <optional>
-#include <utility>
 
 #include "sim/packet/queue_pair.hpp"
 

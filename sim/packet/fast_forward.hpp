@@ -5,11 +5,6 @@
 // of its kind have started so often that the group's samples stand for it too.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <set>
-#include <unordered_map>
-
 #include "sim/packet/flow_group.hpp"
 #include "sim/packet/freezer.hpp"
 

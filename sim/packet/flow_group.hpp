@@ -8,11 +8,6 @@
 // Rates are in packets a second.
 #pragma once
 
-#include <map>
-#include <span>
-#include <unordered_map>
-#include <vector>
-
 #include "sim/packet/pair_flow.hpp"
 
 namespace closim::packet {

@@ -2,9 +2,6 @@
 // events are put aside. Afterwards they go on as if no time had passed.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "sim/packet/nics.hpp"
 #include "sim/packet/pair_flow.hpp"
 

@@ -1,10 +1,6 @@
 // The hosts' ports: they cut messages into packets, take their queue pairs in turn, and carry the answers.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <vector>
-
 #include "sim/packet/connections.hpp"
 #include "sim/packet/ports.hpp"
 #include "sim/packet/receiver_credits.hpp"

@@ -1,12 +1,10 @@
 // Packets, and the events that carry them.
 #pragma once
 
-#include <cstdint>
 #include <utility>
 
 #include "base/assert.hpp"
 #include "base/log.hpp"
-#include "base/units.hpp"
 #include "sim/network/partitions.hpp"
 
 namespace closim::packet {

@@ -1,8 +1,5 @@
 #include "sim/packet/packet_engine.hpp"
 
-#include <fmt/core.h>
-
-#include "sim/executor/deadlock.hpp"
 #include "sim/packet/queue_statistics.hpp"
 #include "sim/packet/round_trips.hpp"
 #include "sim/packet/switches.hpp"

@@ -1,8 +1,6 @@
 // A queue pair as FastForward sees it: a flow of packets that has a start and an end.
 #pragma once
 
-#include <cmath>
-
 #include "sim/packet/fair_rates.hpp"
 #include "sim/packet/pair_links.hpp"
 

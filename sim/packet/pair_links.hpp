@@ -2,12 +2,7 @@
 // link_pools.hpp finds.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "sim/executor/link_loads.hpp"
 #include "sim/packet/queue_pair.hpp"
-#include "topology/routing/link_pools.hpp"
 
 namespace closim::packet {
 

@@ -3,9 +3,6 @@
 // of uet-htsim.
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "base/hash.hpp"
 #include "sim/packet/queue_pair.hpp"
 

@@ -1,7 +1,5 @@
 #include "sim/packet/ports.hpp"
 
-#include <cmath>
-
 namespace closim::packet {
 namespace {
 

@@ -2,9 +2,6 @@
 // through it.
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "sim/executor/link_loads.hpp"
 #include "sim/network/network.hpp"
 #include "sim/packet/shard.hpp"

@@ -2,17 +2,12 @@
 // Its sending half belongs to the source's partition, and its receiving half to the destination's.
 #pragma once
 
-#include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <boost/container/static_vector.hpp>
-#include <cstdint>
-#include <memory>
 
 #include "sim/executor/engine.hpp"
-#include "sim/network/edge_router.hpp"
 #include "sim/packet/packet.hpp"
 #include "sim/packet/receive_queue.hpp"
-#include "sim/packet/send_queue.hpp"
 
 namespace closim::packet {
 

@@ -1,6 +1,5 @@
 #include "sim/packet/queue_statistics.hpp"
 
-#include <cmath>
 #include <numeric>
 
 #include "sim/packet/pair_links.hpp"

@@ -1,10 +1,6 @@
 // Reads the packet engine's counters: tails, queue depth over time, congestion trees and deadlocks.
 #pragma once
 
-#include <span>
-
-#include "sim/executor/packet_report.hpp"
-#include "sim/executor/placed_job.hpp"
 #include "sim/packet/connections.hpp"
 #include "sim/packet/ports.hpp"
 

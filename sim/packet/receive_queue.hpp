@@ -1,10 +1,6 @@
 // Puts a queue pair's packets back in order, and tells when a message that a transfer waits for is whole.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-
-#include "base/fifo.hpp"
 #include "sim/packet/send_queue.hpp"
 
 namespace closim::packet {

@@ -3,10 +3,6 @@
 // modulo 2^32. The figures are uet-htsim's.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-
 #include "sim/packet/queue_pair.hpp"
 
 namespace closim::packet {

@@ -1,6 +1,5 @@
 // The reliable connection of InfiniBand and RoCE. With Reno's congestion window it serves for TCP too.
 // An acknowledgment's `tag` is the first packet that has not arrived.
-#include <set>
 
 #include "sim/packet/transports.hpp"
 

@@ -1,8 +1,6 @@
 // The time from sending a full packet on an idle fabric until its acknowledgment is back.
 #pragma once
 
-#include <span>
-
 #include "sim/network/network.hpp"
 
 namespace closim::packet {

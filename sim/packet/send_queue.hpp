@@ -2,12 +2,6 @@
 // it, and its sequence number only those that are simulated, so the two differ once some are skipped.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <vector>
-
-#include "base/assert.hpp"
-#include "base/diagnostics.hpp"
 #include "base/fifo.hpp"
 #include "sim/network/transport.hpp"
 

@@ -5,10 +5,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <span>
 #include <unordered_map>
-#include <vector>
 
 #include "base/pool.hpp"
 #include "sim/executor/packet_report.hpp"

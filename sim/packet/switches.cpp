@@ -1,7 +1,5 @@
 #include "sim/packet/switches.hpp"
 
-#include <cmath>
-
 #include "base/hash.hpp"
 #include "sim/packet/transports.hpp"
 #include "topology/routing/routing.hpp"

@@ -3,8 +3,6 @@
 // first.
 #pragma once
 
-#include <vector>
-
 #include "sim/packet/ports.hpp"
 
 namespace closim::packet {

@@ -5,14 +5,7 @@
 // windows.
 #pragma once
 
-#include <cstdint>
-#include <set>
-#include <utility>
-#include <vector>
-
-#include "base/pool.hpp"
 #include "sim/executor/executor.hpp"
-#include "sim/executor/link_loads.hpp"
 #include "sim/packet/fast_forward.hpp"
 
 namespace closim::packet {

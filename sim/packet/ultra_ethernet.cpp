@@ -1,7 +1,5 @@
 // Ultra Ethernet's reliable, unordered delivery, after the consortium's simulator (ultraethernet/uet-htsim
 // at 40ccb05). Each packet takes its own path, and only those that are trimmed or time out are sent again.
-#include <bit>
-#include <cmath>
 #include <queue>
 
 #include "sim/packet/path_choice.hpp"

@@ -1,10 +1,6 @@
 // The changes to a scenario that may win back the time that its run lost.
-#include <fmt/format.h>
-#include <algorithm>
-#include <cmath>
 
 #include "base/format.hpp"
-#include "base/problems.hpp"
 #include "sim/remedies/what_if.hpp"
 #include "sim/run/rack_alignment.hpp"
 #include "topology/builders/levels.hpp"

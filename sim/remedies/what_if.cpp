@@ -1,12 +1,8 @@
 #include "sim/remedies/what_if.hpp"
 
-#include <algorithm>
-
 #include "sim/analysis/obstacles.hpp"
-#include "sim/run/run.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/study/outcome.hpp"
-#include "topology/plan/bill.hpp"
 
 namespace closim::inline remedies {
 namespace {

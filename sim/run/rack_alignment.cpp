@@ -1,9 +1,5 @@
 #include "sim/run/rack_alignment.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "base/format.hpp"
 #include "workloads/placement/allocator.hpp"
 

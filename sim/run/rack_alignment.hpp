@@ -2,8 +2,6 @@
 // measures a straddling job against it, and --what-if offers it.
 #pragma once
 
-#include <optional>
-
 #include "sim/run/run_spec.hpp"
 
 namespace closim::inline run {

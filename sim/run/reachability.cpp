@@ -1,9 +1,7 @@
-#include "sim/run/reachability.hpp"
-
-#include <algorithm>
+// Finds out, mostly without simulating, whether a fabric would cut a job in two.
+#include "sim/run/run.hpp"
 
 #include "sim/flow/flow_engine.hpp"
-#include "sim/network/edge_router.hpp"
 
 namespace closim::inline run {
 namespace {

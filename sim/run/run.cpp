@@ -1,8 +1,5 @@
 #include "sim/run/run.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include "base/stopwatch.hpp"
 #include "sim/flow/flow_engine.hpp"
 

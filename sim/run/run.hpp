@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sim/executor/execute.hpp"
-#include "sim/network/cluster.hpp"
 
 namespace closim::inline run {
 
@@ -43,5 +42,9 @@ RunRecord run_pass(const Cluster& cluster, std::span<const PlacedJob> jobs, Engi
 
 // For comparing passes, in picoseconds.
 double total_time(const std::vector<Time>& times);
+
+// Throws the StuckError that a run would. It makes a pass only if some ranks have no route to each other once
+// the last fault has struck or been repaired, since only a pass can tell whether they need one.
+void require_routes(const Cluster& cluster, std::span<const PlacedJob> jobs);
 
 }  // namespace closim::inline run

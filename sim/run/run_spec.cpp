@@ -1,8 +1,5 @@
 #include "sim/run/run_spec.hpp"
 
-#include <fmt/core.h>
-
-#include "base/hash.hpp"
 #include "sim/flow/flow_engine.hpp"
 #include "sim/network/impossible_hardware.hpp"
 #include "sim/packet/packet_engine.hpp"

@@ -1,9 +1,7 @@
 
 #include "sim/scenario/design_spec.hpp"
 
-#include <algorithm>
 #include <utility>
-#include "base/problems.hpp"
 #include "sim/network/network_spec.hpp"
 #include "topology/routing/routing.hpp"
 

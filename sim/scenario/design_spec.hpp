@@ -1,8 +1,6 @@
 // The `design` part of a scenario: the fabrics to search, and the limits on them.
 #pragma once
 
-#include <optional>
-
 #include "sim/scenario/sweep_plan.hpp"
 #include "topology/builders/fabric_spec.hpp"
 

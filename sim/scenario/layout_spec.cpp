@@ -1,7 +1,5 @@
 #include "sim/scenario/layout_spec.hpp"
 
-#include <fmt/core.h>
-
 #include "sim/scenario/sweep_plan.hpp"
 
 namespace closim::inline scenario {

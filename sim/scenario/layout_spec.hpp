@@ -1,7 +1,6 @@
 // The `layout` part of a scenario: which of a training job's keys to search, and their values.
 #pragma once
 
-#include <map>
 #include <set>
 
 #include "workloads/training/layout.hpp"

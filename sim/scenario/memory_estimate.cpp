@@ -1,14 +1,8 @@
 #include "sim/scenario/memory_estimate.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-#include <cmath>
-
 #include "base/format.hpp"
 #include "base/machine.hpp"
 #include "base/parallel.hpp"
-#include "topology/builders/campus_shape.hpp"
-#include "topology/routing/routing.hpp"
 #include "workloads/collectives/pair_limit.hpp"
 
 namespace closim::inline scenario {

@@ -1,14 +1,10 @@
 #include "sim/scenario/scenario.hpp"
 
-#include <fmt/format.h>
 #include <utility>
 
-#include "base/catalog.hpp"
 #include "base/input_file.hpp"
 #include "base/json_file.hpp"
 #include "base/overrides.hpp"
-#include "sim/scenario/spare_room.hpp"
-#include "sim/scenario/sweep_plan.hpp"
 
 namespace closim::inline scenario {
 namespace {

@@ -1,13 +1,6 @@
 // A whole scenario, composed of the parts that each layer declares.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <string>
-#include <vector>
-
-#include "base/document.hpp"
-#include "base/embedded.hpp"
 #include "sim/analysis/economics.hpp"
 #include "sim/operations/operations_spec.hpp"
 #include "sim/run/run_spec.hpp"
@@ -72,5 +65,11 @@ struct Scenario : ClusterSpec, RunSpec {
 const Schema& scenario_schema();
 // Throws an InputError with all the problems that it can find.
 Scenario read_scenario(ScenarioSource source);
+
+// Reads the jobs, of which those that state no size leave so many hosts free. A trial changes nothing.
+using JobReader = std::function<std::vector<JobSpec>(std::uint32_t free_hosts, bool trial)>;
+
+// Sets the scenario's jobs, and may add hosts to its fabric.
+void read_jobs_beside_spares(Scenario& scenario, const JobReader& read);
 
 }  // namespace closim::inline scenario

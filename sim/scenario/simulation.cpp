@@ -5,12 +5,9 @@
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "base/yaml_writer.hpp"
-#include "sim/analysis/cluster_analysis.hpp"
-#include "sim/analysis/job_analysis.hpp"
 #include "sim/analysis/obstacles.hpp"
+#include "sim/analysis/summaries.hpp"
 #include "sim/operations/goodput_analysis.hpp"
-#include "sim/run/reachability.hpp"
-#include "sim/views/views.hpp"
 
 namespace closim::inline scenario {
 namespace {

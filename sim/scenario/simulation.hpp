@@ -1,7 +1,6 @@
 // Takes a scenario through every stage: cluster, placed jobs, passes and result.
 #pragma once
 
-#include "base/text_sink.hpp"
 #include "sim/analysis/observer.hpp"
 #include "sim/scenario/scenario.hpp"
 

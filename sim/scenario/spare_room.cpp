@@ -1,10 +1,7 @@
-#include "sim/scenario/spare_room.hpp"
-
-#include <fmt/core.h>
+// Makes room for `operations.spares`: beside the jobs if the fabric can grow, and otherwise at their cost.
+#include "sim/scenario/scenario.hpp"
 
 #include "base/format.hpp"
-#include "base/problems.hpp"
-#include "topology/builders/campus_shape.hpp"
 #include "topology/builders/levels.hpp"
 
 namespace closim::inline scenario {

@@ -1,6 +1,5 @@
 #include "sim/scenario/sweep_plan.hpp"
 
-#include <fmt/format.h>
 #include <algorithm>
 #include <cctype>
 #include <utility>

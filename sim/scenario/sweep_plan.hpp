@@ -1,10 +1,6 @@
 // The points of a sweep: every combination of some keys' values.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "base/section.hpp"
 
 namespace closim::inline scenario {

@@ -2,7 +2,6 @@
 // remedy.
 #pragma once
 
-#include "base/spread.hpp"
 #include "sim/analysis/result.hpp"
 
 namespace closim::inline study {

@@ -1,9 +1,5 @@
 #include "sim/study/study_folder.hpp"
 
-#include <fmt/format.h>
-
-#include <fstream>
-
 #include "base/byte_stream.hpp"
 #include "base/hash.hpp"
 #include "base/output_file.hpp"

@@ -1,4 +1,5 @@
-#include "sim/sweep/sweep_inputs.hpp"
+// The files that a sweep reads, and what tells whether a stored point still holds.
+#include "sim/sweep/sweep_runner.hpp"
 
 namespace closim::inline sweep {
 namespace {

@@ -1,6 +1,5 @@
 #include "sim/sweep/sweep_runner.hpp"
 
-#include <atomic>
 #include <condition_variable>
 #include <future>
 
@@ -10,7 +9,6 @@
 #include "sim/analysis/result_json.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/scenario/simulation.hpp"
-#include "sim/sweep/sweep_inputs.hpp"
 
 namespace closim::inline sweep {
 namespace {

@@ -1,7 +1,5 @@
 #include "sim/sweep/sweep_table.hpp"
 
-#include <numeric>
-
 #include "sim/analysis/result_json.hpp"
 
 namespace closim::inline sweep {

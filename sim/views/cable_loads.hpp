@@ -1,8 +1,6 @@
 // The load and the health of each cable, over a whole run or in one interval of it.
 #pragma once
 
-#include <algorithm>
-
 #include "sim/views/views.hpp"
 
 namespace closim::inline views {

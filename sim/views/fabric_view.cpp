@@ -1,9 +1,5 @@
 #include "sim/views/fabric_view.hpp"
 
-#include <algorithm>
-#include <map>
-#include <set>
-
 namespace closim::inline views {
 namespace {
 

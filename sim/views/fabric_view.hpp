@@ -1,8 +1,6 @@
 // A part of a fabric as rows of boxes and the lines between them, with few enough of each to draw.
 #pragma once
 
-#include <optional>
-
 #include "sim/views/scopes.hpp"
 
 namespace closim::inline views {

@@ -1,8 +1,5 @@
 #include "sim/views/flow_index.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "base/format.hpp"

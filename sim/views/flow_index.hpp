@@ -1,8 +1,6 @@
 // The flows of a run, added up for each pair of GPUs and path, so that those on any link can be found.
 #pragma once
 
-#include <functional>
-
 #include "sim/run/run_spec.hpp"
 
 namespace closim::inline views {

@@ -1,11 +1,7 @@
 #include "sim/views/scopes.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
-#include <map>
 
-#include "base/assert.hpp"
 #include "topology/formats/export_input.hpp"
 
 namespace closim::inline views {

@@ -2,11 +2,6 @@
 // part that one view shows: some of those, or some hosts.
 #pragma once
 
-#include <array>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "topology/builders/topology.hpp"
 
 namespace closim::inline views {

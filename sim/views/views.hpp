@@ -1,8 +1,6 @@
 // What a result keeps of its cluster and its main pass, so that any part of the fabric can be drawn later.
 #pragma once
 
-#include <optional>
-
 #include "sim/executor/link_loads.hpp"
 #include "sim/network/cluster.hpp"
 

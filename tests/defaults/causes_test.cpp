@@ -8,7 +8,7 @@
 #include "support/property.hpp"
 #include "support/random_scenarios.hpp"
 #include "support/scenarios.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::tests {
 namespace {

@@ -5,7 +5,7 @@
 #include "support/goodput.hpp"
 #include "support/imports.hpp"
 #include "support/scenarios.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::tests {
 namespace {

@@ -8,8 +8,8 @@ namespace closim::tests {
 namespace {
 
 // Three leaves of two hosts, each leaf with one uplink. In both jobs, three hosts each send 100 MB to the
-// next, and the jobs share the middle leaf's uplink in both directions. The buffers are small, since a
-// canceled job's packets still drain from them.
+// next, and the jobs share the middle leaf's uplink in both directions. The buffers are small, so that
+// neither job queues far ahead of the other.
 Scenario two_jobs_on_one_link(const std::string& engine) {
   const std::string job = "{traffic: {pattern: shift, distance: 1, size: 100MB, ranks: 3}}";
   return read(simple("hosts: 6, levels: [{down: 2, up: 1}, {down: 3}]", job + ", " + job),
@@ -38,7 +38,7 @@ TEST_CASE("two threads run different jobs on one cluster at once") {
   CHECK_THAT(other.seconds(), near(2 * 255.0 / 256 * gibibyte / line_rate));
 }
 
-TEST_CASE("canceling a job gives its share of a link to the other job, on both engines") {
+TEST_CASE("a job that ends gives its share of a link to the other job, on both engines") {
   const Scenario scenario = two_jobs_on_one_link(GENERATE("flow", "packet"));
   const Cluster cluster(scenario);
   std::vector<PlacedJob> jobs = placed(cluster, scenario);
@@ -46,28 +46,31 @@ TEST_CASE("canceling a job gives its share of a link to the other job, on both e
   CHECK_THAT(run_pass(cluster, jobs, scenario.main_engine()).times()[1].seconds(), near(2 * alone, 0.02));
 
   // A quarter of the bytes go at half rate, and the rest at full rate.
-  jobs[0].stop = Time::from_seconds(alone / 2);
-  const RunRecord record = run_pass(cluster, jobs, scenario.main_engine());
-  CHECK(record.ends[0].canceled);
-  CHECK(record.ends[0].finish == jobs[0].stop);
-  CHECK(!record.ends[1].canceled);
-  CHECK_THAT(record.times()[1].seconds(), near(1.25 * alone, 0.02));
+  for (Program& program : jobs[0].workload.programs) program.op(OpId{0}).size = Bytes{25'000'000};
+  CHECK_THAT(run_pass(cluster, jobs, scenario.main_engine()).times()[1].seconds(), near(1.25 * alone, 0.02));
 }
 
 TEST_CASE("a run's record gives a flow's path, and a link's flows and bytes") {
   const Scenario scenario = two_jobs_on_one_link("flow");
   const Cluster cluster(scenario);
   const std::vector<PlacedJob> jobs = placed(cluster, scenario);
-  const RunRecord record =
-      run_pass(cluster, jobs, scenario.main_engine(), {.link_loads = true, .flows = true});
-  REQUIRE(record.flows.size() == 6);
-  const auto flow =
-      std::ranges::find(record.flows, GpuId{1}, [](const auto& one) { return one.edge.source; });
-  REQUIRE(flow->path.size() == 4);
+  std::map<GpuId, std::vector<LinkId>> paths;  // by source
+  RunOptions options{.link_loads = true};
+  options.hooks.on_edge = [&](const EdgeRecord& flow) {
+    paths[flow.edge.source].assign(flow.links.begin(), flow.links.end());
+  };
+  const RunRecord record = run_pass(cluster, jobs, scenario.main_engine(), options);
+  REQUIRE(paths.size() == 6);
+  const std::vector<LinkId>& path = paths.at(GpuId{1});
+  REQUIRE(path.size() == 4);
+  const auto flows_on = [&](LinkId link) {
+    return std::ranges::count_if(
+        paths, [&](const auto& entry) { return std::ranges::count(entry.second, link) > 0; });
+  };
   // From host 1 to its leaf, to the spine, and down the link that both jobs use.
-  CHECK(record.flows_on(flow->path[0]).size() == 1);
-  CHECK(record.flows_on(flow->path[2]).size() == 2);
-  const std::span<const double> bytes = record.loads.value().by_class(flow->path[2]);
+  CHECK(flows_on(path[0]) == 1);
+  CHECK(flows_on(path[2]) == 2);
+  const std::span<const double> bytes = record.loads.value().by_class(path[2]);
   CHECK_THAT(std::accumulate(bytes.begin(), bytes.end(), 0.0), near(2 * wire_bytes, 1e-5));
 }
 

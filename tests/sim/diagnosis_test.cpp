@@ -82,8 +82,9 @@ std::vector<Remedy> checked_remedies(const std::string& yaml) {
   const ScenarioSource source =
       open_text(yaml, "test", {}, "test")
           .with({"network.routing=ecmp", "faults=[{random_links: 1, speed: 0.5}]"}, "test");
+  Study study;
   std::vector<Remedy> remedies =
-      try_remedies(source, read_scenario(source), simulate(read_scenario(source)), [](double) {});
+      try_remedies(source, read_scenario(source), simulate(read_scenario(source)), study);
   for (const Remedy& remedy : remedies) {
     const Result alone = simulate(read_scenario(source.with(remedy.settings, "test")));
     CHECK(remedy.jobs[0].time == alone.jobs[0].time);

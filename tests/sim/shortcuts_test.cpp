@@ -1,5 +1,5 @@
 // Each exact shortcut against the plain run, which takes none.
-#include "sim/analysis/effective_bisection.hpp"
+#include "sim/analysis/summaries.hpp"
 #include "sim/analysis/uncontended.hpp"
 #include "sim/flow/flow_engine.hpp"
 #include "support/catch.hpp"

@@ -6,7 +6,7 @@
 #include "support/catch.hpp"
 #include "support/parts.hpp"
 #include "support/scenarios.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::tests {
 namespace {

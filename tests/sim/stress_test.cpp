@@ -5,7 +5,7 @@
 #include "support/imports.hpp"
 #include "support/property.hpp"
 #include "support/random_scenarios.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::tests {
 namespace {

@@ -1,6 +1,6 @@
 #include "support/parts.hpp"
 
-#include "sim/analysis/fabric_summary.hpp"
+#include "sim/analysis/summaries.hpp"
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 

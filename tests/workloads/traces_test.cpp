@@ -16,9 +16,11 @@ double replay_text(const std::string& format, const std::string& text) {
   return seconds(trace(format, folder.write("trace.txt", text), "", 8));
 }
 
-Bytes collective_bytes(const TraceCounts& counts) {
-  Bytes sum;
-  for (const auto& [op, tally] : counts.collectives) sum += tally.bytes;
+Json counts_of(const JobResult& job) { return own_fields(job).at("trace"); }
+
+std::int64_t collective_bytes(const Json& counts) {
+  std::int64_t sum = 0;
+  for (const Json& tally : counts["collectives"]) sum += tally["bytes"].get<std::int64_t>();
   return sum;
 }
 
@@ -154,11 +156,10 @@ TEST_CASE("the public Chakra samples replay with their counts") {
   };
   constexpr double mebibyte = 1 << 20;
   const JobResult pytorch = replay("pytorch_rank0.0.et.gz", "ranks: 4");
-  const TraceCounts& counts = *pytorch.trace;
-  CHECK(std::tuple(counts.nodes, counts.host_nodes, counts.dependencies) ==
-        std::tuple(3664U, 2448U, 181'878U));
-  CHECK(counts.collectives.at(CollectiveOp::allreduce).count == 5);
-  CHECK(counts.collectives.at(CollectiveOp::broadcast).count == 2);
+  const Json counts = counts_of(pytorch);
+  CHECK(Json{counts["nodes"], counts["host_nodes"], counts["dependencies"]} == Json{3664, 2448, 181'878});
+  CHECK(counts["collectives"]["allreduce"]["count"] == 5);
+  CHECK(counts["collectives"]["broadcast"]["count"] == 2);
   CHECK_THAT(pytorch.traffic->sent_bytes, near(6.0 * 102'228'128 + 3 * 212'904));
   CHECK_THAT(replay("all_reduce_8").time.seconds(), near(1.75 * mebibyte / line_rate));
   CHECK_THAT(
@@ -166,8 +167,9 @@ TEST_CASE("the public Chakra samples replay with their counts") {
           .time.seconds(),
       near(15.0 / 16 * mebibyte / line_rate));
   const JobResult ring = replay("ring_sendrecv_8");
-  CHECK(std::tuple(ring.trace->sends.count, ring.trace->receives.count, ring.trace->computes) ==
-        std::tuple(8 * 14U, 8 * 14U, 8 * 7U));
+  const Json held = counts_of(ring);
+  CHECK(Json{held["sends"]["count"], held["receives"]["count"], held["computes"]} ==
+        Json{8 * 14, 8 * 14, 8 * 7});
   CHECK_THAT(ring.traffic->sent_bytes, near(8 * 1'835'008));
 }
 
@@ -176,7 +178,7 @@ TEST_CASE("the public GOAL and AICB samples replay with their counts") {
   const auto goal = [](const std::string& name) {
     return run(trace("goal", reference("traces/goal/" + name + ".goal"))).jobs[0];
   };
-  CHECK(goal("binary_tree_32").trace->sends.count == 31);
+  CHECK(counts_of(goal("binary_tree_32"))["sends"]["count"] == 31);
   CHECK_THAT(goal("binary_tree_32").traffic->sent_bytes, near(31));
   CHECK_THAT(goal("one_send").time.seconds(), near(80e6 / line_rate));
   CHECK(goal("comp").time > goal("one_send").time);
@@ -194,8 +196,8 @@ TEST_CASE("the public GOAL and AICB samples replay with their counts") {
         .jobs[0];
   };
   const JobResult job = aicb(name, ranks);
-  CHECK(job.trace->nodes == rows);
-  CHECK(collective_bytes(*job.trace) == Bytes{bytes});
+  CHECK(counts_of(job)["nodes"] == rows);
+  CHECK(collective_bytes(counts_of(job)) == bytes);
   CHECK_THROWS_WITH(aicb("L65B-M1-C05_Llama65B_megatron_tp8_pp1_mbs1_A100", 8),
                     has("declares 839 rows and holds 33"));
 }

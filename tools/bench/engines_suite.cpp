@@ -1,10 +1,7 @@
 // The packet engine beside the flow engine, and under a tolerance. These print tables of docs/validation.md.
-#include <array>
-#include <cmath>
 
 #include "sim/scenario/simulation.hpp"
 #include "tools/bench/bench.hpp"
-#include "topology/routing/routing.hpp"
 
 namespace closim::bench {
 namespace {

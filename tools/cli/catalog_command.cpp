@@ -1,12 +1,7 @@
 // closim catalog
-#include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
-#include "base/catalog.hpp"
 #include "base/yaml_writer.hpp"
 #include "tools/cli/console.hpp"
-#include "tools/report/table.hpp"
 
 namespace closim::cli {
 namespace {

@@ -1,11 +1,7 @@
 // closim check
-#include <fmt/core.h>
-
-#include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
 #include "base/machine.hpp"
-#include "sim/scenario/simulation.hpp"
 #include "tools/cli/console.hpp"
 
 namespace closim::cli {

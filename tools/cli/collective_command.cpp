@@ -1,14 +1,7 @@
 // closim collective
-#include <fmt/core.h>
-#include <algorithm>
-#include <cmath>
-#include <nlohmann/json.hpp>
-#include <utility>
 
-#include "base/format.hpp"
 #include "base/overrides.hpp"
 #include "sim/calibration/fit.hpp"
-#include "tools/cli/command.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/progress_bar.hpp"
 #include "tools/report/size_table.hpp"

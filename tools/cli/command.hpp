@@ -3,9 +3,6 @@
 
 #include <map>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "base/parse_units.hpp"
 #include "base/text.hpp"

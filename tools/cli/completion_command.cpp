@@ -1,10 +1,6 @@
 // closim completion
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
-#include "base/catalog.hpp"
 #include "tools/cli/console.hpp"
-#include "topology/routing/routing.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
 namespace closim::cli {

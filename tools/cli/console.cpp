@@ -4,12 +4,10 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "base/overrides.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::cli {
 namespace {

@@ -1,9 +1,6 @@
 // closim export
-#include <nlohmann/json.hpp>
-#include <set>
 
 #include "base/input_file.hpp"
-#include "base/problems.hpp"
 #include "tools/cli/console.hpp"
 #include "topology/formats/exports.hpp"
 

@@ -1,10 +1,7 @@
-#include "tools/cli/keep_scenarios.hpp"
-
-#include <fmt/core.h>
+// Keeps an output from replacing a scenario, as it would when a file's name is left out before `*.yaml`.
+#include "tools/cli/console.hpp"
 
 #include "base/input_file.hpp"
-#include "base/problems.hpp"
-#include "tools/commands/commands.hpp"
 
 namespace closim::cli {
 namespace {

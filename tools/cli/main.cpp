@@ -1,5 +1,4 @@
 // Parses the command line, runs one command, and turns errors into exit statuses.
-#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>

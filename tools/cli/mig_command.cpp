@@ -1,7 +1,5 @@
 // closim mig
-#include <nlohmann/json.hpp>
 
-#include "tools/cli/command.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/mig_report.hpp"
 #include "workloads/mig/mig_parted.hpp"

@@ -1,10 +1,9 @@
-#include "tools/cli/respond.hpp"
+// Asks the command layer, writes the files that the flags name, and prints the answer.
+#include "tools/cli/console.hpp"
 
 #include "base/format.hpp"
-#include "tools/cli/slurm_array.hpp"
-#include "tools/report/csv_rows.hpp"
 #include "tools/report/progress_bar.hpp"
-#include "tools/report/timeline.hpp"
+#include "tools/report/run_files.hpp"
 #include "tools/serve/saved_page.hpp"
 
 namespace closim::cli {

@@ -1,5 +1,4 @@
 // closim schema
-#include <nlohmann/json.hpp>
 
 #include "tools/cli/console.hpp"
 #include "tools/report/schema_documents.hpp"

@@ -1,9 +1,8 @@
 // closim serve
-#include <nlohmann/json.hpp>
 
 #include "base/machine.hpp"
 #include "tools/cli/console.hpp"
-#include "tools/serve/server.hpp"
+#include "tools/serve/explorer.hpp"
 
 namespace closim::cli {
 namespace {

@@ -1,6 +1,6 @@
 // closim run, size, goodput and routes
 #include "base/overrides.hpp"
-#include "tools/cli/respond.hpp"
+#include "tools/cli/console.hpp"
 
 namespace closim::cli {
 namespace {

@@ -1,12 +1,11 @@
-#include "tools/cli/slurm_array.hpp"
+// Runs a command as a Slurm job array.
+#include "tools/cli/console.hpp"
 
-#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
 
-#include "base/diagnostics.hpp"
 #include "tools/report/shell.hpp"
 
 namespace closim::cli {

@@ -1,6 +1,6 @@
 // closim sweep, design, layout and compare
 #include "base/overrides.hpp"
-#include "tools/cli/respond.hpp"
+#include "tools/cli/console.hpp"
 
 namespace closim::cli {
 namespace {

@@ -7,15 +7,9 @@
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/study/portable.hpp"
 #include "sim/sweep/sweep_runner.hpp"
-#include "tools/pages/compare_page.hpp"
-#include "tools/pages/design_page.hpp"
-#include "tools/pages/result_page.hpp"
-#include "tools/pages/sweep_page.hpp"
-#include "tools/report/compare_text.hpp"
-#include "tools/report/design_text.hpp"
-#include "tools/report/layout_text.hpp"
-#include "tools/report/sweep_text.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/pages/pages.hpp"
+#include "tools/report/result_report.hpp"
+#include "tools/report/study_reports.hpp"
 
 namespace closim::inline commands {
 namespace {

@@ -1,5 +1,4 @@
 // The entry for libFuzzer. CLOSIM_FUZZ_SAMPLE names the target by its sample.
-#include <cstdint>
 #include <cstdlib>
 
 #include "base/parallel.hpp"

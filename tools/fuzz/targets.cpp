@@ -1,19 +1,14 @@
 #include "tools/fuzz/targets.hpp"
 
-#include <array>
-
 #include "base/input_file.hpp"
-#include "base/line_scanner.hpp"
 #include "sim/calibration/nccl_log.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/scenario/simulation.hpp"
-#include "sim/sweep/sweep_table.hpp"
 #include "tools/pages/fabric_map.hpp"
-#include "tools/pages/result_page.hpp"
-#include "tools/pages/sweep_page.hpp"
+#include "tools/pages/pages.hpp"
 #include "tools/process/process.hpp"
-#include "tools/report/sweep_text.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
+#include "tools/report/study_reports.hpp"
 
 namespace closim::fuzz {
 

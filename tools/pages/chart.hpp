@@ -70,4 +70,15 @@ struct AxisUnit {
   double factor;  // from seconds, dollars or watts
 };
 
+// The result must have its views and its congestion.
+std::vector<Chart> history_charts(const Result& result);
+
+BarChart months_chart(const Goodput& goodput);
+
+// Ranks of each job that its timeline shows.
+constexpr std::uint32_t ranks_on_page = 16;
+
+// Null if the job has no timeline. Times count from `start`.
+Json timeline_json(const JobResult& job, Time start);
+
 }  // namespace closim::inline pages

@@ -1,11 +1,8 @@
-#include "tools/pages/compare_page.hpp"
+// The page of a comparison.
+#include "tools/pages/pages.hpp"
 
-#include <fmt/format.h>
-
-#include "tools/pages/chart.hpp"
-#include "tools/report/bill_text.hpp"
-#include "tools/report/compare_text.hpp"
-#include "tools/report/economics_text.hpp"
+#include "tools/report/result_report.hpp"
+#include "tools/report/study_reports.hpp"
 
 namespace closim::inline pages {
 namespace {

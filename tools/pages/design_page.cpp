@@ -1,11 +1,8 @@
-#include "tools/pages/design_page.hpp"
-
-#include <fmt/format.h>
+// The page of a design search.
+#include "tools/pages/pages.hpp"
 
 #include "base/format.hpp"
-#include "tools/pages/chart.hpp"
-#include "tools/pages/result_page.hpp"
-#include "tools/report/design_text.hpp"
+#include "tools/report/study_reports.hpp"
 
 namespace closim::inline pages {
 

@@ -1,13 +1,11 @@
 #include "tools/pages/fabric_map.hpp"
 
-#include <fmt/format.h>
 #include <charconv>
 
 #include "base/format.hpp"
 #include "sim/views/floor_view.hpp"
 #include "sim/views/interval_loads.hpp"
-#include "tools/report/links_text.hpp"
-#include "tools/report/packet_text.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::inline pages {
 namespace {

@@ -1,9 +1,8 @@
 // Finds the parts of a fabric by name.
-#include <fmt/core.h>
 #include <charconv>
 
 #include "tools/pages/fabric_map.hpp"
-#include "tools/report/links_text.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::inline pages {
 

@@ -1,12 +1,8 @@
-#include "tools/pages/history_charts.hpp"
+// Charts of how a run went over time: loads, queues, completion times, and months of goodput.
+#include "tools/pages/chart.hpp"
 
-#include <fmt/format.h>
-#include <algorithm>
-
-#include "base/assert.hpp"
 #include "base/format.hpp"
-#include "sim/views/views.hpp"
-#include "tools/report/packet_text.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::inline pages {
 

@@ -1,9 +1,7 @@
 #include "tools/pages/page.hpp"
 
-#include <fmt/core.h>
-
 #include "tools/pages/fabric_map.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::inline pages {
 namespace {

@@ -2,10 +2,6 @@
 // tools/web/page/types.ts describes its JSON.
 #pragma once
 
-#include <map>
-#include <memory>
-#include <nlohmann/json.hpp>
-
 #include "sim/analysis/result_json.hpp"
 #include "tools/report/report.hpp"
 

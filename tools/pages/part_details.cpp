@@ -1,12 +1,9 @@
 #include "tools/pages/part_details.hpp"
 
-#include <fmt/format.h>
-
 #include "base/format.hpp"
-#include "sim/analysis/congestion.hpp"
 #include "sim/analysis/link_meter.hpp"
-#include "tools/report/links_text.hpp"
-#include "tools/report/packet_text.hpp"
+#include "sim/analysis/summaries.hpp"
+#include "tools/report/result_report.hpp"
 #include "topology/formats/export_input.hpp"
 
 namespace closim::inline pages {

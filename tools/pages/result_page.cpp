@@ -1,14 +1,9 @@
-#include "tools/pages/result_page.hpp"
-
-#include <fmt/format.h>
+// The page of a sizing, a run or a goodput.
+#include "tools/pages/pages.hpp"
 
 #include "base/format.hpp"
 #include "tools/pages/fabric_map.hpp"
-#include "tools/pages/history_charts.hpp"
-#include "tools/report/diagnosis_text.hpp"
-#include "tools/report/goodput_text.hpp"
-#include "tools/report/headline.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::inline pages {
 

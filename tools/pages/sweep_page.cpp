@@ -1,14 +1,8 @@
-#include "tools/pages/sweep_page.hpp"
-
-#include <fmt/core.h>
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <map>
+// The page of a sweep.
+#include "tools/pages/pages.hpp"
 
 #include "base/format.hpp"
-#include "tools/pages/chart.hpp"
-#include "tools/report/sweep_text.hpp"
+#include "tools/report/study_reports.hpp"
 
 namespace closim::inline pages {
 namespace {

@@ -1,10 +1,7 @@
-#include "tools/pages/timeline_chart.hpp"
-
-#include <fmt/format.h>
-#include <set>
+// What some ranks of a job do, and when.
+#include "tools/pages/chart.hpp"
 
 #include "base/format.hpp"
-#include "tools/pages/chart.hpp"
 
 namespace closim::inline pages {
 namespace {

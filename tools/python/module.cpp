@@ -1,5 +1,4 @@
 // The extension closim._core, which only the package itself imports. closim/_core.pyi gives its types.
-#include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 

@@ -1,12 +1,9 @@
 #include "tools/python/work.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
 #include "base/parallel.hpp"
 #include "sim/analysis/link_meter.hpp"
-#include "sim/network/edge_router.hpp"
-#include "tools/report/terminal.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::python {
 namespace {

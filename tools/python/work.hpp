@@ -2,7 +2,6 @@
 // lock.
 #pragma once
 
-#include "sim/scenario/simulation.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/report/progress.hpp"
 

@@ -1,6 +1,5 @@
-#include "tools/report/bill_text.hpp"
-
-#include <fmt/core.h>
+// The bill of materials and the floor.
+#include "tools/report/result_report.hpp"
 
 #include "base/format.hpp"
 

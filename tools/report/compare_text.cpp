@@ -1,9 +1,7 @@
-#include "tools/report/compare_text.hpp"
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
+// A comparison, as a report and as JSON.
 #include "base/format.hpp"
-#include "sim/study/outcome.hpp"
-#include "tools/report/economics_text.hpp"
+#include "tools/report/result_report.hpp"
+#include "tools/report/study_reports.hpp"
 
 namespace closim::inline report {
 namespace {

@@ -1,6 +1,5 @@
-#include "tools/report/csv_rows.hpp"
-
-#include <fmt/format.h>
+// The rows of --flows and --links.
+#include "tools/report/run_files.hpp"
 
 #include "base/csv.hpp"
 #include "base/format.hpp"

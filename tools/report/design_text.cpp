@@ -1,12 +1,8 @@
-#include "tools/report/design_text.hpp"
-
-#include <fmt/format.h>
-#include <algorithm>
-#include <nlohmann/json.hpp>
+// A design search's result, as a report and as JSON.
+#include "tools/report/study_reports.hpp"
 
 #include "base/format.hpp"
-#include "tools/report/economics_text.hpp"
-#include "tools/report/layout_text.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::inline report {
 

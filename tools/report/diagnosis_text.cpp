@@ -1,12 +1,8 @@
-#include "tools/report/diagnosis_text.hpp"
-
-#include <fmt/format.h>
-#include <algorithm>
-#include <cmath>
+// Why a job lost time, what its end waited for, and what would help.
+#include "tools/report/result_report.hpp"
 
 #include "base/format.hpp"
 #include "sim/remedies/what_if.hpp"
-#include "tools/report/links_text.hpp"
 #include "tools/report/shell.hpp"
 
 namespace closim::inline report {

@@ -1,8 +1,6 @@
-#include "tools/report/economics_text.hpp"
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
+// The cost of a cluster and of a token, in words and JSON.
 #include "base/format.hpp"
-#include "base/text.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::inline report {
 namespace {

@@ -1,12 +1,7 @@
-#include "tools/report/fabric_text.hpp"
-
-#include <fmt/format.h>
-
-#include <cmath>
+// The part of a report that describes the fabric, its routes and its faults.
+#include "tools/report/result_report.hpp"
 
 #include "base/format.hpp"
-#include "tools/report/bill_text.hpp"
-#include "tools/report/links_text.hpp"
 
 namespace closim::inline report {
 namespace {

@@ -1,12 +1,7 @@
-#include "tools/report/goodput_text.hpp"
+// The part of a report that gives the goodput.
+#include "tools/report/result_report.hpp"
 
-#include <fmt/format.h>
-#include <algorithm>
-#include <cmath>
-
-#include "base/assert.hpp"
 #include "base/format.hpp"
-#include "tools/report/economics_text.hpp"
 #include "tools/report/shell.hpp"
 
 namespace closim::inline report {

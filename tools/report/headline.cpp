@@ -1,6 +1,5 @@
-#include "tools/report/headline.hpp"
-
-#include <fmt/format.h>
+// What a reader must know before any figure of a result.
+#include "tools/report/result_report.hpp"
 
 #include "base/format.hpp"
 #include "sim/analysis/obstacles.hpp"

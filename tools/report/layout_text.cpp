@@ -1,11 +1,8 @@
-#include "tools/report/layout_text.hpp"
-
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
+// A search for a layout, as text and as JSON.
+#include "tools/report/study_reports.hpp"
 
 #include "base/format.hpp"
 #include "tools/report/shell.hpp"
-#include "tools/report/table.hpp"
 
 namespace closim::inline report {
 namespace {

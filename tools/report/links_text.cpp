@@ -1,6 +1,5 @@
-#include "tools/report/links_text.hpp"
-
-#include <fmt/format.h>
+// How reports name a link, and list the busiest.
+#include "tools/report/result_report.hpp"
 
 #include "base/format.hpp"
 

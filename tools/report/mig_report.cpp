@@ -1,8 +1,5 @@
 #include "tools/report/mig_report.hpp"
 
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
-
 #include "base/format.hpp"
 #include "base/parse_units.hpp"
 

@@ -1,9 +1,6 @@
-#include "tools/report/packet_text.hpp"
+// The part of a report that comes from the packet engine.
+#include "tools/report/result_report.hpp"
 
-#include <fmt/format.h>
-#include <algorithm>
-
-#include "base/assert.hpp"
 #include "base/format.hpp"
 
 namespace closim::inline report {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <mutex>
-#include <string_view>
 #include <thread>
 
 #include "tools/report/progress.hpp"

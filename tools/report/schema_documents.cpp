@@ -1,12 +1,5 @@
 #include "tools/report/schema_documents.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <nlohmann/json.hpp>
-
-#include "base/catalog.hpp"
-
 namespace closim::inline report {
 namespace {
 

@@ -1,9 +1,6 @@
 // The scenario keys' declarations, written out for editors and for people.
 #pragma once
 
-#include <string>
-
-#include "base/schema.hpp"
 #include "sim/analysis/result_json.hpp"
 
 namespace closim::inline report {

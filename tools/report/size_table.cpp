@@ -1,10 +1,5 @@
 #include "tools/report/size_table.hpp"
 
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
-
-#include "base/assert.hpp"
-#include "base/format.hpp"
 #include "tools/report/table.hpp"
 
 namespace closim::inline report {

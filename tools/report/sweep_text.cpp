@@ -1,15 +1,9 @@
-#include "tools/report/sweep_text.hpp"
-
-#include <fmt/format.h>
-#include <algorithm>
-#include <nlohmann/json.hpp>
+// A sweep's results as CSV, as JSON and for the terminal.
+#include "tools/report/study_reports.hpp"
 
 #include "base/csv.hpp"
 #include "base/format.hpp"
-#include "sim/study/ranking.hpp"
-#include "tools/report/economics_text.hpp"
-#include "tools/report/headline.hpp"
-#include "tools/report/table.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace closim::inline report {
 namespace {

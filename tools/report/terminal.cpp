@@ -1,18 +1,7 @@
-#include "tools/report/terminal.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
+// The report of a result.
+#include "tools/report/result_report.hpp"
 
 #include "base/format.hpp"
-#include "tools/report/diagnosis_text.hpp"
-#include "tools/report/economics_text.hpp"
-#include "tools/report/fabric_text.hpp"
-#include "tools/report/goodput_text.hpp"
-#include "tools/report/headline.hpp"
-#include "tools/report/links_text.hpp"
-#include "tools/report/packet_text.hpp"
 #include "workloads/models/model.hpp"
 
 namespace closim::inline report {

@@ -1,9 +1,5 @@
-#include "tools/report/timeline.hpp"
-
-#include <fmt/core.h>
-#include <algorithm>
-#include <map>
-#include <nlohmann/json.hpp>
+// The jobs' timelines in Chrome's trace event format, which Perfetto opens.
+#include "tools/report/run_files.hpp"
 
 #include "sim/analysis/result_json.hpp"
 

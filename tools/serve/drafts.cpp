@@ -1,9 +1,5 @@
 #include "tools/serve/drafts.hpp"
 
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
-
-#include "base/problems.hpp"
 #include "base/yaml_writer.hpp"
 #include "sim/study/portable.hpp"
 #include "tools/report/shell.hpp"

@@ -1,13 +1,9 @@
 #include "tools/serve/explorer.hpp"
 
-#include <fmt/core.h>
-#include <chrono>
-
 #include "base/format.hpp"
 #include "base/yaml_writer.hpp"
 #include "tools/report/schema_documents.hpp"
 #include "tools/report/shell.hpp"
-#include "tools/serve/mig_answers.hpp"
 
 namespace closim::serve {
 namespace {

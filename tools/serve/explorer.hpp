@@ -2,9 +2,6 @@
 // reply.
 #pragma once
 
-#include <deque>
-
-#include "sim/scenario/simulation.hpp"
 #include "tools/serve/drafts.hpp"
 #include "tools/serve/kept_run.hpp"
 #include "tools/serve/work_queue.hpp"
@@ -44,5 +41,16 @@ class Explorer {
   std::deque<std::pair<std::string, std::shared_ptr<KeptRun>>> runs_;  // by id, the latest to be used first
   WorkQueue queue_;
 };
+
+// Runs until the process ends. With no port it takes the usual one if that is free, and 0 takes any.
+void run_server(Explorer& explorer, std::optional<std::uint16_t> port,
+                const std::function<void(const std::string& address)>& on_listening);
+
+// The GPU's profiles, the layout of each GPU of one host, and the mig-parted file of all hosts.
+Json mig_of_host(ScenarioSource source, std::uint32_t host);
+
+// Where so many slices of each profile would lie on one GPU. Throws an InputError that names each limit they
+// exceed.
+Json fit_slices(ScenarioSource source, const std::map<std::string, std::uint32_t>& counts);
 
 }  // namespace closim::serve

@@ -1,7 +1,7 @@
 #include "tools/serve/kept_run.hpp"
 
 #include "sim/views/interval_loads.hpp"
-#include "tools/pages/result_page.hpp"
+#include "tools/pages/pages.hpp"
 
 namespace closim::serve {
 

@@ -1,9 +1,6 @@
 // A result that the explorer keeps, so that the page can ask about its fabric.
 #pragma once
 
-#include <mutex>
-
-#include "sim/scenario/scenario.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/pages/fabric_map.hpp"
 

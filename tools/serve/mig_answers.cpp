@@ -1,7 +1,6 @@
-#include "tools/serve/mig_answers.hpp"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
+// What the explorer's MIG dialog asks. The scenario's jobs are left aside, since they may not fit the new
+// slices.
+#include "tools/serve/explorer.hpp"
 
 #include "tools/report/mig_report.hpp"
 #include "workloads/mig/mig_parted.hpp"

@@ -1,8 +1,6 @@
 #include "tools/serve/saved_page.hpp"
 
-#include <fmt/core.h>
 #include <deque>
-#include <set>
 
 #include "tools/pages/fabric_map.hpp"
 

@@ -1,7 +1,6 @@
 // The front end's two pages, as the program holds them.
 #pragma once
 
-#include "base/embedded.hpp"
 #include "tools/pages/page.hpp"
 
 namespace closim::serve {

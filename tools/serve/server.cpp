@@ -1,10 +1,9 @@
-#include "tools/serve/server.hpp"
+// The explorer's HTTP server. It listens on loopback, and answers only its own page, at an address
+// with a random token.
+#include "tools/serve/explorer.hpp"
 
-#include <fmt/core.h>
 #include <httplib.h>
-#include <numeric>
 #include <random>
-#include <thread>
 
 #include "base/format.hpp"
 #include "tools/serve/saved_page.hpp"

@@ -1,7 +1,5 @@
 #include "tools/serve/work_queue.hpp"
 
-#include <fmt/core.h>
-
 #include "base/parallel.hpp"
 
 #ifdef CLOSIM_MIMALLOC

@@ -1,8 +1,6 @@
 // Published figures for planes, parts and power, beside closim's.
-#include <fmt/core.h>
 
-#include "base/format.hpp"
-#include "sim/analysis/fabric_summary.hpp"
+#include "sim/analysis/summaries.hpp"
 #include "sim/calibration/size_sweep.hpp"
 #include "sim/scenario/simulation.hpp"
 #include "tools/validate/tables.hpp"

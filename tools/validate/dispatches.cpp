@@ -1,7 +1,5 @@
 // closim beside DeepEP's published expert all-to-alls.
-#include <fmt/format.h>
 
-#include "base/assert.hpp"
 #include "base/yaml_writer.hpp"
 #include "tools/validate/tables.hpp"
 

@@ -1,5 +1,4 @@
 // Published interruptions and goodput beside closim's, and the error of reusing step times.
-#include <fmt/core.h>
 
 #include "base/format.hpp"
 #include "sim/scenario/simulation.hpp"

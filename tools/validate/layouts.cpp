@@ -1,9 +1,7 @@
 // Ranks published layouts among those that closim's search finds.
-#include <fmt/core.h>
 
 #include "base/format.hpp"
-#include "sim/layout/layout_search.hpp"
-#include "tools/report/layout_text.hpp"
+#include "tools/report/study_reports.hpp"
 #include "tools/validate/steps.hpp"
 #include "tools/validate/tables.hpp"
 

@@ -1,10 +1,5 @@
 // Writes the measured tables of docs/validation.md, or fits the catalog's figures.
-#include <fmt/format.h>
-#include <algorithm>
-#include <array>
-#include <stdexcept>
 
-#include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "base/output_file.hpp"
 #include "tools/validate/steps.hpp"

@@ -2,7 +2,6 @@
 
 #include "sim/calibration/job_timer.hpp"
 #include "tools/validate/tables.hpp"
-#include "workloads/training/cost_model.hpp"
 #include "workloads/training/stage_program.hpp"
 
 namespace closim::validate {

@@ -1,8 +1,6 @@
 // closim beside published training runs.
 #pragma once
 
-#include <array>
-
 #include "sim/scenario/scenario.hpp"
 
 namespace closim::validate {

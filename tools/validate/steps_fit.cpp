@@ -1,9 +1,5 @@
 // Fits the catalog's figures for compute to published training runs.
-#include <fmt/core.h>
-#include <algorithm>
-#include <cmath>
 
-#include "base/assert.hpp"
 #include "base/overrides.hpp"
 #include "sim/calibration/fit.hpp"
 #include "sim/calibration/job_timer.hpp"

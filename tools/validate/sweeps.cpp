@@ -1,11 +1,6 @@
 #include "tools/validate/sweeps.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-
-#include "base/assert.hpp"
 #include "base/csv.hpp"
-#include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "base/overrides.hpp"
 #include "sim/calibration/fit.hpp"

@@ -1,8 +1,6 @@
 // closim beside the published nccl-tests sweeps.
 #pragma once
 
-#include <memory>
-
 #include "sim/calibration/size_sweep.hpp"
 
 namespace closim::validate {

@@ -1,10 +1,5 @@
 #include "tools/validate/tables.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-#include <cmath>
-
-#include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "sim/calibration/size_sweep.hpp"
 

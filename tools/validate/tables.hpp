@@ -1,10 +1,6 @@
 // The measured tables of docs/validation.md, each of which sets closim beside published figures.
 #pragma once
 
-#include <array>
-#include <span>
-
-#include "sim/analysis/goodput.hpp"
 #include "sim/scenario/scenario.hpp"
 
 namespace closim::validate {

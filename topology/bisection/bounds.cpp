@@ -1,8 +1,6 @@
 #include "topology/bisection/bounds.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "topology/bisection/methods.hpp"

@@ -4,8 +4,6 @@
 #include "topology/builders/topology.hpp"
 #include "topology/fabric/health.hpp"
 
-#include <vector>
-
 namespace closim::inline bisection {
 
 struct BisectionBounds {

@@ -2,7 +2,6 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/push_relabel_max_flow.hpp>
 #include <cmath>
-#include <map>
 
 #include "base/assert.hpp"
 #include "topology/bisection/methods.hpp"

@@ -1,9 +1,6 @@
 // The ways to bound the bisection of any fabric.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "topology/fabric/health.hpp"
 
 namespace closim::inline bisection {

@@ -1,7 +1,5 @@
 #include "topology/builders/campus_shape.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <numeric>
 

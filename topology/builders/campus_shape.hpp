@@ -4,8 +4,6 @@
 // are joined directly, plane by plane, and no traffic passes through a third site.
 #pragma once
 
-#include <optional>
-
 #include "topology/builders/clos_shape.hpp"
 
 namespace closim::inline builders {

@@ -1,5 +1,4 @@
 // Wires the shape of a Clos, or of several sites, into a fabric.
-#include "base/assert.hpp"
 #include "topology/builders/topology.hpp"
 #include "topology/fabric/host_parts.hpp"
 

@@ -1,10 +1,7 @@
 #include "topology/builders/clos_shape.hpp"
 
-#include <fmt/core.h>
-
 #include <variant>
 
-#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "topology/builders/levels.hpp"
 

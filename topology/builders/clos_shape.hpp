@@ -4,10 +4,6 @@
 // block is one leaf, above it a pod's spines, and at the top the whole tier.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <vector>
-
 #include "topology/builders/fabric_spec.hpp"
 
 namespace closim::inline builders {

@@ -1,6 +1,5 @@
 #include "topology/builders/fabric_spec.hpp"
 
-#include <fmt/core.h>
 #include <utility>
 
 #include "base/format.hpp"
@@ -10,7 +9,6 @@
 #include "topology/builders/superpod.hpp"
 #include "topology/import/dump_readers.hpp"
 #include "topology/import/gpu_hosts.hpp"
-#include "topology/import/graph.hpp"
 #include "topology/import/graph_inventory.hpp"
 #include "topology/import/host_selection.hpp"
 #include "topology/import/nvlink_domains.hpp"

@@ -1,11 +1,6 @@
 // The `fabric` part of a scenario: what the user asked for, before any shape is worked out.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <vector>
-
-#include "base/section.hpp"
 #include "topology/builders/floor_spec.hpp"
 #include "topology/builders/media.hpp"
 #include "topology/fabric/site_hosts.hpp"

@@ -1,12 +1,7 @@
 #include "topology/builders/floor_plan.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "base/assert.hpp"
 #include "base/format.hpp"
 
 namespace closim::inline builders {

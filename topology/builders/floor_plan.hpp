@@ -1,10 +1,6 @@
 // The machine room: the rack of each host and switch, each rack's position, and so each cable's length.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "topology/builders/fabric_spec.hpp"
 #include "topology/builders/models.hpp"
 

@@ -1,6 +1,5 @@
 #include "topology/builders/floor_spec.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 
 #include "base/format.hpp"

@@ -1,11 +1,6 @@
 // The `floor` and `services` parts of a scenario's `fabric`.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "topology/fabric/hardware.hpp"
 #include "topology/fabric/switch_spec.hpp"
 

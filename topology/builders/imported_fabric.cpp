@@ -1,8 +1,4 @@
 // Builds a fabric from an ibnetdiscover dump, or a graph, whose adapters have been grouped into hosts.
-#include <fmt/core.h>
-
-#include <map>
-#include <set>
 
 #include "topology/builders/topology.hpp"
 #include "topology/fabric/host_parts.hpp"

@@ -1,7 +1,5 @@
 #include "topology/builders/levels.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
 
 namespace closim::inline builders {

@@ -1,10 +1,6 @@
 // The kinds of cable, and which one a link takes.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "base/section.hpp"
 
 namespace closim::inline builders {

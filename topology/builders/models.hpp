@@ -1,8 +1,6 @@
 // The product that each switch and NIC of a fabric is.
 #pragma once
 
-#include <vector>
-
 #include "topology/builders/media.hpp"
 #include "topology/fabric/site_hosts.hpp"
 #include "topology/fabric/switch_spec.hpp"

@@ -1,5 +1,4 @@
 // For a Clos that cannot be built: the smallest changes of its spec that would mend that.
-#include <fmt/core.h>
 
 #include "base/format.hpp"
 #include "topology/builders/clos_shape.hpp"

@@ -1,9 +1,5 @@
 #include "topology/builders/site_spec.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "base/format.hpp"
 #include "topology/builders/levels.hpp"
 

@@ -1,8 +1,5 @@
 #include "topology/builders/superpod.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-
 #include "base/format.hpp"
 
 namespace closim::inline builders {

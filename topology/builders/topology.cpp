@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/assert.hpp"
 #include "topology/import/anomalies.hpp"
 
 namespace closim::inline builders {

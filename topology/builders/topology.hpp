@@ -1,11 +1,8 @@
 // A fabric, generated or imported, and its place on the floor.
 #pragma once
 
-#include <optional>
-
 #include "topology/builders/campus_shape.hpp"
 #include "topology/builders/floor_plan.hpp"
-#include "topology/fabric/fabric.hpp"
 
 namespace closim::inline builders {
 

@@ -1,6 +1,5 @@
 #include "topology/fabric/equivalent_switches.hpp"
 
-#include <bit>
 #include <unordered_map>
 
 #include "base/hash.hpp"

@@ -1,7 +1,5 @@
 #include "topology/fabric/hardware.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 

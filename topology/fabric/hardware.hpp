@@ -1,12 +1,6 @@
 // GPUs, NICs and hosts, as the catalog or the user describes them.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
-
-#include "base/section.hpp"
-#include "base/units.hpp"
 #include "topology/fabric/optics.hpp"
 
 namespace closim::inline fabric {

@@ -1,8 +1,6 @@
 // The share of its speed that each cable has left after faults: 1 if it is healthy, and 0 if it is down.
 #pragma once
 
-#include <vector>
-
 #include "topology/fabric/fabric.hpp"
 
 namespace closim::inline fabric {

@@ -1,8 +1,6 @@
 // A host's GPUs and NVLink, which generated and imported fabrics build in the same way.
 #pragma once
 
-#include <span>
-
 #include "topology/fabric/site_hosts.hpp"
 
 namespace closim::inline fabric {

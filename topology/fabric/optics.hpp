@@ -1,8 +1,6 @@
 // How a switch or a NIC turns its lanes into light. The fiber between two ends is a `Medium`.
 #pragma once
 
-#include <string>
-
 #include "base/section.hpp"
 
 namespace closim::inline fabric {

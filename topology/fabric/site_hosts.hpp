@@ -1,9 +1,6 @@
 // The hosts of each site, for what must be known before a fabric is built.
 #pragma once
 
-#include <memory>
-#include <span>
-
 #include "topology/fabric/fabric.hpp"
 #include "topology/fabric/hardware.hpp"
 

@@ -1,7 +1,5 @@
 #include "topology/fabric/switch_spec.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 

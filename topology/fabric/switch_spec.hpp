@@ -4,10 +4,6 @@
 // out to *links* of one lane or more. An SN5600 has 64 cages of 8 lanes, and its chip runs at most 256 links.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
 #include "topology/fabric/optics.hpp"
 
 namespace closim::inline fabric {

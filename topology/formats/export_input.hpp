@@ -1,11 +1,6 @@
 // What every export is given, and the names that they share.
 #pragma once
 
-#include <functional>
-#include <map>
-#include <string>
-
-#include "base/text_sink.hpp"
 #include "topology/builders/topology.hpp"
 #include "topology/routing/routing_spec.hpp"
 

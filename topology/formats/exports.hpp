@@ -1,9 +1,6 @@
 // The formats that a fabric can be written in.
 #pragma once
 
-#include <span>
-#include <string_view>
-
 #include "topology/formats/export_input.hpp"
 
 namespace closim::inline formats {

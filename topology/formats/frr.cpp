@@ -1,5 +1,4 @@
 // An FRRouting configuration for each switch: unnumbered eBGP between switches, with RFC 7938's AS numbers.
-#include <bit>
 
 #include "base/format.hpp"
 #include "topology/formats/exports.hpp"

@@ -2,7 +2,6 @@
 #include "base/format.hpp"
 #include "topology/formats/exports.hpp"
 #include "topology/import/link_speeds.hpp"
-#include "topology/routing/subnet.hpp"
 
 namespace closim::inline formats {
 namespace {

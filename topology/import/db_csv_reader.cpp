@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "base/csv.hpp"
 #include "topology/import/dump_readers.hpp"

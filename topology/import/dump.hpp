@@ -1,13 +1,9 @@
 // A real fabric as a discovery tool lists it, checked for consistency but not yet interpreted.
 #pragma once
 
-#include <array>
-#include <map>
 #include <optional>
 #include <set>
-#include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "base/diagnostics.hpp"
 #include "topology/fabric/fabric.hpp"

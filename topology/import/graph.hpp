@@ -4,9 +4,7 @@
 
 #include <array>
 #include <optional>
-#include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "base/diagnostics.hpp"
 #include "base/ids.hpp"

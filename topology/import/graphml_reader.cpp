@@ -7,7 +7,6 @@
 
 #include "base/assert.hpp"
 #include "base/schema.hpp"
-#include "base/text.hpp"
 #include "topology/import/graph.hpp"
 
 namespace closim::inline imports {

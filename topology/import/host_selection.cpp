@@ -1,6 +1,5 @@
 #include "topology/import/host_selection.hpp"
 
-#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -10,7 +9,6 @@
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "topology/import/hostlist.hpp"
-#include "topology/import/slurm_file.hpp"
 
 namespace closim::inline imports {
 namespace {

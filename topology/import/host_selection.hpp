@@ -2,10 +2,6 @@
 // pattern such as gpu*, a list of those, or {file: PATH} for one of Slurm's files.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
 #include "base/section.hpp"
 #include "topology/import/slurm_file.hpp"
 

@@ -1,10 +1,6 @@
 // Slurm's short form for many names, in which gpu[01-03,07],login means five hosts.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "base/diagnostics.hpp"
 
 namespace closim::inline imports {

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
-#include <vector>
 
 #include "base/assert.hpp"
 #include "topology/import/dump.hpp"

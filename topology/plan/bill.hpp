@@ -1,10 +1,6 @@
 // The bill of materials: switches, NICs, cables and optics, with their price and power.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "base/fields.hpp"
 #include "topology/builders/topology.hpp"
 

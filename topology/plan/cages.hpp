@@ -1,8 +1,6 @@
 // Which cage each end of each link sits in, and the names that ports get from that.
 #pragma once
 
-#include <string>
-
 #include "topology/builders/topology.hpp"
 
 namespace closim::inline plan {

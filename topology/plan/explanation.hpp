@@ -1,12 +1,8 @@
 // Works a fabric's arithmetic step by step, for a reader who is learning it.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "base/fields.hpp"
 #include "topology/bisection/bounds.hpp"
-#include "topology/builders/topology.hpp"
 
 namespace closim::inline plan {
 

@@ -6,8 +6,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
-#include <vector>
 
 #include "topology/routing/router.hpp"
 

@@ -1,10 +1,8 @@
 // The `dfsssp` engine (Domke, Hoefler and Nagel, 2011), after dfsssp_remove_deadlocks in OpenSM's
 // osm_ucast_dfsssp.c: moves sssp's routes to the next virtual lane until no lane has a credit loop.
-#include <fmt/core.h>
 
 #include <unordered_map>
 
-#include "base/assert.hpp"
 #include "topology/routing/dependencies.hpp"
 #include "topology/routing/engine.hpp"
 

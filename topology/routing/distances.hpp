@@ -1,11 +1,6 @@
 // Distances between the switches of a subnet, in hops.
 #pragma once
 
-#include <cstdint>
-#include <limits>
-#include <span>
-#include <vector>
-
 #include "topology/routing/subnet.hpp"
 
 namespace closim::inline routing {

@@ -2,16 +2,10 @@
 // share.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
 #include <variant>
-#include <vector>
 
 #include "base/cancel.hpp"
-#include "base/diagnostics.hpp"
 #include "topology/routing/routing_spec.hpp"
-#include "topology/routing/subnet.hpp"
 
 namespace closim::inline routing {
 

@@ -1,5 +1,4 @@
 // The `file` engine, after OpenSM's osm_ucast_file.c: loads forwarding tables from a dump.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,13 +1,10 @@
 // The `ftree` engine, after OpenSM's osm_ucast_ftree.c. Each adapter gets one path down from one root, over
 // the least used cables, and every other switch forwards toward that path. On a non-blocking tree, no two
 // flows of a shift (host i to host i + s) then share a link.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
-#include <map>
 
-#include "base/assert.hpp"
 #include "base/hash.hpp"
 #include "topology/routing/engine.hpp"
 #include "topology/routing/valley_free.hpp"

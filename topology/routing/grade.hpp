@@ -1,10 +1,6 @@
 // Measures routes: link loads, path lengths and loops. Pairs are of adapter ports in the same plane.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "topology/routing/router.hpp"
 
 namespace closim::inline routing {

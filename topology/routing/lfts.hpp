@@ -1,10 +1,6 @@
 // Linear forwarding tables as text: OpenSM's opensm-lfts.dump, and the output of ibroute and dump_fts.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "base/text_sink.hpp"
 #include "topology/routing/subnet.hpp"
 

@@ -1,6 +1,5 @@
 #include "topology/routing/link_pools.hpp"
 
-#include <bit>
 #include <unordered_map>
 
 #include "base/assert.hpp"

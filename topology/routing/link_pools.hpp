@@ -4,9 +4,6 @@
 // Adaptive routing pools all links between two blocks, so a fault only shrinks one.
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "base/diagnostics.hpp"
 #include "topology/routing/router.hpp"
 

@@ -2,9 +2,7 @@
 //
 // With the AS numbers of RFC 7938, BGP rejects a route that comes back to a tier's AS, so no route descends
 // and then climbs again. A generated Clos needs no tables for that: its shape gives the next links.
-#include <algorithm>
 
-#include "base/assert.hpp"
 #include "topology/routing/routing.hpp"
 #include "topology/routing/valley_free.hpp"
 

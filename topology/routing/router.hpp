@@ -1,13 +1,8 @@
 // The interface between routing and the simulation: a switch's next links toward a destination, and paths.
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
-#include "topology/fabric/health.hpp"
 #include "topology/routing/distances.hpp"
 
 namespace closim::inline routing {

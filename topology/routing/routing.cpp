@@ -1,11 +1,5 @@
 #include "topology/routing/routing.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-
-#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "base/stopwatch.hpp"
 #include "topology/routing/table_router.hpp"

@@ -1,9 +1,6 @@
 // Routes a fabric by the method that a scenario names: ecmp, spray, adaptive or a subnet manager's engine.
 #pragma once
 
-#include <memory>
-#include <string>
-
 #include "base/cancel.hpp"
 #include "topology/builders/topology.hpp"
 #include "topology/routing/router.hpp"

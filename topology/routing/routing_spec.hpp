@@ -1,13 +1,7 @@
 // How a fabric is to be routed, with the `subnet_manager` part of a scenario.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <memory>
-#include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "base/section.hpp"
 #include "topology/routing/lfts.hpp"

@@ -16,7 +16,6 @@
 
 #include <atomic>
 #include <bitset>
-#include <map>
 #include <set>
 #include <unordered_map>
 

@@ -2,7 +2,6 @@
 // turn gets the shortest paths that carry the fewest routes so far.
 #include <algorithm>
 
-#include "base/assert.hpp"
 #include "base/hash.hpp"
 #include "topology/routing/distances.hpp"
 #include "topology/routing/engine.hpp"

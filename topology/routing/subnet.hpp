@@ -2,10 +2,6 @@
 // InfiniBand's addresses) that osm_lid_mgr.c would assign. With an LMC of n, an adapter port has 2^n LIDs.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
-
 #include "topology/fabric/health.hpp"
 
 namespace closim::inline routing {

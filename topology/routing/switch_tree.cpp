@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/dynamic_bitset.hpp>
-#include <map>
 
 #include "base/assert.hpp"
 #include "base/hash.hpp"

@@ -1,11 +1,8 @@
 // The tree of switches that a multicast group or an in-network reduction runs over.
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <span>
 #include <unordered_map>
-#include <vector>
 
 #include "topology/fabric/health.hpp"
 

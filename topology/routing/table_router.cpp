@@ -1,7 +1,5 @@
 #include "topology/routing/table_router.hpp"
 
-#include "base/assert.hpp"
-
 namespace closim::inline routing {
 
 TableRouter::TableRouter(const Fabric& fabric, const Health& health, std::vector<Subnet> subnets,

@@ -1,8 +1,6 @@
 // Forwards by the tables that a subnet manager has filled.
 #pragma once
 
-#include <vector>
-
 #include "topology/routing/engine.hpp"
 #include "topology/routing/router.hpp"
 

@@ -1,10 +1,6 @@
 // The lengths of valley-free routes: those that climb the tiers, then descend, and never climb again.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
-
 #include "topology/routing/distances.hpp"
 
 namespace closim::inline routing {

@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-#include "base/assert.hpp"
 #include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/planners.hpp"
 

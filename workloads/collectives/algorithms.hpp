@@ -2,11 +2,8 @@
 #pragma once
 
 #include <initializer_list>
-#include <span>
-#include <string_view>
 
 #include "workloads/program/collective.hpp"
-#include "workloads/program/transfer.hpp"
 
 namespace closim::inline collectives {
 

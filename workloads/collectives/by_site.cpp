@@ -1,7 +1,5 @@
 #include "workloads/collectives/by_site.hpp"
 
-#include <map>
-
 #include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "workloads/program/collective.hpp"
-#include "workloads/program/transfer.hpp"
 
 namespace closim::inline collectives {
 

@@ -1,9 +1,5 @@
 #include "workloads/collectives/channels.hpp"
 
-#include <bit>
-#include <cmath>
-
-#include "base/assert.hpp"
 #include "workloads/collectives/graph_search.hpp"
 
 namespace closim::inline collectives {

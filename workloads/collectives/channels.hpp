@@ -8,7 +8,6 @@
 #pragma once
 
 #include "workloads/collectives/nvlink_groups.hpp"
-#include "workloads/program/transfer.hpp"
 
 namespace closim::inline collectives {
 

@@ -1,10 +1,7 @@
 #include "workloads/collectives/collective_job.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
 #include <numeric>
 
-#include "base/format.hpp"
 #include "base/json.hpp"
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/collectives/pair_limit.hpp"

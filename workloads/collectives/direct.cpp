@@ -1,5 +1,4 @@
 // Collectives that are plain messages, all posted at once.
-#include "base/assert.hpp"
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/planners.hpp"
 

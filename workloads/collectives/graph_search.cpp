@@ -1,8 +1,5 @@
 #include "workloads/collectives/graph_search.hpp"
 
-#include <cmath>
-#include <limits>
-
 namespace closim::inline collectives {
 namespace {
 

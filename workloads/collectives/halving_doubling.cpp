@@ -1,7 +1,5 @@
 // Recursive halving and doubling, as MPI libraries run them (Thakur, Rabenseifner and Gropp, 2005).
-#include <bit>
 
-#include "base/assert.hpp"
 #include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {

@@ -1,9 +1,5 @@
 #include "workloads/collectives/kernels.hpp"
 
-#include <map>
-
-#include "base/assert.hpp"
-
 namespace closim::inline collectives {
 namespace {
 

@@ -1,10 +1,7 @@
 // What NCCL's kernels and protocols cost. docs/collectives.md gives the model and its sources.
 #pragma once
 
-#include <array>
-
 #include "workloads/program/collective.hpp"
-#include "workloads/program/transfer.hpp"
 
 namespace closim::inline collectives {
 

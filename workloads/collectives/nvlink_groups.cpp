@@ -3,8 +3,6 @@
 #include <iterator>
 #include <unordered_map>
 
-#include "base/assert.hpp"
-
 namespace closim::inline collectives {
 namespace {
 

@@ -1,8 +1,6 @@
 // A collective's members by NVLink domain, and the NICs through which they reach each other.
 #pragma once
 
-#include <vector>
-
 #include "workloads/program/collective.hpp"
 
 namespace closim::inline collectives {

@@ -1,7 +1,5 @@
 #include "workloads/collectives/pair_limit.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
 #include "workloads/collectives/algorithms.hpp"
 

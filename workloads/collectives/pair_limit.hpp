@@ -1,7 +1,6 @@
 // Every pair of an all-to-all is in flight at once, so its size has a limit.
 #pragma once
 
-#include "base/diagnostics.hpp"
 #include "workloads/program/collective.hpp"
 
 namespace closim::inline collectives {

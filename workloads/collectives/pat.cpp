@@ -1,9 +1,7 @@
 // NCCL's parallel aggregated trees (PAT), for all-gather and reduce-scatter: a binomial tree for each rank's
 // piece, so that a call takes log2 n steps where a ring takes n - 1. The source is PatAGAlgorithm in
 // NCCL 2.30's src/include/collectives.h.
-#include <bit>
 
-#include "base/assert.hpp"
 #include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/planners.hpp"

@@ -1,5 +1,4 @@
 // Broadcasts made of whole messages. A reduce is the same, backward.
-#include <bit>
 
 #include "workloads/collectives/planners.hpp"
 

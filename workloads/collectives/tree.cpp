@@ -1,7 +1,6 @@
 // Trees. NCCL runs the double binary tree of Sanders, Speck and Träff (2009) as a chain inside each NVLink
 // domain, and two trees between the domains. Each tree carries half, and a domain is a leaf of at least one.
 // In the other algorithms here, switches reduce or copy the data for a part of the way.
-#include <bit>
 
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/planners.hpp"

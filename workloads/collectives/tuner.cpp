@@ -1,8 +1,5 @@
 #include "workloads/collectives/tuner.hpp"
 
-#include <map>
-#include <tuple>
-
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/channels.hpp"

@@ -3,9 +3,6 @@
 // reach.
 //
 // The formulas and figures are those of NCCL 2.30's src/graph/tuning.cc, for hosts whose CPUs are not AMD's.
-#include <array>
-#include <bit>
-#include <limits>
 
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/collectives/graph_search.hpp"

@@ -1,7 +1,5 @@
 #include "workloads/jobs/gpu_budget.hpp"
 
-#include <algorithm>
-
 namespace closim::inline jobs {
 
 HostSpec host_for(std::span<const SiteHosts> sites, const PlacementSpec& placement) {

@@ -1,8 +1,5 @@
 #include "workloads/jobs/job.hpp"
 
-#include <numeric>
-
-#include "base/format.hpp"
 #include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/collective_job.hpp"
 #include "workloads/collectives/pair_limit.hpp"

@@ -3,8 +3,6 @@
 // NVIDIA/Megatron-LM@d98e8a6.
 #pragma once
 
-#include <filesystem>
-
 #include "base/section.hpp"
 
 namespace closim::megatron {

@@ -1,9 +1,7 @@
 // The flags of a Megatron-LM command, which remember whether they were read.
 #pragma once
 
-#include <filesystem>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "base/section.hpp"

@@ -3,8 +3,6 @@
 
 #include <cstdint>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "base/assert.hpp"
 #include "base/diagnostics.hpp"

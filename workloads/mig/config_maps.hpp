@@ -3,9 +3,6 @@
 // values.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "base/document.hpp"
 
 namespace closim::inline mig {

@@ -1,11 +1,6 @@
 // Places MIG instances on one GPU. Each covers a run of memory slices from a legal start, and none overlap.
 #pragma once
 
-#include <compare>
-#include <cstdint>
-#include <vector>
-
-#include "base/diagnostics.hpp"
 #include "workloads/mig/profiles.hpp"
 
 namespace closim::inline mig {

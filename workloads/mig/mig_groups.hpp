@@ -1,10 +1,6 @@
 // Groups the hosts and GPUs that have the same MIG layout, for reports.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "workloads/mig/mig_plan.hpp"
 
 namespace closim::inline mig {

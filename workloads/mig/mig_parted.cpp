@@ -1,6 +1,5 @@
 #include "workloads/mig/mig_parted.hpp"
 
-#include <fmt/format.h>
 #include <algorithm>
 
 #include "base/input_file.hpp"

@@ -1,9 +1,6 @@
 // Reads and writes the configuration files of NVIDIA's mig-parted (its api/spec/v1/spec.go).
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "workloads/mig/mig_plan.hpp"
 
 namespace closim::inline mig {

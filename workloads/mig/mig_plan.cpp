@@ -1,6 +1,5 @@
 #include "workloads/mig/mig_plan.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 
 #include "base/parse_units.hpp"

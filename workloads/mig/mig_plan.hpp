@@ -1,14 +1,6 @@
 // The `mig` part of a scenario: how each GPU is sliced.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <map>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "base/section.hpp"
 #include "topology/fabric/fabric.hpp"
 #include "workloads/mig/layout.hpp"
 

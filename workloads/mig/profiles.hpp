@@ -3,12 +3,6 @@
 // guide; docs/mig.md says which figures are unconfirmed.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "topology/fabric/hardware.hpp"
 
 namespace closim::inline mig {

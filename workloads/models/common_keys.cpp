@@ -1,7 +1,5 @@
 // Reads the keys that many families of config.json share, under each of their spellings.
-#include <fmt/core.h>
 
-#include "base/assert.hpp"
 #include "workloads/models/families.hpp"
 
 namespace closim::inline models {

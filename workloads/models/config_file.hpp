@@ -4,12 +4,8 @@
 
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <nlohmann/json_fwd.hpp>
-#include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "base/diagnostics.hpp"
 #include "base/text.hpp"

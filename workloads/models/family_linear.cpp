@@ -1,5 +1,4 @@
 // Families in which linear attention or Mamba replaces softmax attention in most layers.
-#include <fmt/core.h>
 
 #include "workloads/models/families.hpp"
 

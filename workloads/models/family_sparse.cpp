@@ -1,5 +1,4 @@
 // Families with sparse attention: a small indexer scores all keys, and a token attends to the best of them.
-#include <fmt/core.h>
 
 #include "workloads/models/families.hpp"
 

@@ -1,8 +1,6 @@
 // Reads a model's shape from a Hugging Face config.json. docs/training.md describes it.
 #pragma once
 
-#include <filesystem>
-
 #include "base/section.hpp"
 
 namespace closim::inline models {

@@ -1,7 +1,6 @@
 #include "workloads/models/model.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "base/format.hpp"
 

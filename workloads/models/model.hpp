@@ -1,12 +1,6 @@
 // The shape of a transformer, dense or with a mixture of experts.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "base/section.hpp"
 #include "workloads/models/layer.hpp"
 

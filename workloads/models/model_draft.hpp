@@ -2,10 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "base/section.hpp"
 

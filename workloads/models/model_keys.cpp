@@ -1,5 +1,4 @@
 // The scenario keys of `model`, and the reading of them.
-#include <fmt/core.h>
 
 #include <algorithm>
 

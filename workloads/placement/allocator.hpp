@@ -1,8 +1,6 @@
 // Gives jobs their GPUs, and takes them back.
 #pragma once
 
-#include <map>
-
 #include "workloads/placement/placement.hpp"
 
 namespace closim::inline placement {

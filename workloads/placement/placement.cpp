@@ -1,9 +1,5 @@
 #include "workloads/placement/placement.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "base/format.hpp"
 #include "topology/import/host_selection.hpp"
 

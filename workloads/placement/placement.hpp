@@ -2,10 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
-#include <vector>
 
-#include "base/section.hpp"
 #include "topology/fabric/site_hosts.hpp"
 #include "workloads/mig/mig_plan.hpp"
 #include "workloads/program/segments.hpp"

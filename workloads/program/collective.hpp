@@ -1,13 +1,6 @@
 // Collective operations, and one call of one.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <span>
-
-#include "base/text.hpp"
-#include "topology/fabric/fabric.hpp"
 #include "topology/fabric/hardware.hpp"
 #include "workloads/program/message_costs.hpp"
 #include "workloads/program/token_routing.hpp"

@@ -5,9 +5,6 @@
 // and gives the same result on any number of threads, if it draws its random numbers from the job's seed.
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include "workloads/program/program.hpp"
 
 namespace closim::inline program {

@@ -2,10 +2,8 @@
 // That is the phase's sending time where nothing else holds it back.
 #pragma once
 
-#include <map>
 #include <memory_resource>
 #include <unordered_map>
-#include <vector>
 
 #include "workloads/program/job_context.hpp"
 

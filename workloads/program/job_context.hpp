@@ -1,12 +1,6 @@
 // What a job may know about where it runs when it writes its programs.
 #pragma once
 
-#include <cstdint>
-#include <span>
-
-#include "base/diagnostics.hpp"
-#include "topology/fabric/fabric.hpp"
-#include "topology/fabric/hardware.hpp"
 #include "workloads/program/collective.hpp"
 
 namespace closim::inline program {

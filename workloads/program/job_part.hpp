@@ -1,11 +1,9 @@
 // A kind of job's own part of a result.
 #pragma once
 
-#include <memory>
 #include <nlohmann/json_fwd.hpp>
 
 #include "base/fields.hpp"
-#include "topology/fabric/hardware.hpp"
 #include "workloads/program/driver.hpp"
 
 namespace closim::inline program {

@@ -1,7 +1,6 @@
 // How long after its last byte is sent a transfer ends, when it is taken as a fluid.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
 #include "workloads/program/transfer.hpp"

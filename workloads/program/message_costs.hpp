@@ -1,9 +1,6 @@
 // The network as a collective library sees it.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
 #include "workloads/program/rate_limit.hpp"
 
 namespace closim::inline program {

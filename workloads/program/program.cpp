@@ -1,7 +1,5 @@
 #include "workloads/program/program.hpp"
 
-#include <algorithm>
-
 namespace closim::inline program {
 
 OpId Program::add(const Op& op, std::span<const OpId> after) {

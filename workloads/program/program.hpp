@@ -1,19 +1,7 @@
 // What ranks do: operations and their dependencies. Ranks with the same role share one program.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "base/ids.hpp"
-#include "base/units.hpp"
 #include "workloads/program/collective.hpp"
-#include "workloads/program/transfer.hpp"
 
 namespace closim::inline program {
 

@@ -1,9 +1,7 @@
 // What holds a connection below its links' rate. The engines and the estimates of a collective all ask here.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <tuple>
 
 #include "workloads/program/transfer.hpp"

@@ -1,7 +1,5 @@
 #include "workloads/program/routing_keys.hpp"
 
-#include <fmt/core.h>
-
 namespace closim::inline program {
 
 std::vector<Key> with_routing_keys(std::vector<Key> keys) {

@@ -2,10 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
-#include <span>
-#include <vector>
 
 #include "topology/fabric/fabric.hpp"
 

@@ -2,7 +2,6 @@
 // No other file asks which kind a job is, except the studies that are about one kind.
 #pragma once
 
-#include "base/section.hpp"
 #include "workloads/program/job_context.hpp"
 #include "workloads/program/job_part.hpp"
 #include "workloads/program/segments.hpp"

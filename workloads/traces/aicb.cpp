@@ -1,10 +1,6 @@
 // Reads SimAI's workload text, as AICB writes it: the layers of one GPU, which every GPU runs.
 // Source: astra-sim/workload/Workload.cc in github.com/aliyun/SimAI.
-#include <fmt/core.h>
-#include <algorithm>
-#include <array>
 
-#include "base/assert.hpp"
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "base/line_scanner.hpp"

@@ -1,8 +1,5 @@
 // Reads MLCommons Chakra execution traces: a graph of computes, messages and collectives for each rank.
 // Source: astra-sim/workload/Workload.cc in github.com/astra-sim/astra-sim.
-#include <fmt/core.h>
-#include <algorithm>
-#include <array>
 
 #include "base/format.hpp"
 #include "workloads/traces/chakra_inputs.hpp"

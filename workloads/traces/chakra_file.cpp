@@ -1,5 +1,4 @@
 // Reads one rank's Chakra execution trace, node by node: protobuf messages, each after its length.
-#include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
 
 #include "workloads/traces/chakra_inputs.hpp"

@@ -1,5 +1,4 @@
 // Finds the peers of sends and receives, which PyTorch's converter leaves out of their attributes.
-#include <fmt/core.h>
 
 #include "base/csv.hpp"
 #include "base/input_file.hpp"

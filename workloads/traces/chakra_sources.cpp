@@ -1,6 +1,4 @@
 // Finds a Chakra trace's files, and its process groups.
-#include <fmt/core.h>
-#include <algorithm>
 #include <charconv>
 
 #include "base/json_file.hpp"

@@ -1,7 +1,5 @@
 // Reads GOAL text, as LogGOPSim and ATLAHS write it: each rank's sends, receives and computes, and their
 // dependencies. Source: txt2bin.re in github.com/spcl/LogGOPSim.
-#include <fmt/core.h>
-#include <algorithm>
 #include <cctype>
 #include <set>
 

@@ -2,9 +2,6 @@
 // host's GPUs form one TP group, so that they share the rank's program.
 #pragma once
 
-#include <vector>
-
-#include "base/section.hpp"
 #include "workloads/traces/trace.hpp"
 
 namespace closim::inline traces {

@@ -1,14 +1,6 @@
 // What every trace reader is given, and what it gives back.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <functional>
-#include <map>
-#include <optional>
-#include <vector>
-
-#include "base/input_folder.hpp"
 #include "workloads/program/job_context.hpp"
 #include "workloads/program/program.hpp"
 

@@ -1,9 +1,7 @@
 #include "workloads/traces/trace_builder.hpp"
 
-#include <algorithm>
 #include <queue>
 
-#include "base/assert.hpp"
 #include "base/format.hpp"
 
 namespace closim::inline traces {

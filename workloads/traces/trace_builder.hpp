@@ -2,8 +2,6 @@
 // receives match, and that the ranks agree on each collective.
 #pragma once
 
-#include <fmt/format.h>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 

@@ -2,10 +2,7 @@
 // it.
 #pragma once
 
-#include <map>
-#include <memory>
 #include <mutex>
-#include <tuple>
 
 #include "workloads/traces/trace.hpp"
 

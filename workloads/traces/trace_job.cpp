@@ -1,7 +1,5 @@
 #include "workloads/traces/trace_job.hpp"
 
-#include <array>
-
 #include "base/format.hpp"
 #include "base/json.hpp"
 #include "workloads/traces/host_ranks.hpp"

@@ -1,5 +1,4 @@
 // MPI one-sided jobs: each rank gets a block from, or puts one to, each of its next k ranks.
-#include <fmt/core.h>
 
 #include "base/format.hpp"
 #include "workloads/collectives/algorithms.hpp"

@@ -1,10 +1,5 @@
 #include "workloads/traffic/traffic.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "base/input_file.hpp"

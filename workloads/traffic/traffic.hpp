@@ -1,10 +1,6 @@
 // Traffic jobs: independent messages, from a pattern or a file.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <vector>
-
 #include "workloads/program/work.hpp"
 
 namespace closim::inline traffic {

@@ -1,8 +1,5 @@
 // htsim's connection matrices (.cm): flows, and the triggers that start one when others have ended.
-#include <fmt/core.h>
 
-#include <algorithm>
-#include <map>
 #include <utility>
 
 #include "base/format.hpp"

@@ -1,7 +1,4 @@
 // Reads a traffic matrix from CSV: src, dst, bytes and optionally start_s.
-#include <fmt/core.h>
-
-#include <algorithm>
 
 #include "base/csv.hpp"
 #include "base/format.hpp"

@@ -1,7 +1,5 @@
 #include "workloads/training/compute_bound.hpp"
 
-#include <limits>
-
 namespace closim::inline training {
 
 ComputeBound::ComputeBound(const TrainingSpec& spec, const GpuSpec& gpu, const FoldedAllreduces& folded) {

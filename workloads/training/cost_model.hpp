@@ -1,7 +1,6 @@
 // The time that one GPU spends computing a slice of the model. docs/training.md gives the equations.
 #pragma once
 
-#include "topology/fabric/hardware.hpp"
 #include "workloads/training/slice.hpp"
 #include "workloads/training/training_spec.hpp"
 

@@ -3,10 +3,6 @@
 // sharding each shard's gradient is then all-reduced on a stream of its own.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <vector>
-
 #include "workloads/training/op_writer.hpp"
 #include "workloads/training/rank_groups.hpp"
 #include "workloads/training/slice.hpp"

@@ -1,7 +1,5 @@
 #include "workloads/training/memory.hpp"
 
-#include <map>
-
 #include "workloads/training/sizes.hpp"
 
 namespace closim::inline training {

@@ -1,7 +1,6 @@
 // Estimates the GPU memory that a training job needs.
 #pragma once
 
-#include "topology/fabric/hardware.hpp"
 #include "workloads/training/training_spec.hpp"
 
 namespace closim::inline training {

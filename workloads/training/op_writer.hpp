@@ -1,10 +1,6 @@
 // Adds operations to a stage's program, and charges compute for the collectives that run beside it.
 #pragma once
 
-#include <algorithm>
-#include <functional>
-#include <vector>
-
 #include "workloads/program/program.hpp"
 
 namespace closim::inline training {

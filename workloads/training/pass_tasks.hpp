@@ -1,10 +1,6 @@
 // What a pass does to a slice of the model, in order: its computes and the collectives between them.
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "workloads/program/program.hpp"
 #include "workloads/training/cost_model.hpp"
 
 namespace closim::inline training {

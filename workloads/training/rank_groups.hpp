@@ -1,9 +1,6 @@
 // The communicators of a training job.
 #pragma once
 
-#include <vector>
-
-#include "workloads/program/program.hpp"
 #include "workloads/training/training_spec.hpp"
 
 namespace closim::inline training {

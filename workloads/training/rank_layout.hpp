@@ -1,11 +1,8 @@
 // Which rank holds which part of a training job. A rank's number has a digit for each dimension.
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <initializer_list>
 
-#include "base/section.hpp"
 #include "workloads/program/program.hpp"
 
 namespace closim::inline training {

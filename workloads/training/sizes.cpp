@@ -1,7 +1,5 @@
 #include "workloads/training/sizes.hpp"
 
-#include <cmath>
-
 namespace closim::inline training {
 namespace {
 

@@ -1,8 +1,6 @@
 #include "workloads/training/stage_program.hpp"
 
-#include <map>
 #include <set>
-#include <tuple>
 
 #include "workloads/training/data_parallel.hpp"
 #include "workloads/training/sizes.hpp"

@@ -1,12 +1,5 @@
 #include "workloads/training/training_job.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-#include <cmath>
-#include <map>
-#include <numeric>
-#include <tuple>
-
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "workloads/collectives/tuner.hpp"

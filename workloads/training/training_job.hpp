@@ -2,9 +2,7 @@
 #pragma once
 
 #include "workloads/program/job_context.hpp"
-#include "workloads/program/program.hpp"
 #include "workloads/training/pass_tasks.hpp"
-#include "workloads/training/training_spec.hpp"
 
 namespace closim::inline training {
 

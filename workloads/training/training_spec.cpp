@@ -1,14 +1,7 @@
 #include "workloads/training/training_spec.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-
 #include "base/format.hpp"
 #include "workloads/collectives/algorithms.hpp"
-#include "workloads/training/cost_model.hpp"
 #include "workloads/training/stage_program.hpp"
 
 namespace closim::inline training {

@@ -1,10 +1,8 @@
 // The `training` part of a job: a model and how it is spread over the GPUs.
 #pragma once
 
-#include <algorithm>
 #include <numeric>
 
-#include "topology/fabric/hardware.hpp"
 #include "workloads/models/model.hpp"
 #include "workloads/program/segments.hpp"
 #include "workloads/schedules/schedule.hpp"

@@ -1,9 +1,6 @@
 #include "workloads/training/training_work.hpp"
 
-#include <numeric>
-
 #include "workloads/megatron/megatron_args.hpp"
-#include "workloads/training/cost_model.hpp"
 #include "workloads/training/stage_program.hpp"
 #include "workloads/training/training_job.hpp"
 

@@ -1,14 +1,19 @@
-// A lower bound on a training job's time: the longest chain of operations through one of its pipelines, with
-// each call as fast as it runs with the fabric to itself. The rest of the job can only add traffic and late
-// arrivals.
+// Lower bounds on a layout's step time, and the work that simulating it would take.
 #pragma once
 
-#include <unordered_map>
-
-#include "sim/executor/placed_job.hpp"
-#include "sim/network/cluster.hpp"
+#include "sim/layout/layout_space.hpp"
 
 namespace closim::inline layout {
+
+struct BoundedLayout {
+  double bound_s;  // on its step time
+  Layout layout;
+
+  auto operator<=>(const BoundedLayout&) const = default;
+};
+
+// All of the space's layouts, the lowest bound first.
+std::vector<BoundedLayout> bound_by_compute(const LayoutSpace& space, const Cluster& cluster);
 
 // The time of each call alone, by a hash of the call and its GPUs.
 using CallTimes = std::unordered_map<std::uint64_t, Time>;
@@ -28,5 +33,8 @@ struct PipelineBound {
 // `host` is the one that it sees.
 PipelineBound bound_pipeline(const Cluster& cluster, const HostSpec& host, const PlacedJob& job,
                              const CallTimes& known, Time enough);
+
+// In events and flows, as a pass counts them.
+double expected_work(const Fabric& fabric, const PlacedJob& job);
 
 }  // namespace closim::inline layout

@@ -1,8 +1,5 @@
-// The rows of --flows and --links.
+// The files that a run writes on request: --flows, --links and --timeline.
 #pragma once
-
-#include <string>
-#include <string_view>
 
 #include "sim/scenario/simulation.hpp"
 
@@ -13,5 +10,7 @@ constexpr std::string_view links_header = "link,from,to,gbps,bytes,utilization\n
 
 std::string csv_row(const FlowRecord& flow);
 std::string csv_row(const LinkLoad& link);
+
+void write_timeline(const Result& result, const TextSink& write);
 
 }  // namespace closim::inline report

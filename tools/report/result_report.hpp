@@ -1,0 +1,69 @@
+// A result as a report, and the parts of that which pages and studies use too.
+#pragma once
+
+#include "sim/analysis/result_json.hpp"
+#include "sim/study/ranking.hpp"
+#include "tools/report/report.hpp"
+
+namespace closim::inline report {
+
+// With a goodput, the terminal gets that alone.
+Report result_report(const Result& result);
+std::string terminal_report(const Result& result);
+
+// After its place, if that is a line of a file.
+std::string warning_text(const Warning& warning);
+
+// Without its full stop.
+std::string first_sentence(std::string_view text);
+
+// That it cannot run, that the jobs lack room, and which of several suffers most. Empty if none of that
+// holds.
+std::string headline(const Result& result);
+
+// At most `most` of the jobs: the one that suffers most, and then the others in their order.
+std::vector<const JobResult*> jobs_worst_first(const Result& result, std::size_t most);
+
+// One sentence, or nothing if the job was not diagnosed.
+std::string loss_summary(const JobResult& job);
+
+void report_diagnosis(const JobResult& job, Report& report);
+void report_what_if(const Result& result, Report& report);
+
+// The slowdown and the name of the job that suffers most; empty unless there are several.
+std::string worst_job_cell(std::span<const JobPace> jobs);
+
+std::string format_token_cost(double usd);  // $0.412
+// Of a million tokens; empty if none are made.
+std::string token_cost_cell(const Economics& economics);
+// The total cost and, if a job trains, the cost of a million tokens.
+std::string economics_summary(const Economics& economics);
+
+// Says how far each price must move to change the winner. It is empty unless there are rivals.
+std::string price_margins_text(const TokenRanking& ranking,
+                               const std::function<std::string(std::size_t candidate)>& label);
+Json price_margins_json(const TokenRanking& ranking);
+
+void report_fabric(const Result& result, Report& report);
+
+Table bill_table(const Bill& bill);
+
+// Without `itemized`, the terminal gets only the totals.
+void report_bill(const FabricSummary& fabric, bool itemized, Report& report);
+
+// These need a result with goodput.
+std::string goodput_answer(const Result& result);
+void report_goodput(const Result& result, Report& report);
+
+RowTarget link_target(LinkId link);
+// "leaf0 port 9 > spine0"
+std::string link_text(const NamedLink& link);
+Table hottest_links_table(const std::vector<HotLink>& links);
+
+// The result of the packet engine if both engines ran, and else the result itself.
+inline const Result& packet_side(const Result& result) { return result.packet ? *result.packet : result; }
+
+void report_packets(const Congestion& congestion, Report& report);
+void report_both_engines(const Result& flow, const Result& packet, Report& report);
+
+}  // namespace closim::inline report
