@@ -2,7 +2,8 @@
 #pragma once
 
 #include <stdexcept>
-#include <string>
+
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

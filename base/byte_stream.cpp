@@ -1,6 +1,5 @@
 #include "base/byte_stream.hpp"
 
-#include <fmt/core.h>
 #include <boost/iostreams/concepts.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/lzma.hpp>

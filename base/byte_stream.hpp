@@ -1,11 +1,7 @@
 // Reads a user's file block by block, and decompresses it if it is gzip or xz.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <filesystem>
 #include <fstream>
-#include <functional>
 
 #include "base/diagnostics.hpp"
 

@@ -3,7 +3,8 @@
 
 #include <atomic>
 #include <exception>
-#include <memory>
+
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

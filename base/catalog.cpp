@@ -1,8 +1,5 @@
 #include "base/catalog.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <iterator>
 
 #include "base/input_file.hpp"

@@ -1,8 +1,6 @@
 // The built-in hardware, models and example scenarios.
 #pragma once
 
-#include <filesystem>
-
 #include "base/document.hpp"
 #include "base/embedded.hpp"
 

@@ -1,9 +1,6 @@
 #include "base/csv.hpp"
 
 #include <csv.h>
-#include <fmt/core.h>
-#include <algorithm>
-#include <filesystem>
 
 #include "base/assert.hpp"
 #include "base/problems.hpp"

@@ -1,8 +1,6 @@
 // Reads CSV as spreadsheets save it: commas, semicolons, tabs or bars, quotes, blank rows and a title on top.
 #pragma once
 
-#include <functional>
-
 #include "base/diagnostics.hpp"
 #include "base/text.hpp"
 

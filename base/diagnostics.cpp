@@ -1,9 +1,5 @@
 #include "base/diagnostics.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-#include <utility>
-
 #include "base/text.hpp"
 
 namespace closim::inline base {

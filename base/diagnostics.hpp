@@ -1,11 +1,9 @@
 // The errors that users see, and the place in their input that each points at.
 #pragma once
 
-#include <memory>
 #include <stdexcept>
-#include <string>
-#include <string_view>
-#include <vector>
+
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

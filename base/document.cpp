@@ -1,15 +1,10 @@
 #include "base/document.hpp"
 
-#include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
-#include <algorithm>
 #include <bit>
-#include <map>
-#include <set>
 #include <sstream>
-#include <utility>
 
 #include "base/assert.hpp"
 #include "base/format.hpp"

@@ -1,9 +1,6 @@
 // A YAML document as a plain tree in which every value knows where it was written.
 #pragma once
 
-#include <cstdint>
-#include <list>
-
 #include "base/diagnostics.hpp"
 
 namespace closim::inline base {
@@ -41,5 +38,15 @@ class Problems;
 
 // Expands aliases and merge keys. Refuses duplicate keys, or adds them to `duplicates` if that is given.
 Value parse_yaml(const std::string& text, const std::string& source, Problems* duplicates = nullptr);
+
+// `assignment` is KEY=VALUE: a dotted path, in which numbers index lists, and a YAML value. Missing mappings
+// are created, and the index just past a list's end appends to it. Errors point at `flag`.
+void apply_override(Value& document, const std::string& assignment, const std::string& flag);
+
+// On one line, as --set takes a value.
+std::string inline_yaml(const Value& value);
+
+// As a file: indented, with short inner mappings and lists on one line.
+std::string write_yaml(const Value& mapping);
 
 }  // namespace closim::inline base

@@ -1,8 +1,7 @@
 // Files that cmake/embed.cmake compiles into the program.
 #pragma once
 
-#include <span>
-#include <string_view>
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

@@ -8,10 +8,7 @@
 // struct.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string_view>
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 
@@ -27,30 +24,30 @@ struct Field {
 
 // Under just this name.
 template <class Value>
-Field<Value> as(std::string_view name, Value&& value, FieldRule rule = FieldRule::plain) {
+Field<Value> named(std::string_view name, Value&& value, FieldRule rule = FieldRule::plain) {
   return {std::forward<Value>(value), rule, name};
 }
 
 // JSON that lacks it is refused.
 inline constexpr auto needed = []<class Value>(Value&& value) {
-  return as({}, std::forward<Value>(value), FieldRule::needed);
+  return named({}, std::forward<Value>(value), FieldRule::needed);
 };
 // Left out if it is false, 0 or has no items.
 inline constexpr auto unless_empty = []<class Value>(Value&& value) {
-  return as({}, std::forward<Value>(value), FieldRule::unless_empty);
+  return named({}, std::forward<Value>(value), FieldRule::unless_empty);
 };
 // Its own fields stand among the others.
 inline constexpr auto merged = []<class Value>(Value&& value) {
-  return as({}, std::forward<Value>(value), FieldRule::merged);
+  return named({}, std::forward<Value>(value), FieldRule::merged);
 };
 // Written with no decimal point if it is a whole number.
 inline constexpr auto whole = []<class Value>(Value&& value) {
-  return as({}, std::forward<Value>(value), FieldRule::whole);
+  return named({}, std::forward<Value>(value), FieldRule::whole);
 };
 
 // An empty optional is written as null.
 inline constexpr auto or_null = []<class Value>(Value&& value) {
-  return as({}, std::forward<Value>(value), FieldRule::or_null);
+  return named({}, std::forward<Value>(value), FieldRule::or_null);
 };
 
 // Left out unless the condition holds.

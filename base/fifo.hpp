@@ -1,9 +1,7 @@
 // A first-in, first-out queue whose items lie side by side. Unlike std::deque, an empty one holds no memory.
 #pragma once
 
-#include <cstddef>
-#include <utility>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

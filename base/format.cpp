@@ -1,8 +1,5 @@
 #include "base/format.hpp"
 
-#include <fmt/core.h>
-#include <cmath>
-
 #include "base/text.hpp"
 
 namespace closim::inline base {

@@ -1,9 +1,6 @@
 // Quantities as people read them.
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "base/units.hpp"
 
 namespace closim::inline base {

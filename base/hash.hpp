@@ -1,10 +1,7 @@
 // Seeded randomness. Every draw is a function of the seed and an object's identity, never of run order.
 #pragma once
 
-#include <cstdint>
-#include <numeric>
-#include <utility>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <compare>
-#include <cstddef>
-#include <cstdint>
 #include <limits>
-#include <vector>
+
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 
@@ -71,6 +70,17 @@ class IdVector : public std::vector<T> {
     return IdType{size32(*this) - 1};
   }
   [[nodiscard]] IdRange<IdType> ids() const { return {IdType{0}, IdType{size32(*this)}}; }
+};
+
+// A number for each value of an enum.
+template <class Enum, std::size_t Count, class Number = double>
+struct PerEnum : std::array<Number, Count> {
+  Number& operator[](Enum key) { return this->at(static_cast<std::size_t>(key)); }
+  Number operator[](Enum key) const { return this->at(static_cast<std::size_t>(key)); }
+
+  void add(const PerEnum& other, double weight) {
+    for (std::size_t i = 0; i < Count; ++i) this->at(i) += other.at(i) * weight;
+  }
 };
 
 }  // namespace closim::inline base

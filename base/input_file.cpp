@@ -2,7 +2,6 @@
 
 #include <iconv.h>
 #include <cerrno>
-#include <utility>
 
 namespace closim::inline base {
 namespace {

@@ -1,7 +1,5 @@
 #include "base/input_folder.hpp"
 
-#include <algorithm>
-
 namespace closim::inline base {
 
 void InputFolder::require_access(const std::filesystem::path& file, const Location& named_at) const {

@@ -1,9 +1,6 @@
 // The folder that a scenario's paths start from, and whether they may lead out of it.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-
 #include "base/diagnostics.hpp"
 
 namespace closim::inline base {

@@ -1,7 +1,5 @@
 #include "base/json.hpp"
 
-#include <fmt/format.h>
-
 #include "base/json_file.hpp"
 
 namespace closim::inline base {

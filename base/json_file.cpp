@@ -1,6 +1,5 @@
 #include "base/json_file.hpp"
 
-#include <algorithm>
 #include <sstream>
 
 #include "base/assert.hpp"

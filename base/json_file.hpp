@@ -1,7 +1,6 @@
 // Reads a user's JSON file.
 #pragma once
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/document.hpp"

@@ -1,6 +1,5 @@
 #include "base/line_scanner.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 #include "base/input_file.hpp"

@@ -1,9 +1,6 @@
 // Reads text line by line and word by word, and tracks the line and column for error messages.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
 #include "base/diagnostics.hpp"
 
 namespace closim::inline base {

@@ -1,9 +1,7 @@
 // Traces what one component does, on standard error, if CLOSIM_LOG names it: CLOSIM_LOG=executor,session.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <memory>
+#include "base/standard.hpp"
 
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming)

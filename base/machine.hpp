@@ -1,8 +1,7 @@
-// What the machine offers this process.
+// The machine that closim runs on: its memory and its clock.
 #pragma once
 
-#include <filesystem>
-#include <optional>
+#include <chrono>
 
 #include "base/units.hpp"
 
@@ -17,5 +16,16 @@ Bytes machine_memory();
 // Makes an allocation that would take the process past this throw std::bad_alloc, where the kernel would kill
 // it later.
 void limit_memory(Bytes most);
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
 
 }  // namespace closim::inline base

@@ -1,8 +1,6 @@
-#include "base/overrides.hpp"
+// Edits a document from the command line, as --set does.
+#include "base/document.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <iterator>
 
 #include "base/format.hpp"

@@ -1,9 +1,7 @@
 // Parallel loops, with TBB's headers kept out of ours.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <memory>
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

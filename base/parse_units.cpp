@@ -1,13 +1,7 @@
 #include "base/parse_units.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
 #include <cctype>
 #include <charconv>
-#include <cmath>
-#include <functional>
 
 #include "base/ids.hpp"
 #include "base/text.hpp"

@@ -1,9 +1,6 @@
 // Objects that are reused, and that keep their address and index while they live.
 #pragma once
 
-#include <array>
-#include <memory>
-
 #include "base/ids.hpp"
 
 namespace closim::inline base {

@@ -1,8 +1,7 @@
 // Loops that read memory at random. Each read may take as long as hundreds of instructions, so they overlap.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

@@ -1,8 +1,5 @@
 #include "base/problems.hpp"
 
-#include <algorithm>
-#include <tuple>
-
 namespace closim::inline base {
 
 namespace {

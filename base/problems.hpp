@@ -1,8 +1,6 @@
 // Gathers a file's errors, so that the user sees them all at once.
 #pragma once
 
-#include <functional>
-
 #include "base/diagnostics.hpp"
 
 namespace closim::inline base {

@@ -2,7 +2,6 @@
 // come from it.
 #pragma once
 
-#include <functional>
 #include <typeinfo>
 
 #include "base/text.hpp"

@@ -1,7 +1,5 @@
 #include "base/section.hpp"
 
-#include <algorithm>
-
 #include "base/parse_units.hpp"
 
 namespace closim::inline base {

@@ -2,8 +2,6 @@
 // afterwards the document is the whole scenario and runs again as it is.
 #pragma once
 
-#include <fmt/format.h>
-
 #include "base/assert.hpp"
 #include "base/catalog.hpp"
 #include "base/input_folder.hpp"

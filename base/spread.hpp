@@ -1,11 +1,6 @@
 // The mean and the spread of some numbers, such as one figure over several seeds.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <span>
-
 #include "base/ids.hpp"
 
 namespace closim::inline base {

@@ -1,8 +1,5 @@
 #include "base/text.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/convert.hpp>
 #include <cctype>

@@ -1,10 +1,7 @@
 // Small string helpers: splitting, lists in prose, and finding the name that a user meant.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 
@@ -47,5 +44,7 @@ std::string suggest(std::string_view name, const Names& names);
 
 // With a dash for all but letters and digits, and none in front: "_a b" gives "a-b".
 std::string dashed_name(std::string name);
+
+using TextSink = std::function<void(std::string_view)>;
 
 }  // namespace closim::inline base

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <compare>
-#include <cstdint>
 #include <limits>
+
+#include "base/standard.hpp"
 
 namespace closim::inline base {
 

@@ -1,4 +1,5 @@
-#include "base/yaml_writer.hpp"
+// Writes a document as YAML.
+#include "base/document.hpp"
 
 #include <yaml-cpp/emitter.h>
 #include <limits>

@@ -34,8 +34,7 @@ foreach(set plain json)
   add_library(closim_${set}_headers OBJECT "${PROJECT_BINARY_DIR}/${set}_headers.cpp")
   closim_compile_options(closim_${set}_headers 2)
   target_link_libraries(closim_${set}_headers PRIVATE fmt::fmt Boost::headers nlohmann_json::nlohmann_json)
-  target_precompile_headers(closim_${set}_headers PRIVATE <algorithm> <cmath> <filesystem> <functional> <list> <map>
-    <memory> <numeric> <optional> <set> <span> <unordered_map> <variant> <vector> <fmt/format.h>
+  target_precompile_headers(closim_${set}_headers PRIVATE "${PROJECT_SOURCE_DIR}/base/standard.hpp"
     "$<$<STREQUAL:${set},json>:<nlohmann/json.hpp$<ANGLE-R>>")
 endforeach()
 

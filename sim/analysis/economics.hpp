@@ -1,7 +1,6 @@
 // What a cluster costs to buy and to power over its life, and what a token costs on it.
 #pragma once
 
-#include <array>
 #include "base/fields.hpp"
 #include "base/section.hpp"
 

@@ -1,10 +1,7 @@
 // What months of failures, checkpoints and restarts leave of training. docs/goodput.md defines the terms.
 #pragma once
 
-#include <string>
-
 #include "base/fields.hpp"
-#include "base/per_enum.hpp"
 #include "base/spread.hpp"
 
 namespace closim::inline analysis {
@@ -55,7 +52,7 @@ struct JobGoodput {
   double restart_s = 0;
 
   CLOSIM_FIELDS(name, ratio, whole(interruptions), whole(tokens), checkpoint_interval_s, checkpoint_stall_s,
-                checkpoint_bytes, as("restart_time_s", restart_s))
+                checkpoint_bytes, named("restart_time_s", restart_s))
 };
 
 struct GoodputRemedy {
@@ -64,7 +61,7 @@ struct GoodputRemedy {
   std::vector<std::string> settings;  // as --set takes them; none if the ratio is only an upper bound
   double ratio = 0;
 
-  CLOSIM_FIELDS(as("remedy", name), change, as("set", settings), ratio)
+  CLOSIM_FIELDS(named("remedy", name), change, named("set", settings), ratio)
 };
 
 struct Goodput {
@@ -92,13 +89,13 @@ struct Goodput {
 
   [[nodiscard]] Spread spread() const { return ratios.empty() ? Spread() : Spread(ratios); }
 
-  CLOSIM_FIELDS(needed(ratio), as("ratio_deviation", spread().deviation), as("ratio_least", spread().least),
-                as("ratio_most", spread().most), ratios, needed(duration_s),
-                as("useful_s", time.seconds[TimeUse::useful]),
-                as("lost", seconds_by_name(std::span(time_use_names).subspan(1), time.seconds.data() + 1),
-                   FieldRule::needed),
-                as("interruptions", sum_of(interruptions), FieldRule::whole),
-                as("failures", sum_of(failures), FieldRule::whole), whole(tokens), whole(failed_hosts),
+  CLOSIM_FIELDS(needed(ratio), named("ratio_deviation", spread().deviation),
+                named("ratio_least", spread().least), named("ratio_most", spread().most), ratios,
+                needed(duration_s), named("useful_s", time.seconds[TimeUse::useful]),
+                named("lost", seconds_by_name(std::span(time_use_names).subspan(1), time.seconds.data() + 1),
+                      FieldRule::needed),
+                named("interruptions", sum_of(interruptions), FieldRule::whole),
+                named("failures", sum_of(failures), FieldRule::whole), whole(tokens), whole(failed_hosts),
                 mean_hosts_down, whole(most_hosts_down), or_null(spare_hosts), added_hosts, states,
                 timed_states, reuse_error, std::as_const(remedies), std::as_const(jobs))
 };

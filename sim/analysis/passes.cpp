@@ -1,6 +1,6 @@
 #include "sim/analysis/passes.hpp"
 
-#include "base/stopwatch.hpp"
+#include "base/machine.hpp"
 
 namespace closim::inline analysis {
 namespace {

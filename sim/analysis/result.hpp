@@ -1,8 +1,6 @@
 // Everything that a run or a sizing reports.
 #pragma once
 
-#include <utility>
-
 #include "sim/analysis/economics.hpp"
 #include "sim/analysis/goodput.hpp"
 #include "sim/executor/packet_report.hpp"
@@ -38,7 +36,7 @@ struct SiteSummary {
   Bytes window = {};         // that one NIC port needs in flight to run at its line rate
   Bytes border_buffer = {};  // that one border switch needs if its long links must not drop
 
-  CLOSIM_FIELDS(gpus, hosts, gpu, tiers, switches, links, as("link_gbps", link_speed), oversubscription,
+  CLOSIM_FIELDS(gpus, hosts, gpu, tiers, switches, links, named("link_gbps", link_speed), oversubscription,
                 distance_km, round_trip, window, border_buffer)
 };
 
@@ -71,14 +69,15 @@ struct FabricSummary {
   std::vector<std::uint64_t> cables_per_tier = {};  // and then `cables_across`, if there are any
   std::vector<double> oversubscription_per_tier = {};
 
-  CLOSIM_FIELDS(needed(gpus), hosts, racks, as("tiers", tier_count, FieldRule::needed), planes, rails,
+  CLOSIM_FIELDS(needed(gpus), hosts, racks, named("tiers", tier_count, FieldRule::needed), planes, rails,
                 adapters, adapter_ports, aggregation_nodes, storage_ports, storage_gbps, needed(switches),
                 switches_per_tier, needed(cables), cables_per_tier, oversubscription_per_tier,
-                bill.transceivers(), as("sites", std::max(size32(sites), 1U)), as("per_site", sites), pods,
-                cables_per_pod, bill.network_racks, rows, halls, bill.longest_cable_m,
-                as("cost_usd", bill.usd()), as("power_w", bill.watts()),
-                as("cost_per_gpu_usd", bill.usd() / gpus), as("power_per_gpu_w", bill.watts() / gpus),
-                needed(host_power_w), as("prices", std::string_view("indicative")), as("bill", bill.lines))
+                bill.transceivers(), named("sites", std::max(size32(sites), 1U)), named("per_site", sites),
+                pods, cables_per_pod, bill.network_racks, rows, halls, bill.longest_cable_m,
+                named("cost_usd", bill.usd()), named("power_w", bill.watts()),
+                named("cost_per_gpu_usd", bill.usd() / gpus), named("power_per_gpu_w", bill.watts() / gpus),
+                needed(host_power_w), named("prices", std::string_view("indicative")),
+                named("bill", bill.lines))
 };
 
 struct RoutingSummary {
@@ -87,7 +86,7 @@ struct RoutingSummary {
   std::uint32_t lids = 0;  // the highest in any subnet; 0 when no subnet manager ran
   std::uint32_t lanes = 1;
 
-  CLOSIM_FIELDS(requested, used, unless_empty(lids), as("virtual_lanes", when(lids > 0, lanes)))
+  CLOSIM_FIELDS(requested, used, unless_empty(lids), named("virtual_lanes", when(lids > 0, lanes)))
 };
 
 struct NamedLink {
@@ -129,7 +128,8 @@ struct FaultSummary {
   std::uint64_t switches_down = 0;
   BisectionSummary healthy_bisection;
 
-  CLOSIM_FIELDS(as("worst_at_s", worst_moment), cables_down, cables_slowed, switches_down, healthy_bisection)
+  CLOSIM_FIELDS(named("worst_at_s", worst_moment), cables_down, cables_slowed, switches_down,
+                healthy_bisection)
 };
 
 // The algorithm that a job's collectives of one kind and size run with.
@@ -141,7 +141,7 @@ struct AlgorithmPick {
   Bytes smallest;
   Bytes largest;
 
-  CLOSIM_FIELDS(as("kind", purpose), op, algorithm, protocol, smallest, largest)
+  CLOSIM_FIELDS(named("kind", purpose), op, algorithm, protocol, smallest, largest)
 };
 
 // One operation on a job's timeline.
@@ -163,7 +163,7 @@ struct LinkLoad {
   double utilization = 0;
   bool slowed = false;
 
-  CLOSIM_FIELDS(link, from, to, as("gbps", speed), bytes, utilization)
+  CLOSIM_FIELDS(link, from, to, named("gbps", speed), bytes, utilization)
 };
 
 // What one job put on the fabric, NVLink left out.
@@ -207,7 +207,7 @@ struct LostTime {
     return CapacityParts{*between_sites, capacity - *between_sites};
   }
 
-  CLOSIM_FIELDS(as("best_time_s", best), as("lost_s", total()), capacity, collisions, placement, faults,
+  CLOSIM_FIELDS(named("best_time_s", best), named("lost_s", total()), capacity, collisions, placement, faults,
                 queues, stragglers, slower_spread, slower_packed, packets_sooner, capacity_parts())
 };
 
@@ -222,8 +222,8 @@ struct CriticalTraffic {
   double longest_s = 0;
   std::optional<NamedLink> link = {};
 
-  CLOSIM_FIELDS(as("kind", purpose), delay_s, unless_empty(op), as("bytes", when(!op.empty(), size)),
-                as("op_delay_s", when(!op.empty(), longest_s)), unless_empty(algorithm), merged(link))
+  CLOSIM_FIELDS(named("kind", purpose), delay_s, unless_empty(op), named("bytes", when(!op.empty(), size)),
+                named("op_delay_s", when(!op.empty(), longest_s)), unless_empty(algorithm), merged(link))
 };
 
 inline double slowdown_of(Time time, Time uncontended) {
@@ -261,9 +261,9 @@ struct JobResult : JobPart {
 
   CLOSIM_FIELDS(name, kind, ranks, start, unless_empty(wait), time_share, needed(time),
                 needed(uncontended_time), slowdown, unless_empty(background), healthy_time,
-                unless_empty(slow_gpus), as("diagnosis", lost), std::as_const(critical_path),
+                unless_empty(slow_gpus), named("diagnosis", lost), std::as_const(critical_path),
                 merged(training), merged(std::as_const(fields)), merged(std::as_const(traffic)),
-                as("algorithms", std::as_const(picks), FieldRule::unless_empty))
+                named("algorithms", std::as_const(picks), FieldRule::unless_empty))
 };
 
 struct HotLink {
@@ -272,7 +272,7 @@ struct HotLink {
     std::string_view purpose;
     double bytes;
 
-    CLOSIM_FIELDS(job, as("kind", purpose), bytes)
+    CLOSIM_FIELDS(job, named("kind", purpose), bytes)
   };
   LinkLoad load;
   std::vector<Traffic> traffic;  // the largest first
@@ -336,7 +336,7 @@ struct Remedy {
   double cost_usd = 0;  // of the network, and of the GPUs that it adds
   std::uint32_t added_gpus = 0;
 
-  CLOSIM_FIELDS(as("remedy", name), as("set", settings), cost_usd, added_gpus, jobs)
+  CLOSIM_FIELDS(named("remedy", name), named("set", settings), cost_usd, added_gpus, jobs)
 };
 
 struct Result {
@@ -372,8 +372,8 @@ struct Result {
   }
 
   // What is const here is not read back.
-  CLOSIM_FIELDS(cannot_run, as("worst_slowdown", of_worst_job(&JobResult::slowdown)),
-                as("worst_job", of_worst_job(&JobResult::name)), needed(fabric), std::as_const(bisection),
+  CLOSIM_FIELDS(cannot_run, named("worst_slowdown", of_worst_job(&JobResult::slowdown)),
+                named("worst_job", of_worst_job(&JobResult::name)), needed(fabric), std::as_const(bisection),
                 routing, std::as_const(faults), unless_empty(std::as_const(explanation)), jobs,
                 std::as_const(congestion), std::as_const(what_if), goodput, economics, std::as_const(run))
 };

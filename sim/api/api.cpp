@@ -1,5 +1,4 @@
 
-#include "base/overrides.hpp"
 #include "base/parallel.hpp"
 #include "closim/closim.hpp"
 #include "sim/analysis/result_json.hpp"

@@ -1,8 +1,6 @@
 #include "sim/calibration/fit.hpp"
 
 #include <Eigen/Cholesky>
-#include <algorithm>
-#include <cmath>
 
 namespace closim::inline calibration {
 namespace {

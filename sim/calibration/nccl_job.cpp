@@ -1,6 +1,5 @@
 // The job that an nccl-tests log ran: its ranks, their hosts and their communicators. The list of devices
 // gives them, and the ratio of bus to algorithm bandwidth checks that list, or stands in for it.
-#include <set>
 
 #include "sim/calibration/nccl_log.hpp"
 

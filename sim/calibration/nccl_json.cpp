@@ -1,6 +1,5 @@
 // Reads the JSON that nccl-tests writes with -J.
 // Source: src/util.cu in github.com/NVIDIA/nccl-tests at a0b82b2.
-#include <fmt/core.h>
 
 #include "base/json_file.hpp"
 #include "base/parse_units.hpp"

@@ -1,10 +1,8 @@
 // Reads the columns of one result row of nccl-tests. It prints a row in pieces, so a launcher's tags and
 // NCCL's debug lines may come between the row's size and its times.
 // Source: src/common.cu and src/util.cu in github.com/NVIDIA/nccl-tests, from b188a15 to a0b82b2.
-#include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cmath>
 
 #include "sim/calibration/nccl_tests.hpp"
 

@@ -1,8 +1,5 @@
 #include "sim/calibration/nccl_tests.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-
 #include "base/format.hpp"
 #include "base/text.hpp"
 

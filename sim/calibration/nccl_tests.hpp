@@ -2,9 +2,6 @@
 // rows.
 #pragma once
 
-#include <map>
-#include <span>
-
 #include "base/line_scanner.hpp"
 #include "base/units.hpp"
 

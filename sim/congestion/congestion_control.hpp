@@ -2,13 +2,6 @@
 // and list it at the end of this one.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <memory>
-#include <optional>
-#include <span>
-#include <string_view>
-
 #include "base/units.hpp"
 
 namespace closim::inline congestion {

@@ -1,10 +1,8 @@
 #include "sim/design/design_space.hpp"
 
-#include "base/overrides.hpp"
 #include "base/parallel.hpp"
 #include "sim/analysis/obstacles.hpp"
 #include "sim/scenario/memory_estimate.hpp"
-#include "sim/study/portable.hpp"
 
 namespace closim::inline design {
 

@@ -2,7 +2,7 @@
 
 #include "base/format.hpp"
 #include "base/log.hpp"
-#include "base/stopwatch.hpp"
+#include "base/machine.hpp"
 
 namespace closim::inline executor {
 namespace {

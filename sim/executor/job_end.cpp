@@ -1,7 +1,5 @@
 #include "sim/executor/job_end.hpp"
 
-#include <set>
-
 namespace closim::inline executor {
 namespace {
 

@@ -1,8 +1,6 @@
 // Pairs a TP group's messages with its receives, in order, whichever comes first.
 #pragma once
 
-#include <utility>
-
 #include "sim/executor/critical_path.hpp"
 
 namespace closim::inline executor {

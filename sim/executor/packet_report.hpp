@@ -13,7 +13,7 @@ struct CongestionTree {
     std::uint32_t source;
     std::uint32_t destination;
 
-    CLOSIM_FIELDS(job, as("src", source), as("dst", destination))
+    CLOSIM_FIELDS(job, named("src", source), named("dst", destination))
   };
 
   LinkId root;
@@ -24,8 +24,8 @@ struct CongestionTree {
   std::uint64_t victim_count = 0;    // queue pairs that cross a stopped link and not the root
   std::vector<Victim> victims = {};  // the first few
 
-  CLOSIM_FIELDS(as("link", root), from, to, as("links_paused", links_stopped), as("pause_s", stopped),
-                victim_count, victims)
+  CLOSIM_FIELDS(named("link", root), from, to, named("links_paused", links_stopped),
+                named("pause_s", stopped), victim_count, victims)
 };
 
 struct PacketCounters {
@@ -50,7 +50,7 @@ struct PacketReport : PacketCounters {
     Time stopped;                       // by pauses or for want of credit, summed over its links
     std::vector<std::int64_t> deepest;  // queue in each interval, in bytes
 
-    CLOSIM_FIELDS(as("pause_s", stopped), as("deepest_queue_bytes", deepest))
+    CLOSIM_FIELDS(named("pause_s", stopped), named("deepest_queue_bytes", deepest))
   };
   struct Percentile {
     std::string name;
@@ -72,7 +72,7 @@ struct PacketReport : PacketCounters {
   }
 
   CLOSIM_FIELDS(flow_control, congestion_control, drops, trims, pause_frames, ecn_marks, retransmissions,
-                window, as("queue_interval_s", interval), trees)
+                window, named("queue_interval_s", interval), trees)
 };
 
 }  // namespace closim::inline executor

@@ -1,10 +1,7 @@
 // Things that fall due at set times, earliest first. Ties go to the lower id.
 #pragma once
 
-#include <functional>
 #include <queue>
-#include <utility>
-#include <vector>
 
 #include "base/units.hpp"
 

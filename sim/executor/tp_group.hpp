@@ -3,7 +3,6 @@
 #pragma once
 
 #include <boost/container/flat_map.hpp>
-#include <deque>
 
 #include "sim/executor/message_matcher.hpp"
 #include "sim/executor/op_traits.hpp"

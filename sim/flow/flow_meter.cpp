@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/stopwatch.hpp"
+#include "base/machine.hpp"
 #include "sim/network/switch_trees.hpp"
 
 namespace closim::flow {

@@ -3,7 +3,6 @@
 
 #include "base/parallel.hpp"
 #include "workloads/training/compute_bound.hpp"
-#include "workloads/training/training_job.hpp"
 
 namespace closim::inline layout {
 namespace {

@@ -1,7 +1,6 @@
 #include "sim/layout/layout_queue.hpp"
 
 #include <queue>
-#include <utility>
 
 namespace closim::inline layout {
 

@@ -6,8 +6,6 @@
 // which differ from it in one key or two.
 #pragma once
 
-#include <deque>
-
 #include "sim/layout/bounds.hpp"
 
 namespace closim::inline layout {

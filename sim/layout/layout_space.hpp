@@ -3,7 +3,7 @@
 
 #include "sim/scenario/scenario.hpp"
 #include "workloads/training/memory.hpp"
-#include "workloads/training/training_work.hpp"
+#include "workloads/training/training_job.hpp"
 
 namespace closim::inline layout {
 

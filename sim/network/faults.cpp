@@ -1,8 +1,5 @@
 #include "sim/network/faults.hpp"
 
-#include <cmath>
-#include <set>
-
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "sim/network/node_finder.hpp"

@@ -1,8 +1,6 @@
 // Finds a node by the name or the GUID that a user gave.
 #pragma once
 
-#include <unordered_map>
-
 #include "sim/network/fault_spec.hpp"
 #include "topology/fabric/fabric.hpp"
 

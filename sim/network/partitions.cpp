@@ -1,6 +1,5 @@
 #include "sim/network/partitions.hpp"
 
-#include <algorithm>
 #include <boost/container/static_vector.hpp>
 
 #include "base/parallel.hpp"

@@ -2,8 +2,6 @@
 // not depend on the number of threads.
 #pragma once
 
-#include <functional>
-
 #include "topology/fabric/fabric.hpp"
 
 namespace closim::inline network {

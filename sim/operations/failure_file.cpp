@@ -1,9 +1,6 @@
 #include "sim/operations/failure_file.hpp"
 
-#include <fmt/core.h>
 #include <ctime>
-#include <deque>
-#include <map>
 
 #include "base/csv.hpp"
 #include "base/format.hpp"

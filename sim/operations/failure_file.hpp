@@ -1,8 +1,6 @@
 // Reads recorded failures: a CSV table, Slurm's node events, or the JSON of the InfiniteHBD trace.
 #pragma once
 
-#include <filesystem>
-
 #include "base/diagnostics.hpp"
 #include "base/units.hpp"
 #include "sim/analysis/goodput.hpp"

@@ -1,8 +1,6 @@
 // Every queue pair of a run, made when it is first needed, with its routes and its transport.
 #pragma once
 
-#include <deque>
-
 #include "sim/packet/queue_pair.hpp"
 
 namespace closim::packet {

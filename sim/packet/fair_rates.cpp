@@ -1,7 +1,5 @@
 #include "sim/packet/fair_rates.hpp"
 
-#include <algorithm>
-
 namespace closim::packet {
 
 // Each round settles the flows that get all they want, and those on a link that no other limit will relieve.

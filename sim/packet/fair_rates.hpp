@@ -1,9 +1,7 @@
 // Weighted max-min fair rates for flows that may want less than their share. All are found afresh each time.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::packet {
 

@@ -1,8 +1,6 @@
 // Packets, and the events that carry them.
 #pragma once
 
-#include <utility>
-
 #include "base/assert.hpp"
 #include "base/log.hpp"
 #include "sim/network/partitions.hpp"

@@ -1,7 +1,5 @@
 #include "sim/packet/pair_links.hpp"
 
-#include <numeric>
-
 namespace closim::packet {
 
 PairLinks::PairLinks(std::shared_ptr<const Router> router, Health health)

@@ -1,7 +1,5 @@
 #include "sim/packet/queue_statistics.hpp"
 
-#include <numeric>
-
 #include "sim/packet/pair_links.hpp"
 #include "topology/routing/dependencies.hpp"
 

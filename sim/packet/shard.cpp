@@ -1,7 +1,5 @@
 #include "sim/packet/shard.hpp"
 
-#include <numeric>
-
 namespace closim::packet {
 namespace {
 

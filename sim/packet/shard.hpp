@@ -4,9 +4,6 @@
 // Each group runs through the whole window alone, while its state is in the cache.
 #pragma once
 
-#include <algorithm>
-#include <unordered_map>
-
 #include "base/pool.hpp"
 #include "sim/executor/packet_report.hpp"
 #include "sim/packet/calendar.hpp"

@@ -3,9 +3,8 @@
 #include "base/format.hpp"
 #include "sim/remedies/what_if.hpp"
 #include "sim/run/rack_alignment.hpp"
-#include "topology/builders/levels.hpp"
 #include "workloads/collectives/algorithms.hpp"
-#include "workloads/training/training_work.hpp"
+#include "workloads/training/training_job.hpp"
 
 namespace closim::inline remedies {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/run/run.hpp"
 
-#include "base/stopwatch.hpp"
+#include "base/machine.hpp"
 #include "sim/flow/flow_engine.hpp"
 
 namespace closim::inline run {

@@ -1,7 +1,7 @@
+// The `design` part of a scenario: the fabrics to search, and the limits on them.
 
-#include "sim/scenario/design_spec.hpp"
+#include "sim/scenario/search_specs.hpp"
 
-#include <utility>
 #include "sim/network/network_spec.hpp"
 #include "topology/routing/routing.hpp"
 

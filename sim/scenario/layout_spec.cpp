@@ -1,6 +1,5 @@
-#include "sim/scenario/layout_spec.hpp"
-
-#include "sim/scenario/sweep_plan.hpp"
+// The `layout` part of a scenario: which of a training job's keys to search, and their values.
+#include "sim/scenario/search_specs.hpp"
 
 namespace closim::inline scenario {
 

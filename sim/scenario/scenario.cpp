@@ -1,10 +1,7 @@
 #include "sim/scenario/scenario.hpp"
 
-#include <utility>
-
 #include "base/input_file.hpp"
 #include "base/json_file.hpp"
-#include "base/overrides.hpp"
 
 namespace closim::inline scenario {
 namespace {

@@ -4,8 +4,7 @@
 #include "sim/analysis/economics.hpp"
 #include "sim/operations/operations_spec.hpp"
 #include "sim/run/run_spec.hpp"
-#include "sim/scenario/design_spec.hpp"
-#include "sim/scenario/layout_spec.hpp"
+#include "sim/scenario/search_specs.hpp"
 #include "workloads/traces/trace_cache.hpp"
 
 namespace closim::inline scenario {

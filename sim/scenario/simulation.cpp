@@ -2,9 +2,8 @@
 
 #include <sys/resource.h>
 
+#include "base/machine.hpp"
 #include "base/parallel.hpp"
-#include "base/stopwatch.hpp"
-#include "base/yaml_writer.hpp"
 #include "sim/analysis/obstacles.hpp"
 #include "sim/analysis/summaries.hpp"
 #include "sim/operations/goodput_analysis.hpp"

@@ -2,7 +2,6 @@
 #include "sim/scenario/scenario.hpp"
 
 #include "base/format.hpp"
-#include "topology/builders/levels.hpp"
 
 namespace closim::inline scenario {
 namespace {

@@ -1,13 +1,9 @@
 #include "sim/scenario/sweep_plan.hpp"
 
-#include <algorithm>
 #include <cctype>
-#include <utility>
 
 #include "base/format.hpp"
-#include "base/overrides.hpp"
 #include "base/parse_units.hpp"
-#include "base/yaml_writer.hpp"
 
 namespace closim::inline scenario {
 namespace {

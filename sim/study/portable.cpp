@@ -1,4 +1,5 @@
-#include "sim/study/portable.hpp"
+// Makes a scenario that a search writes, or that Python keeps, run from any folder.
+#include "sim/study/study.hpp"
 
 namespace closim::inline study {
 

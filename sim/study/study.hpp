@@ -1,7 +1,7 @@
 // What every study runs in. A study evaluates *candidates*, and what it finds of each depends on that
 // candidate alone. So with a folder to keep evaluations in, a study that was stopped runs again from its
 // start and finds them there.
-//
+// //
 // A *shard* evaluates only its own share of the candidates. A search then goes on as if the others were not
 // there, and the run that follows the shards finds most of what it needs.
 #pragma once
@@ -69,5 +69,9 @@ class Study {
   std::optional<StudyFolder> folder_;
   std::string fingerprint_;
 };
+
+// Gives the scenario as it was `written` absolute paths, and drops the keys that --set removed. `filled` is
+// the same document after reading.
+void resolve_as_read(Value& written, const Value& filled);
 
 }  // namespace closim::inline study

@@ -2,7 +2,6 @@
 // can resume, and shards can share.
 #pragma once
 
-#include <map>
 #include <mutex>
 
 #include "base/json.hpp"

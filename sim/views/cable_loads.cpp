@@ -1,7 +1,5 @@
 #include "sim/views/cable_loads.hpp"
 
-#include <numeric>
-
 namespace closim::inline views {
 
 CableLoads::CableLoads(const Views& views)

@@ -24,10 +24,10 @@ TEST_CASE("a ring all-gather leaves LL where NCCL's formula does") {
   const auto [gpus, kibibytes] = GENERATE(table<int, int>({{16, 1024}, {128, 4096}, {1024, 32768}}));
   CAPTURE(gpus);
   const auto protocol = [ranks = gpus](int size) {
-    return run(on_h100s(ranks, collective("allgather", fmt::format("{}KiB", size), "algorithm: ring")))
-        .jobs[0]
-        .collective.value()
-        .protocol;
+    return own_fields(
+               run(on_h100s(ranks, collective("allgather", fmt::format("{}KiB", size), "algorithm: ring")))
+                   .jobs[0])
+        .at("protocol");
   };
   CHECK(protocol(kibibytes / 2) == "ll");
   CHECK(protocol(kibibytes) != "ll");
@@ -65,10 +65,8 @@ TEST_CASE("plain traffic leaves by its own GPU's NIC") {
 TEST_CASE("over sockets there is no LL128, and one thread serves all of a GPU's streams") {
   const std::string yaml = on_h100s(16, collective("allreduce", "1GB", "algorithm: ring"));
   for (const std::string size : {"1MB", "16MB", "1GB"})
-    CHECK(run(yaml, {"network.transport=tcp", "jobs.0.collective.size=" + size})
-              .jobs[0]
-              .collective.value()
-              .protocol != "ll128");
+    CHECK(own_fields(run(yaml, {"network.transport=tcp", "jobs.0.collective.size=" + size}).jobs[0])
+              .at("protocol") != "ll128");
   CHECK_THAT(seconds(yaml, {"network.transport=tcp", "network.channels=4"}),
              near(seconds(yaml, {"network.transport=tcp", "network.channels=1"}), 0.02));
 }

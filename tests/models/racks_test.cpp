@@ -98,7 +98,7 @@ TEST_CASE("groups that straddle racks lose their time to placement, and a remedy
   const Result aligned = run(yaml, remedy->settings);
   CHECK(aligned.fabric.hosts == 18U * needed);
   CHECK(aligned.jobs[0].ranks == result.jobs[0].ranks);
-  CHECK(aligned.jobs[0].time == remedy->times[0]);
+  CHECK(aligned.jobs[0].time == remedy->jobs[0].time);
   CHECK_FALSE(aligned.warnings.has("groups-straddle-racks"));
   CHECK(lost.placement > Time{});
   CHECK(lost.placement == result.jobs[0].time - aligned.jobs[0].time);

@@ -2,6 +2,7 @@
 #include "base/parallel.hpp"
 #include "sim/analysis/result_json.hpp"
 #include "support/cli.hpp"
+#include "support/imports.hpp"
 #include "support/scenarios.hpp"
 
 namespace closim::tests {

@@ -98,7 +98,7 @@ TEST_CASE("each remedy's time is that of the scenario with its settings") {
                                   shift_by(14, "placement: fragmented"));
   const std::vector<Remedy> remedies = checked_remedies(yaml);
   REQUIRE(remedies.size() >= 5);
-  CHECK_THAT(remedies[0].times[0].seconds(), near(one_gibibyte_s));
+  CHECK_THAT(remedies[0].jobs[0].time.seconds(), near(one_gibibyte_s));
   CHECK(!checked_remedies(leaves_with(2, shift_by(8))).empty());
 }
 

@@ -38,9 +38,7 @@ TokenRanking ranking_of(const std::vector<Economics>& clusters) {
 
 TEST_CASE("a price must move until the two costs of a token meet") {
   // The first makes 100 tokens for $100, and the second 105 for $110.
-  const std::array<TokenCandidate, 3> clusters = {
-      {{{1, 80, 10, 10, 100}}, {{1, 80, 20, 10, 105}}, {{1, 1, 1, 1, 0}}}};
-  const TokenRanking ranking = rank_by_token_cost(clusters);
+  const TokenRanking ranking = ranking_of({{1, 80, 10, 10, 100}, {1, 80, 20, 10, 105}, {1, 1, 1, 1, 0}});
   CHECK(ranking.order == std::vector<std::size_t>{0, 1});
   REQUIRE(ranking.margins.size() == 4);
   // 105 (90 + 10 x) = 100 * 110

@@ -38,8 +38,10 @@ TEST_CASE("a design and a layout that are killed, or run on Slurm, give the answ
   const std::string closim = R"("$0" )" + command + " --json ";
   const nlohmann::json unbroken = answer_in(shell_in(folder, closim));
 
-  const ProgramRun killed = shell_in(folder, closim + R"(--threads 1 --out kept >/dev/null &
-      until [ "$(ls kept/points/*.json 2>/dev/null | wc -l)" -ge 2 ] || ! kill -0 $!; do :; done; kill -9 $!; wait $!)");
+  const ProgramRun killed = shell_in(folder, closim +
+                                                 "--threads 1 --out kept >/dev/null & "
+                                                 "until [ $(ls kept/points/*.json 2>/dev/null | wc -l) -ge 2 "
+                                                 "] || ! kill -0 $!; do :; done; kill -9 $!; wait $!");
   REQUIRE(killed.status == 128 + 9);
   const auto before = entries_of(folder.path("kept"));
   CHECK(answer_in(shell_in(folder, closim + "--out kept")) == unbroken);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/overrides.hpp"
+#include "base/document.hpp"
 #include "sim/remedies/what_if.hpp"
 
 namespace closim::tests {

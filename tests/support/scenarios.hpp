@@ -7,7 +7,7 @@
 
 #include "base/json.hpp"
 #include "sim/scenario/simulation.hpp"
-#include "workloads/training/training_work.hpp"
+#include "workloads/training/training_job.hpp"
 
 namespace closim::tests {
 

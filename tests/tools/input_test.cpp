@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "base/yaml_writer.hpp"
+#include "base/document.hpp"
 #include "support/cli.hpp"
 #include "support/scenarios.hpp"
 

@@ -140,12 +140,13 @@ TEST_CASE("PAT sends half of its pieces to the nearest rank, and one to the fart
 
 TEST_CASE("auto takes PAT for small pieces, and only with one rank in each NVLink domain") {
   const auto pick = [](const std::string& size, int gpus) {
-    return run(fmt::format(
-                   "fabric: {{hosts: 64}}\njobs: [{{collective: {{op: allgather, size: {}}}, placement: "
-                   "{{gpus_per_host: {}}}}}]",
-                   size, gpus))
-        .jobs[0]
-        .collective->algorithm;
+    return own_fields(
+               run(fmt::format(
+                       "fabric: {{hosts: 64}}\njobs: [{{collective: {{op: allgather, size: {}}}, placement: "
+                       "{{gpus_per_host: {}}}}}]",
+                       size, gpus))
+                   .jobs[0])
+        .at("algorithm");
   };
   CHECK(pick("1MiB", 1) == "pat");
   CHECK(pick("1GiB", 1) == "ring");

@@ -6,6 +6,7 @@
 #include "support/catch.hpp"
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"
+#include "workloads/placement/allocator.hpp"
 #include "workloads/training/cost_model.hpp"
 #include "workloads/training/memory.hpp"
 

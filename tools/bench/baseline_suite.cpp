@@ -1,6 +1,5 @@
 // closim beside an earlier release: whole commands on the flow engine's hard cases, and a first build.
 #include <sys/resource.h>
-#include <cmath>
 
 #include "base/ids.hpp"
 #include "base/text.hpp"

@@ -2,8 +2,6 @@
 // beside peers, and exits 1 if a target is missed.
 #include "tools/bench/bench.hpp"
 
-#include <array>
-
 #include "base/schema.hpp"
 
 namespace closim::bench {

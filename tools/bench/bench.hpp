@@ -1,9 +1,7 @@
 // What the benchmark's suites share. Each suite prints a table, and checks its targets.
 #pragma once
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "base/format.hpp"
 #include "tools/process/process.hpp"

@@ -3,16 +3,12 @@
 //   simgrid_peer LINKS.csv FLOWS.csv
 //
 // Prints the seconds that simulating took, and the largest relative difference in a flow's finish time.
-#include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
 #include <simgrid/s4u.hpp>
-#include <unordered_map>
 
 #include "base/csv.hpp"
 #include "base/input_file.hpp"
-#include "base/stopwatch.hpp"
+#include "base/machine.hpp"
 
 namespace closim::bench {
 namespace {

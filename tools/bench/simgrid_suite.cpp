@@ -1,5 +1,4 @@
 // The flow engine beside SimGrid, on the same flows and paths.
-#include <cmath>
 
 #include "base/hash.hpp"
 #include "tools/bench/bench.hpp"

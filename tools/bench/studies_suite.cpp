@@ -1,5 +1,4 @@
 // The studies: sweeps, the searches for a design and a layout, months of failures, and the walkthrough.
-#include <algorithm>
 
 #include "tools/bench/bench.hpp"
 

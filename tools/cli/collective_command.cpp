@@ -1,6 +1,5 @@
 // closim collective
 
-#include "base/overrides.hpp"
 #include "sim/calibration/fit.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/progress_bar.hpp"

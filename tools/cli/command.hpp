@@ -1,9 +1,6 @@
 // A command as data, so that only the parser needs the command-line library.
 #pragma once
 
-#include <map>
-#include <span>
-
 #include "base/parse_units.hpp"
 #include "base/text.hpp"
 

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/overrides.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace closim::cli {

@@ -1,6 +1,5 @@
 // closim serve
 
-#include "base/machine.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/serve/explorer.hpp"
 

@@ -1,5 +1,4 @@
 // closim run, size, goodput and routes
-#include "base/overrides.hpp"
 #include "tools/cli/console.hpp"
 
 namespace closim::cli {

@@ -1,5 +1,4 @@
 // closim sweep, design, layout and compare
-#include "base/overrides.hpp"
 #include "tools/cli/console.hpp"
 
 namespace closim::cli {

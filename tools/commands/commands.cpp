@@ -2,10 +2,8 @@
 
 #include "base/format.hpp"
 #include "base/machine.hpp"
-#include "base/yaml_writer.hpp"
 #include "sim/remedies/what_if.hpp"
 #include "sim/scenario/memory_estimate.hpp"
-#include "sim/study/portable.hpp"
 #include "sim/sweep/sweep_runner.hpp"
 #include "tools/pages/pages.hpp"
 #include "tools/report/result_report.hpp"

@@ -61,10 +61,10 @@ void use_host_names(const std::string& path) {
 void use_sweep_point(const std::string& path) {
   const ScratchFolder scratch;
   const SweepPlan plan{{{"fabric.oversubscription", {"1"}}}};
-  const SweepFolder folder(scratch.path(), {path}, open_scenario("tiny"), plan, {{}, {"sample"}});
+  const StudyFolder folder(scratch.path(), {path}, "sweep", Json::object());
   std::filesystem::copy_file(path, scratch.path("points/00000.json"));
   SweepTable table(plan);
-  table.load(folder);
+  if (const std::optional<Json> point = folder.load("00000", "sample")) table.add(0, *point);
   sweep_csv(table);
   sweep_page("tiny", summarize_sweep(table));
 }

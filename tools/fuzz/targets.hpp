@@ -1,9 +1,7 @@
 // The fuzzer's targets: each kind of input that closim parses, with a sample and a way to run it.
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
+#include "base/standard.hpp"
 
 namespace closim::fuzz {
 

@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "base/assert.hpp"
-#include "base/stopwatch.hpp"
+#include "base/machine.hpp"
 
 namespace closim::inline process {
 

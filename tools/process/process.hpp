@@ -1,10 +1,7 @@
 // Runs other programs, for the benchmark and the tests.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::inline process {
 

@@ -2,7 +2,6 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "sim/study/portable.hpp"
 #include "tools/python/tables.hpp"
 
 namespace closim::python {

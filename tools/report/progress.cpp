@@ -1,9 +1,5 @@
 #include "tools/report/progress.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 namespace closim::inline report {
 
 void Progress::update(std::string_view stage, double done) {

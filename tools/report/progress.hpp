@@ -2,10 +2,8 @@
 #pragma once
 
 #include <mutex>
-#include <string>
-#include <string_view>
 
-#include "base/stopwatch.hpp"
+#include "base/machine.hpp"
 
 namespace closim::inline report {
 

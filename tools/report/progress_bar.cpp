@@ -1,6 +1,5 @@
 #include "tools/report/progress_bar.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>

@@ -1,7 +1,5 @@
 #include "tools/report/report.hpp"
 
-#include <utility>
-
 namespace closim::inline report {
 
 Report& Report::about(Topic topic) {

@@ -2,8 +2,6 @@
 // same one.
 #pragma once
 
-#include <functional>
-
 #include "tools/report/table.hpp"
 
 namespace closim::inline report {

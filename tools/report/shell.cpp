@@ -1,6 +1,5 @@
 #include "tools/report/shell.hpp"
 
-#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 

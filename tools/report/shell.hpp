@@ -1,9 +1,7 @@
 // Text that a shell takes as it is.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::inline report {
 

@@ -1,7 +1,5 @@
 #include "tools/report/table.hpp"
 
-#include <algorithm>
-
 #include "base/assert.hpp"
 #include "base/text.hpp"
 

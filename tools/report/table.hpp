@@ -1,11 +1,7 @@
 // Text in aligned columns.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::inline report {
 

@@ -1,7 +1,6 @@
 #include "tools/serve/drafts.hpp"
 
-#include "base/yaml_writer.hpp"
-#include "sim/study/portable.hpp"
+#include "sim/study/study.hpp"
 #include "tools/report/shell.hpp"
 
 namespace closim::serve {

@@ -1,7 +1,5 @@
 #include "tools/serve/saved_page.hpp"
 
-#include <deque>
-
 #include "tools/pages/fabric_map.hpp"
 
 namespace closim::serve {

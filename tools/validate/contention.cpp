@@ -1,6 +1,5 @@
 // closim beside measured ratios in which the fabric decides the result.
 
-#include "base/overrides.hpp"
 #include "sim/calibration/size_sweep.hpp"
 #include "tools/validate/tables.hpp"
 

@@ -1,6 +1,5 @@
 // closim beside DeepEP's published expert all-to-alls.
 
-#include "base/yaml_writer.hpp"
 #include "tools/validate/tables.hpp"
 
 namespace closim::validate {

@@ -1,6 +1,5 @@
 // Fits the catalog's figures for compute to published training runs.
 
-#include "base/overrides.hpp"
 #include "sim/calibration/fit.hpp"
 #include "sim/calibration/job_timer.hpp"
 #include "tools/validate/steps.hpp"

@@ -2,7 +2,6 @@
 
 #include "base/csv.hpp"
 #include "base/input_file.hpp"
-#include "base/overrides.hpp"
 #include "sim/calibration/fit.hpp"
 #include "tools/validate/tables.hpp"
 

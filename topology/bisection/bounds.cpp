@@ -1,8 +1,5 @@
 #include "topology/bisection/bounds.hpp"
 
-#include <cmath>
-#include <numeric>
-
 #include "topology/bisection/methods.hpp"
 
 namespace closim::inline bisection {

@@ -1,7 +1,6 @@
 // The minimum cut between two sets of hosts, by Boost's push-relabel maximum flow.
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/push_relabel_max_flow.hpp>
-#include <cmath>
 
 #include "base/assert.hpp"
 #include "topology/bisection/methods.hpp"

@@ -1,7 +1,5 @@
 // Spectral bisection (Fiedler, 1973): orders hosts so that halving the list tends to cut few cables.
 #include <Eigen/IterativeLinearSolvers>
-#include <algorithm>
-#include <cmath>
 
 #include "base/assert.hpp"
 #include "base/hash.hpp"

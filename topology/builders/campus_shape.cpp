@@ -1,10 +1,6 @@
 #include "topology/builders/campus_shape.hpp"
 
-#include <cmath>
-#include <numeric>
-
 #include "base/format.hpp"
-#include "topology/builders/site_spec.hpp"
 
 namespace closim::inline builders {
 namespace {

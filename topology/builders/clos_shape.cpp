@@ -1,9 +1,6 @@
 #include "topology/builders/clos_shape.hpp"
 
-#include <variant>
-
 #include "base/format.hpp"
-#include "topology/builders/levels.hpp"
 
 namespace closim::inline builders {
 namespace {

@@ -1,17 +1,10 @@
 #include "topology/builders/fabric_spec.hpp"
 
-#include <utility>
-
 #include "base/format.hpp"
 #include "base/input_file.hpp"
-#include "topology/builders/levels.hpp"
-#include "topology/builders/site_spec.hpp"
-#include "topology/builders/superpod.hpp"
 #include "topology/import/dump_readers.hpp"
 #include "topology/import/gpu_hosts.hpp"
-#include "topology/import/graph_inventory.hpp"
 #include "topology/import/host_selection.hpp"
-#include "topology/import/nvlink_domains.hpp"
 
 namespace closim::inline builders {
 namespace {

@@ -3,7 +3,6 @@
 
 #include "topology/builders/floor_spec.hpp"
 #include "topology/builders/media.hpp"
-#include "topology/fabric/site_hosts.hpp"
 #include "topology/import/inventory.hpp"
 
 namespace closim::inline builders {
@@ -102,5 +101,31 @@ void derive_shape(FabricSpec& spec);
 const Schema& fabric_schema();
 
 FabricSpec read_fabric(Section fabric, TransportNeeds needs);
+
+const Schema& level_schema();
+
+// `fabric` has the keys `levels` and `tiers`. The spec's host and switch are known.
+void read_levels(Section& fabric, FabricSpec& spec);
+
+// Gives each level the speed and the switch that it does not state. Throws an InputError if a switch lacks
+// the bandwidth for its links.
+void derive_levels(FabricSpec& spec);
+
+// The first level whose switch has that bandwidth, but too few lanes or too low a `max_links`.
+std::optional<std::size_t> level_past_limits(const FabricSpec& spec);
+
+const Schema& site_schema();
+
+// Sets the sites and the size of `spec`, whose other keys are known.
+void read_sites(Section& fabric, FabricSpec& spec);
+
+// Each site's own Clos, as a fabric with no sites. Throws an InputError if one gets no host.
+IdVector<SiteId, FabricSpec> site_fabrics(const FabricSpec& spec);
+
+// Sets the size and the levels of `spec`, whose host is known.
+void read_superpod(Section& fabric, FabricSpec& spec);
+
+// From its size and its oversubscription.
+void derive_superpod_levels(FabricSpec& spec);
 
 }  // namespace closim::inline builders

@@ -1,7 +1,5 @@
 #include "topology/builders/floor_plan.hpp"
 
-#include <cmath>
-
 #include "base/format.hpp"
 
 namespace closim::inline builders {

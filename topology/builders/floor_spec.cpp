@@ -1,7 +1,5 @@
 #include "topology/builders/floor_spec.hpp"
 
-#include <algorithm>
-
 #include "base/format.hpp"
 
 namespace closim::inline builders {

@@ -2,7 +2,6 @@
 
 #include "topology/builders/topology.hpp"
 #include "topology/fabric/host_parts.hpp"
-#include "topology/import/switch_layout.hpp"
 
 namespace closim::inline builders {
 namespace {

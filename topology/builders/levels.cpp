@@ -1,4 +1,5 @@
-#include "topology/builders/levels.hpp"
+// A shape that the user states tier by tier, under `levels`.
+#include "topology/builders/fabric_spec.hpp"
 
 #include "base/format.hpp"
 

@@ -1,7 +1,5 @@
 #include "topology/builders/media.hpp"
 
-#include <algorithm>
-
 namespace closim::inline builders {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "topology/builders/models.hpp"
 
-#include <algorithm>
-
 namespace closim::inline builders {
 
 const OpticsSpec& Models::optics_of(const Node& node) const {

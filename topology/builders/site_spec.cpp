@@ -1,7 +1,7 @@
-#include "topology/builders/site_spec.hpp"
+// The `sites` part of a scenario's `fabric`.
+#include "topology/builders/fabric_spec.hpp"
 
 #include "base/format.hpp"
-#include "topology/builders/levels.hpp"
 
 namespace closim::inline builders {
 namespace {

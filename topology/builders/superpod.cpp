@@ -1,4 +1,6 @@
-#include "topology/builders/superpod.hpp"
+// NVIDIA's DGX SuperPOD, after its reference architectures at docs.nvidia.com/dgx-superpod: a Clos with a
+// leaf for each rail in each scalable unit. Each pod gives one host's ports to UFM, the fabric manager.
+#include "topology/builders/fabric_spec.hpp"
 
 #include "base/format.hpp"
 

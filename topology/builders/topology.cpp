@@ -1,9 +1,5 @@
 #include "topology/builders/topology.hpp"
 
-#include <cmath>
-
-#include "topology/import/anomalies.hpp"
-
 namespace closim::inline builders {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "topology/fabric/equivalent_switches.hpp"
 
-#include <unordered_map>
-
 #include "base/hash.hpp"
 
 namespace closim::inline fabric {

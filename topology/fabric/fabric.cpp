@@ -1,10 +1,6 @@
 #include "topology/fabric/fabric.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <boost/endian/conversion.hpp>
-#include <numeric>
 
 namespace closim::inline fabric {
 

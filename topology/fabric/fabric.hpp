@@ -2,11 +2,7 @@
 // separate copy of the network. A rail is the set of leaves that take the same NIC of every host.
 #pragma once
 
-#include <array>
 #include <bit>
-#include <map>
-#include <span>
-#include <string>
 
 #include "base/ids.hpp"
 #include "base/units.hpp"

@@ -1,8 +1,7 @@
 // Tells a GPU's model from what a driver or a scheduler calls it, such as "NVIDIA A100-SXM4-80GB".
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "base/standard.hpp"
 
 namespace closim::inline fabric {
 

@@ -1,5 +1,4 @@
 // The figures of a GPU that come from measurements.
-#include <array>
 
 #include "topology/fabric/hardware.hpp"
 

@@ -1,8 +1,5 @@
 #include "topology/fabric/hardware.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "base/format.hpp"
 
 namespace closim::inline fabric {

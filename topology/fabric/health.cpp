@@ -1,7 +1,5 @@
 #include "topology/fabric/health.hpp"
 
-#include <algorithm>
-
 #include "base/assert.hpp"
 
 namespace closim::inline fabric {

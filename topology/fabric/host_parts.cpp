@@ -1,7 +1,5 @@
 #include "topology/fabric/host_parts.hpp"
 
-#include <algorithm>
-
 namespace closim::inline fabric {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "topology/fabric/site_hosts.hpp"
 
-#include <algorithm>
-
 namespace closim::inline fabric {
 
 bool SiteHosts::has_short_domains() const {

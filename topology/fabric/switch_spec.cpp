@@ -1,8 +1,5 @@
 #include "topology/fabric/switch_spec.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "base/format.hpp"
 
 namespace closim::inline fabric {

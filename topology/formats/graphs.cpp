@@ -1,5 +1,4 @@
 // The fabric as a graph: a node for each host and switch, and an edge for each cable.
-#include <tuple>
 
 #include "base/format.hpp"
 #include "base/parse_units.hpp"

@@ -1,9 +1,7 @@
-#include "topology/import/anomalies.hpp"
-
-#include <fmt/format.h>
+// Warns of what looks wrong in an imported fabric, such as missing or slow cables and unnamed hosts.
+#include "topology/import/inventory.hpp"
 
 #include "base/format.hpp"
-#include "base/text.hpp"
 
 namespace closim::inline imports {
 namespace {

@@ -1,7 +1,4 @@
 // Reads a CSV list of cables, with closim's columns, NetBox's, or those that SONiC's test beds and UFM share.
-#include <fmt/core.h>
-
-#include <algorithm>
 
 #include "base/csv.hpp"
 #include "base/format.hpp"

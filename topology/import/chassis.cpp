@@ -1,7 +1,5 @@
 // An XDR switch such as the Q3400 holds four chips, each of one plane, and a dump lists every chip as a
 // switch. A cable carries a lane of each plane, and the adapter spreads its packets over all four.
-#include <algorithm>
-#include <tuple>
 
 #include "topology/import/dump.hpp"
 

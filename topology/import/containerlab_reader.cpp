@@ -1,9 +1,5 @@
 // Reads containerlab's topology file. Source: docs/manual/topo-def-file.md in
 // github.com/srl-labs/containerlab.
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <map>
 
 #include "base/document.hpp"
 #include "base/format.hpp"

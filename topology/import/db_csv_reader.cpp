@@ -1,7 +1,4 @@
 // ibdiagnet2.db_csv is a series of CSV tables, each between lines such as START_NODES and END_NODES.
-#include <fmt/core.h>
-
-#include <algorithm>
 
 #include "base/csv.hpp"
 #include "topology/import/dump_readers.hpp"

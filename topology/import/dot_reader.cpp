@@ -1,11 +1,8 @@
 // Reads DOT with Graphviz's own parser. Cumulus Linux writes a cable as "leaf0":"swp1" -- "spine0":"swp7",
 // and a device's role in its attribute `function`.
 #include <cgraph.h>
-#include <fmt/core.h>
 
-#include <algorithm>
 #include <mutex>
-#include <set>
 
 #include "base/format.hpp"
 #include "base/line_scanner.hpp"

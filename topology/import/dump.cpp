@@ -1,10 +1,5 @@
 #include "topology/import/dump.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <tuple>
-
 #include "base/assert.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"

@@ -1,10 +1,6 @@
 // A real fabric as a discovery tool lists it, checked for consistency but not yet interpreted.
 #pragma once
 
-#include <optional>
-#include <set>
-#include <unordered_map>
-
 #include "base/diagnostics.hpp"
 #include "topology/fabric/fabric.hpp"
 

@@ -1,9 +1,7 @@
 #include "topology/import/dump_readers.hpp"
 
-#include <fmt/core.h>
 #include <fnmatch.h>
 
-#include <algorithm>
 #include <cctype>
 
 namespace closim::inline imports {

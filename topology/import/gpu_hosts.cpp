@@ -5,7 +5,6 @@
 #include "base/format.hpp"
 #include "topology/fabric/gpu_names.hpp"
 #include "topology/import/host_selection.hpp"
-#include "topology/import/switch_layout.hpp"
 
 namespace closim::inline imports {
 namespace {

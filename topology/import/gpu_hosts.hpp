@@ -2,7 +2,6 @@
 // are the hosts that look like the typical one.
 #pragma once
 
-#include "topology/fabric/hardware.hpp"
 #include "topology/import/inventory.hpp"
 
 namespace closim::inline imports {

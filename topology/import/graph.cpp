@@ -1,13 +1,5 @@
 #include "topology/import/graph.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-#include <filesystem>
-#include <map>
-#include <tuple>
-
 #include "base/assert.hpp"
 #include "base/format.hpp"
 #include "base/line_scanner.hpp"

@@ -2,10 +2,6 @@
 // cables.
 #pragma once
 
-#include <array>
-#include <optional>
-#include <unordered_map>
-
 #include "base/diagnostics.hpp"
 #include "base/ids.hpp"
 #include "base/units.hpp"

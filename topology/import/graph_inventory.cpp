@@ -1,4 +1,5 @@
-#include "topology/import/graph_inventory.hpp"
+// Checks a user's graph, and lists it as if it had been discovered in a real fabric.
+#include "topology/import/inventory.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
 #include <charconv>

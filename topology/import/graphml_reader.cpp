@@ -1,9 +1,5 @@
 // Reads GraphML with Expat.
 #include <expat.h>
-#include <fmt/core.h>
-
-#include <map>
-#include <set>
 
 #include "base/assert.hpp"
 #include "base/schema.hpp"

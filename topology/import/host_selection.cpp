@@ -2,10 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <algorithm>
-#include <map>
-#include <unordered_map>
-
 #include "base/format.hpp"
 #include "base/input_file.hpp"
 #include "topology/import/hostlist.hpp"

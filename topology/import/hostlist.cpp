@@ -1,7 +1,5 @@
 #include "topology/import/hostlist.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
 #include "base/line_scanner.hpp"
 #include "base/text.hpp"

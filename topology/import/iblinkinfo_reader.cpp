@@ -1,9 +1,5 @@
 // iblinkinfo prints a row for each port. A row names the far port by its LID, its number and its node's
 // description, and only with -l by its GUID.
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <tuple>
 
 #include "topology/import/dump_readers.hpp"
 #include "topology/import/link_speeds.hpp"

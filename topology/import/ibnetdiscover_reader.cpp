@@ -1,7 +1,5 @@
 // ibnetdiscover prints a record for each node, with a line for each cabled port, or with -p only such lines.
-#include <fmt/core.h>
 
-#include <algorithm>
 #include <cctype>
 
 #include "topology/import/dump_readers.hpp"

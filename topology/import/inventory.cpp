@@ -1,9 +1,6 @@
 #include "topology/import/inventory.hpp"
 
-#include <fmt/core.h>
-
 #include "base/format.hpp"
-#include "base/text.hpp"
 
 namespace closim::inline imports {
 namespace {

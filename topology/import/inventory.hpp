@@ -1,11 +1,9 @@
 // Groups a dump's adapters into hosts by their descriptions: "node7 mlx5_0" and "node7 mlx5_1" are one host.
 #pragma once
 
-#include <algorithm>
-#include <filesystem>
-
-#include "base/assert.hpp"
+#include "topology/fabric/site_hosts.hpp"
 #include "topology/import/dump.hpp"
+#include "topology/import/graph.hpp"
 #include "topology/import/slurm_file.hpp"
 
 namespace closim::inline imports {
@@ -51,5 +49,26 @@ Key most_common(const std::map<Key, Count>& counts) {
                           [](const auto& a, const auto& b) { return a.second < b.second; })
       ->first;
 }
+
+void report_anomalies(const Inventory& inventory, const Fabric& fabric, Warnings& warnings);
+
+struct SwitchPlace {
+  std::uint8_t tier = 0;
+  std::uint16_t plane = 0;
+  std::uint32_t block = 0;  // shared by the switches above the same leaves, such as a pod's spines
+};
+
+// Adapters' entries mean nothing. The plane with the most adapters comes first.
+IdVector<DumpNodeId, SwitchPlace> lay_out_switches(const Dump& dump);
+
+// Applies the fabric's `nvlink_domains`, and makes each domain's hosts consecutive in the inventory.
+ListedHosts group_by_domain(Section& fabric, const HostSpec& host, Inventory& inventory);
+
+// As a scenario's `host`: an H100 on each of a typical host's NICs.
+std::string usual_host(const GraphFile& graph);
+
+// Hosts keep the file's order, and their cables go to their NICs in the order of their ports. Throws an
+// InputError that names a port that is used twice, or a part that some host cannot reach.
+Inventory graph_inventory(const GraphFile& graph, const HostSpec& host, const Location& host_at);
 
 }  // namespace closim::inline imports

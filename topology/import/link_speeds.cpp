@@ -1,10 +1,5 @@
 #include "topology/import/link_speeds.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
-#include <cmath>
-
 #include "base/line_scanner.hpp"
 
 namespace closim::inline imports {

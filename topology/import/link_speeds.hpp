@@ -1,10 +1,6 @@
 // InfiniBand's names for link speeds, such as 4xHDR.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "base/units.hpp"
 
 namespace closim::inline imports {

@@ -1,6 +1,5 @@
 // ibdiagnet2.net_dump has a table for each switch, with a row for each port. A row names the far port by its
 // label, such as 1/16/2 for the second half of cage 16, and that switch's own table gives its number.
-#include <algorithm>
 
 #include "topology/import/dump_readers.hpp"
 #include "topology/import/link_speeds.hpp"

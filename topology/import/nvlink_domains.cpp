@@ -1,6 +1,5 @@
-#include "topology/import/nvlink_domains.hpp"
-
-#include <numeric>
+// Decides which hosts of a fabric's file share an NVLink domain, as the 18 trays of an NVL72 rack do.
+#include "topology/import/inventory.hpp"
 
 #include "base/format.hpp"
 #include "topology/import/host_selection.hpp"

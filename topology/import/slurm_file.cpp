@@ -1,10 +1,6 @@
 #include "topology/import/slurm_file.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <charconv>
-#include <map>
 
 #include "base/document.hpp"
 #include "base/line_scanner.hpp"

@@ -3,9 +3,6 @@
 // line.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
 #include "base/diagnostics.hpp"
 
 namespace closim::inline imports {

@@ -1,4 +1,5 @@
-#include "topology/import/switch_layout.hpp"
+// Infers each switch's tier, plane (subnet) and block from the cabling in a dump.
+#include "topology/import/inventory.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
 

@@ -1,7 +1,5 @@
 #include "topology/plan/bill.hpp"
 
-#include <cmath>
-
 #include "base/format.hpp"
 #include "topology/plan/cabling.hpp"
 

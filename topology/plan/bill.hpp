@@ -15,8 +15,8 @@ struct BillLine {
   double watts = 0;
   double length_m = 0;
 
-  CLOSIM_FIELDS(network, kind, item, needed(count), length_m, as("cost_usd", usd, FieldRule::needed),
-                as("power_w", watts, FieldRule::needed))
+  CLOSIM_FIELDS(network, kind, item, needed(count), length_m, named("cost_usd", usd, FieldRule::needed),
+                named("power_w", watts, FieldRule::needed))
 };
 
 struct Bill {

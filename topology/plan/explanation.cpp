@@ -1,7 +1,6 @@
 #include "topology/plan/explanation.hpp"
 
 #include "base/format.hpp"
-#include "topology/builders/site_spec.hpp"
 
 namespace closim::inline plan {
 namespace {

@@ -1,8 +1,5 @@
 #include "topology/routing/clos_trunks.hpp"
 
-#include <algorithm>
-#include <set>
-
 #include "base/assert.hpp"
 
 namespace closim::inline routing {

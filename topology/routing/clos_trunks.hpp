@@ -5,8 +5,6 @@
 // pods, the same holds for each pair of spines.
 #pragma once
 
-#include <functional>
-
 #include "topology/routing/router.hpp"
 
 namespace closim::inline routing {

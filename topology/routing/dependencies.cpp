@@ -1,7 +1,5 @@
 #include "topology/routing/dependencies.hpp"
 
-#include <algorithm>
-
 namespace closim::inline routing {
 
 Dependencies::Dependencies(const Fabric& fabric)

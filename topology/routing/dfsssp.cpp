@@ -1,8 +1,6 @@
 // The `dfsssp` engine (Domke, Hoefler and Nagel, 2011), after dfsssp_remove_deadlocks in OpenSM's
 // osm_ucast_dfsssp.c: moves sssp's routes to the next virtual lane until no lane has a credit loop.
 
-#include <unordered_map>
-
 #include "topology/routing/dependencies.hpp"
 #include "topology/routing/engine.hpp"
 

@@ -1,6 +1,5 @@
 #include "topology/routing/distances.hpp"
 
-#include <algorithm>
 #include <atomic>
 
 #include "base/parallel.hpp"

@@ -2,8 +2,6 @@
 // share.
 #pragma once
 
-#include <variant>
-
 #include "base/cancel.hpp"
 #include "topology/routing/routing_spec.hpp"
 

@@ -1,8 +1,5 @@
 // The `file` engine, after OpenSM's osm_ucast_file.c: loads forwarding tables from a dump.
 
-#include <algorithm>
-#include <unordered_map>
-
 #include "base/format.hpp"
 #include "topology/routing/engine.hpp"
 

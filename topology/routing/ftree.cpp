@@ -2,7 +2,6 @@
 // the least used cables, and every other switch forwards toward that path. On a non-blocking tree, no two
 // flows of a shift (host i to host i + s) then share a link.
 
-#include <algorithm>
 #include <boost/container/small_vector.hpp>
 
 #include "base/hash.hpp"

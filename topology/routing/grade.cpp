@@ -1,8 +1,5 @@
 #include "topology/routing/grade.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "topology/routing/dependencies.hpp"

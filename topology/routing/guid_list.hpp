@@ -1,9 +1,6 @@
 // OpenSM's lists of roots and of compute nodes: a GUID on each line.
 #pragma once
 
-#include <set>
-#include <string_view>
-
 #include "topology/fabric/fabric.hpp"
 
 namespace closim::inline routing {

@@ -1,7 +1,5 @@
 #include "topology/routing/lfts.hpp"
 
-#include <fmt/format.h>
-
 #include "base/assert.hpp"
 #include "base/line_scanner.hpp"
 

@@ -1,7 +1,7 @@
 // Linear forwarding tables as text: OpenSM's opensm-lfts.dump, and the output of ibroute and dump_fts.
 #pragma once
 
-#include "base/text_sink.hpp"
+#include "base/text.hpp"
 #include "topology/routing/subnet.hpp"
 
 namespace closim::inline routing {

@@ -1,7 +1,5 @@
 #include "topology/routing/link_pools.hpp"
 
-#include <unordered_map>
-
 #include "base/assert.hpp"
 #include "base/hash.hpp"
 #include "topology/fabric/equivalent_switches.hpp"

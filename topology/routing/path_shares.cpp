@@ -1,7 +1,5 @@
 #include "topology/routing/path_shares.hpp"
 
-#include <algorithm>
-
 namespace closim::inline routing {
 namespace {
 

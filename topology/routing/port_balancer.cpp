@@ -1,6 +1,5 @@
 // Fills forwarding tables from the candidate ports that a routing engine gives, as OpenSM does in
 // osm_ucast_mgr.c and osm_switch_recommend_path.
-#include <algorithm>
 
 #include "base/parallel.hpp"
 #include "topology/routing/engine.hpp"

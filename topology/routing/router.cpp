@@ -1,9 +1,5 @@
 #include "topology/routing/router.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "base/hash.hpp"
 
 namespace closim::inline routing {

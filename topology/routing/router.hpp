@@ -1,8 +1,6 @@
 // The interface between routing and the simulation: a switch's next links toward a destination, and paths.
 #pragma once
 
-#include <optional>
-
 #include "topology/routing/distances.hpp"
 
 namespace closim::inline routing {

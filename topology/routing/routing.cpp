@@ -1,7 +1,7 @@
 #include "topology/routing/routing.hpp"
 
 #include "base/format.hpp"
-#include "base/stopwatch.hpp"
+#include "base/machine.hpp"
 #include "topology/routing/table_router.hpp"
 
 namespace closim::inline routing {

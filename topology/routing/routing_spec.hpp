@@ -1,8 +1,6 @@
 // How a fabric is to be routed, with the `subnet_manager` part of a scenario.
 #pragma once
 
-#include <set>
-
 #include "base/section.hpp"
 #include "topology/routing/lfts.hpp"
 

@@ -1,8 +1,5 @@
 #include "topology/routing/spray_peaks.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "base/assert.hpp"
 
 namespace closim::inline routing {

@@ -16,8 +16,6 @@
 
 #include <atomic>
 #include <bitset>
-#include <set>
-#include <unordered_map>
 
 #include "topology/routing/clos_trunks.hpp"
 #include "topology/routing/link_pools.hpp"

@@ -1,6 +1,5 @@
 // The `sssp` engine (Hoefler, Schneider and Lumsdaine, 2009), after OpenSM's osm_ucast_dfsssp.c. Each LID in
 // turn gets the shortest paths that carry the fewest routes so far.
-#include <algorithm>
 
 #include "base/hash.hpp"
 #include "topology/routing/distances.hpp"

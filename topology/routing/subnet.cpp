@@ -1,6 +1,5 @@
 #include "topology/routing/subnet.hpp"
 
-#include <algorithm>
 #include <boost/endian/conversion.hpp>
 
 #include "base/assert.hpp"

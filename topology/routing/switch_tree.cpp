@@ -1,6 +1,5 @@
 #include "topology/routing/switch_tree.hpp"
 
-#include <algorithm>
 #include <boost/dynamic_bitset.hpp>
 
 #include "base/assert.hpp"

@@ -1,9 +1,6 @@
 // The tree of switches that a multicast group or an in-network reduction runs over.
 #pragma once
 
-#include <optional>
-#include <unordered_map>
-
 #include "topology/fabric/health.hpp"
 
 namespace closim::inline routing {

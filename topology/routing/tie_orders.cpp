@@ -1,6 +1,5 @@
 // In OpenSM, ties between equal ports depend on the internal order of its heaps and lists. On a small fabric
 // that can change the busiest link's load by a third. So closim tries several orders and keeps the best.
-#include <algorithm>
 
 #include "base/parallel.hpp"
 #include "topology/routing/engine.hpp"

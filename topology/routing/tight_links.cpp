@@ -1,7 +1,5 @@
 #include "topology/routing/tight_links.hpp"
 
-#include <algorithm>
-
 #include "base/assert.hpp"
 
 namespace closim::inline routing {

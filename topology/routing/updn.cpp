@@ -1,7 +1,5 @@
 // The `updn` and `dnup` engines, after OpenSM's osm_ucast_updn.c and osm_ucast_dnup.c. A route never goes up
 // after it has gone down, which prevents credit loops. updn ranks from the roots, and dnup from the leaves.
-#include <algorithm>
-#include <deque>
 
 #include "base/parallel.hpp"
 #include "topology/routing/distances.hpp"

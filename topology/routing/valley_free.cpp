@@ -1,7 +1,5 @@
 #include "topology/routing/valley_free.hpp"
 
-#include <algorithm>
-
 #include "base/assert.hpp"
 
 namespace closim::inline routing {

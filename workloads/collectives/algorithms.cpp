@@ -1,7 +1,5 @@
 #include "workloads/collectives/algorithms.hpp"
 
-#include <unordered_map>
-
 #include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/planners.hpp"
 

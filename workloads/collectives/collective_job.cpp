@@ -1,11 +1,8 @@
 #include "workloads/collectives/collective_job.hpp"
 
-#include <numeric>
-
 #include "base/json.hpp"
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/collectives/pair_limit.hpp"
-#include "workloads/program/routing_keys.hpp"
 
 namespace closim::inline collectives {
 namespace {

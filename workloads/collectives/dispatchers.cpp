@@ -3,7 +3,6 @@
 //
 // One flow stands for all of a rank's peers in an NVLink domain, so 64 ranks in hosts of 8 make 512 flows and
 // not 4,032. It has the queue pairs of all those peers, so ECMP spreads it as it would spread them.
-#include <unordered_map>
 
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/planners.hpp"

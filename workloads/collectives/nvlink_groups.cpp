@@ -1,7 +1,6 @@
 #include "workloads/collectives/nvlink_groups.hpp"
 
 #include <iterator>
-#include <unordered_map>
 
 namespace closim::inline collectives {
 namespace {

@@ -1,8 +1,6 @@
 // How a collective job's ranks divide into communicators of one size.
 #pragma once
 
-#include <algorithm>
-
 #include "base/format.hpp"
 
 namespace closim::inline collectives {

@@ -2,8 +2,6 @@
 // The fabric is not built yet, so which GPUs they get is for the Allocator.
 #pragma once
 
-#include <unordered_map>
-
 #include "workloads/placement/placement.hpp"
 
 namespace closim::inline jobs {

@@ -7,7 +7,7 @@
 #include "workloads/jobs/gpu_budget.hpp"
 #include "workloads/traces/trace_job.hpp"
 #include "workloads/traffic/traffic.hpp"
-#include "workloads/training/training_work.hpp"
+#include "workloads/training/training_job.hpp"
 
 namespace closim::inline jobs {
 namespace {

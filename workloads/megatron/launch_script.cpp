@@ -1,7 +1,5 @@
 // Follows a launch script as a shell would with no arguments and an empty environment, but runs nothing.
 #include <fnmatch.h>
-#include <algorithm>
-#include <span>
 
 #include "workloads/megatron/shell.hpp"
 

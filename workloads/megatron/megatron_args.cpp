@@ -1,7 +1,5 @@
 #include "workloads/megatron/megatron_args.hpp"
 
-#include <algorithm>
-
 #include "base/line_scanner.hpp"
 #include "workloads/megatron/megatron_flags.hpp"
 #include "workloads/models/model.hpp"

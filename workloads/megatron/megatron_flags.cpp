@@ -1,7 +1,6 @@
 #include "workloads/megatron/megatron_flags.hpp"
 
 #include <fnmatch.h>
-#include <algorithm>
 #include <sstream>
 
 #include "base/input_file.hpp"

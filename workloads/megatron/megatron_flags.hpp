@@ -1,9 +1,6 @@
 // The flags of a Megatron-LM command, which remember whether they were read.
 #pragma once
 
-#include <map>
-#include <set>
-
 #include "base/section.hpp"
 
 namespace closim::megatron {

@@ -1,9 +1,6 @@
 // As much of a shell as it takes to find the flags in a launch script. No command is run.
 #pragma once
 
-#include <cstdint>
-#include <map>
-
 #include "base/assert.hpp"
 #include "base/diagnostics.hpp"
 #include "base/text.hpp"

@@ -1,5 +1,4 @@
 // Splits a shell script into commands and their words. Quotes and variables stay as they are written.
-#include <algorithm>
 
 #include "workloads/megatron/shell.hpp"
 

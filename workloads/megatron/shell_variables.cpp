@@ -1,7 +1,5 @@
 // A shell's variables, and the expansion of a word by them. No command is run.
-#include <algorithm>
 #include <charconv>
-#include <cmath>
 
 #include "workloads/megatron/shell.hpp"
 

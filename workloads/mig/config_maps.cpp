@@ -1,8 +1,5 @@
 #include "workloads/mig/config_maps.hpp"
 
-#include <algorithm>
-#include <functional>
-
 #include "base/text.hpp"
 
 namespace closim::inline mig {

@@ -1,8 +1,5 @@
 #include "workloads/mig/layout.hpp"
 
-#include <algorithm>
-#include <set>
-
 #include "base/ids.hpp"
 
 namespace closim::inline mig {

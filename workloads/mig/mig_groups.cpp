@@ -1,7 +1,5 @@
 #include "workloads/mig/mig_groups.hpp"
 
-#include <algorithm>
-
 namespace closim::inline mig {
 
 std::vector<MigGroup> group_gpus(const MigPlan& plan, const MigPlan& old) {

@@ -1,7 +1,5 @@
 #include "workloads/mig/mig_plan.hpp"
 
-#include <algorithm>
-
 #include "base/parse_units.hpp"
 #include "workloads/mig/mig_parted.hpp"
 

@@ -1,8 +1,5 @@
 #include "workloads/mig/profiles.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "base/ids.hpp"
 
 namespace closim::inline mig {

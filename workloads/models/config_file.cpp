@@ -1,9 +1,5 @@
 #include "workloads/models/config_file.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-#include <cmath>
-
 #include "base/input_file.hpp"
 #include "base/json_file.hpp"
 

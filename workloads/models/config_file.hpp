@@ -2,10 +2,7 @@
 // the others can be named to the user.
 #pragma once
 
-#include <filesystem>
-#include <map>
 #include <nlohmann/json_fwd.hpp>
-#include <set>
 
 #include "base/diagnostics.hpp"
 #include "base/text.hpp"

@@ -2,8 +2,6 @@
 // class of Hugging Face's transformers library, version 5.17, and each step a part of its modeling file.
 #pragma once
 
-#include <array>
-
 #include "workloads/models/config_file.hpp"
 #include "workloads/models/model_draft.hpp"
 

@@ -1,5 +1,4 @@
 // Families whose layers differ in their windows, chunks or heads.
-#include <cmath>
 
 #include "workloads/models/families.hpp"
 

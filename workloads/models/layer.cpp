@@ -1,8 +1,5 @@
 #include "workloads/models/layer.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace closim::inline models {
 namespace {
 

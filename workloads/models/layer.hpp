@@ -3,7 +3,7 @@
 // small to count.
 #pragma once
 
-#include <cstdint>
+#include "base/standard.hpp"
 
 namespace closim::inline models {
 

@@ -1,7 +1,5 @@
 #include "workloads/models/model.hpp"
 
-#include <algorithm>
-
 #include "base/format.hpp"
 
 namespace closim::inline models {

@@ -1,8 +1,6 @@
 // The scenario keys of a model, gathered while its config.json is read.
 #pragma once
 
-#include <algorithm>
-
 #include "base/section.hpp"
 
 namespace closim::inline models {

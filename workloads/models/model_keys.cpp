@@ -1,10 +1,8 @@
 // The scenario keys of `model`, and the reading of them.
 
-#include <algorithm>
-
 #include "workloads/models/hugging_face.hpp"
 #include "workloads/models/model.hpp"
-#include "workloads/program/routing_keys.hpp"
+#include "workloads/program/token_routing.hpp"
 
 namespace closim::inline models {
 namespace {

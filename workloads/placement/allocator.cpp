@@ -1,7 +1,5 @@
 #include "workloads/placement/allocator.hpp"
 
-#include <unordered_map>
-
 #include "base/format.hpp"
 #include "base/hash.hpp"
 

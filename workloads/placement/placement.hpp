@@ -1,8 +1,6 @@
 // A job's `placement`: which GPUs it may have.
 #pragma once
 
-#include <algorithm>
-
 #include "topology/fabric/site_hosts.hpp"
 #include "workloads/mig/mig_plan.hpp"
 #include "workloads/program/segments.hpp"

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory_resource>
-#include <unordered_map>
 
 #include "workloads/program/job_context.hpp"
 

@@ -39,7 +39,7 @@ struct TrainingOutcome {
 
   CLOSIM_FIELDS(step_time_s, mfu, tflops_per_gpu, tokens_per_s, parameters, active_parameters, memory_bytes,
                 compute_s, bubble_s, straggler_s,
-                as("exposed", seconds_by_name(parallelism_names, exposed_s.data())))
+                named("exposed", seconds_by_name(parallelism_names, exposed_s.data())))
 };
 
 inline std::string pick_text(std::string_view algorithm, std::string_view protocol) {

@@ -1,8 +1,6 @@
 // How long after its last byte is sent a transfer ends, when it is taken as a fluid.
 #pragma once
 
-#include <cmath>
-
 #include "workloads/program/transfer.hpp"
 
 namespace closim::inline program {

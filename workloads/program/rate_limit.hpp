@@ -1,9 +1,6 @@
 // What holds a connection below its links' rate. The engines and the estimates of a collective all ask here.
 #pragma once
 
-#include <cmath>
-#include <tuple>
-
 #include "workloads/program/transfer.hpp"
 
 namespace closim::inline program {

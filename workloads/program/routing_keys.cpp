@@ -1,4 +1,5 @@
-#include "workloads/program/routing_keys.hpp"
+// The scenario keys that say how tokens pick their experts. A model has them, and so has an all-to-allv.
+#include "workloads/program/token_routing.hpp"
 
 namespace closim::inline program {
 

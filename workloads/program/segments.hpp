@@ -2,7 +2,7 @@
 // An NVL72 rack holds two segments of 32, so expert groups of 32 leave 8 of its GPUs to other jobs.
 #pragma once
 
-#include <cstdint>
+#include "base/standard.hpp"
 
 namespace closim::inline program {
 

@@ -1,8 +1,5 @@
 #include "workloads/program/token_routing.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "base/hash.hpp"
 
 namespace closim::inline program {

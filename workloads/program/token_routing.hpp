@@ -2,8 +2,7 @@
 // them. A plain all-to-allv has an expert on each member, and tokens that pick one.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include "base/section.hpp"
 
 namespace closim::inline program {
 
@@ -24,5 +23,11 @@ struct TokenRouting {
 // experts, and sums each member's.
 std::vector<double> skewed_shares(std::uint32_t experts, std::uint32_t members, double skew,
                                   std::uint64_t seed);
+
+// Appends experts, top_k, expert_groups and top_groups.
+std::vector<Key> with_routing_keys(std::vector<Key> keys);
+
+// For a section with at least one expert.
+TokenRouting read_token_routing(Section& section);
 
 }  // namespace closim::inline program

@@ -1,9 +1,6 @@
 // What programs ask an engine to move.
 #pragma once
 
-#include <algorithm>
-#include <optional>
-
 #include "topology/fabric/fabric.hpp"
 
 namespace closim::inline program {

@@ -1,8 +1,5 @@
 // DualPipe (deepseek-ai/DualPipe): microbatches enter the pipeline from both ends, so each stage holds an
 // early and a late chunk, and pairs a forward pass of one with a backward pass of the other.
-#include <algorithm>
-#include <array>
-#include <deque>
 
 #include "base/assert.hpp"
 #include "workloads/schedules/schedule.hpp"

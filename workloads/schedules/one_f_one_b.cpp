@@ -1,6 +1,5 @@
 // 1F1B: after a warm-up of forward passes, a stage alternates one forward and one backward pass. With several
 // chunks on each stage it is interleaved. From Narayanan et al., SC21, and Megatron-Core's schedules.py.
-#include <algorithm>
 
 #include "base/assert.hpp"
 #include "base/ids.hpp"

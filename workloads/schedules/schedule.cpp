@@ -1,7 +1,5 @@
 #include "workloads/schedules/schedule.hpp"
 
-#include <array>
-
 namespace closim::inline schedules {
 namespace {
 

@@ -3,10 +3,7 @@
 // all_schedules().
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string_view>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::inline schedules {
 

@@ -1,6 +1,5 @@
 // ZB1P, also called ZB-H1 (Qi et al., arXiv:2401.10241): 1F1B in which stage s runs each weight gradient s
 // backward passes late. Input gradients then reach the first stage sooner, and the late work fills the wait.
-#include <deque>
 
 #include "workloads/schedules/schedule.hpp"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-#include <unordered_map>
 
 #include "base/byte_stream.hpp"
 #include "chakra.pb.h"

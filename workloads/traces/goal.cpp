@@ -1,7 +1,6 @@
 // Reads GOAL text, as LogGOPSim and ATLAHS write it: each rank's sends, receives and computes, and their
 // dependencies. Source: txt2bin.re in github.com/spcl/LogGOPSim.
 #include <cctype>
-#include <set>
 
 #include "base/format.hpp"
 #include "base/input_file.hpp"

@@ -2,9 +2,6 @@
 // receives match, and that the ranks agree on each collective.
 #pragma once
 
-#include <unordered_map>
-#include <utility>
-
 #include "workloads/traces/trace.hpp"
 
 namespace closim::inline traces {

@@ -1,7 +1,5 @@
 // htsim's connection matrices (.cm): flows, and the triggers that start one when others have ended.
 
-#include <utility>
-
 #include "base/format.hpp"
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"

@@ -1,9 +1,5 @@
 #include "workloads/training/framework.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
 namespace closim::inline training {
 namespace {
 

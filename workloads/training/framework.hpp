@@ -1,9 +1,7 @@
 // What training frameworks do differently from each other. framework.cpp cites the source of each.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string_view>
+#include "base/standard.hpp"
 
 namespace closim::inline training {
 

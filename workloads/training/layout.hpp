@@ -1,7 +1,6 @@
 // A layout: the keys of a training job that change how it is spread over its GPUs, and not what it computes.
 #pragma once
 
-#include "base/per_enum.hpp"
 #include "workloads/training/training_spec.hpp"
 
 namespace closim::inline training {

@@ -1,7 +1,5 @@
 #include "workloads/training/pass_tasks.hpp"
 
-#include <utility>
-
 #include "workloads/training/rank_groups.hpp"
 #include "workloads/training/sizes.hpp"
 

@@ -1,8 +1,5 @@
 #include "workloads/training/slice.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "base/assert.hpp"
 
 namespace closim::inline training {

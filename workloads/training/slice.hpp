@@ -1,8 +1,7 @@
 // How a pipeline divides the model.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace closim::inline training {
 

@@ -2,8 +2,6 @@
 // next than GPUs have, so their figures are stored with the release, and GPUs are compared under one.
 #pragma once
 
-#include <array>
-
 #include "topology/fabric/hardware.hpp"
 
 namespace closim::inline training {

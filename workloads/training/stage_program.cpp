@@ -1,7 +1,5 @@
 #include "workloads/training/stage_program.hpp"
 
-#include <set>
-
 #include "workloads/training/data_parallel.hpp"
 #include "workloads/training/sizes.hpp"
 

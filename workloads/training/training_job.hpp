@@ -1,7 +1,7 @@
-// Training jobs: which ranks form which groups, and which stage's program each runs.
+// Training as a kind of job: which ranks form which groups, and which stage's program each runs.
 #pragma once
 
-#include "workloads/program/job_context.hpp"
+#include "workloads/program/work.hpp"
 #include "workloads/training/pass_tasks.hpp"
 
 namespace closim::inline training {
@@ -10,5 +10,8 @@ namespace closim::inline training {
 FoldedAllreduces fold_allreduces(const TrainingSpec& spec, const JobContext& context);
 
 Workload build_workload(const TrainingSpec& spec, const JobContext& context);
+
+JobKind training_kind();
+std::shared_ptr<const Work> training_work(TrainingSpec spec);
 
 }  // namespace closim::inline training

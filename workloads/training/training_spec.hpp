@@ -1,8 +1,6 @@
 // The `training` part of a job: a model and how it is spread over the GPUs.
 #pragma once
 
-#include <numeric>
-
 #include "workloads/models/model.hpp"
 #include "workloads/program/segments.hpp"
 #include "workloads/schedules/schedule.hpp"

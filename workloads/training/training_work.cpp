@@ -1,8 +1,8 @@
-#include "workloads/training/training_work.hpp"
+// Training as a kind of job.
+#include "workloads/training/training_job.hpp"
 
 #include "workloads/megatron/megatron_args.hpp"
 #include "workloads/training/stage_program.hpp"
-#include "workloads/training/training_job.hpp"
 
 namespace closim::inline training {
 namespace {

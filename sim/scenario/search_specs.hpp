@@ -1,8 +1,9 @@
-// The `design` part of a scenario: the fabrics to search, and the limits on them.
+// The `design` and `layout` parts of a scenario: what those searches try, and their limits.
 #pragma once
 
 #include "sim/scenario/sweep_plan.hpp"
 #include "topology/builders/fabric_spec.hpp"
+#include "workloads/training/layout.hpp"
 
 namespace closim::inline scenario {
 
@@ -32,5 +33,14 @@ struct DesignSpec {
 
 const Schema& design_schema();
 DesignSpec read_design(Section design);
+
+struct LayoutSpec {
+  std::map<LayoutKey, std::vector<std::uint32_t>> values;  // in place of the usual ones
+  std::set<LayoutKey> freed;  // searched even if the job states them; it holds the keys of `values`
+  std::optional<std::uint32_t> simulations;
+};
+
+const Schema& layout_schema();
+LayoutSpec read_layout_spec(Section layout);
 
 }  // namespace closim::inline scenario
