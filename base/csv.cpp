@@ -3,7 +3,6 @@
 #include <csv.h>
 
 #include "base/assert.hpp"
-#include "base/problems.hpp"
 
 namespace closim::inline base {
 

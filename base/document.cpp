@@ -8,7 +8,6 @@
 
 #include "base/assert.hpp"
 #include "base/format.hpp"
-#include "base/problems.hpp"
 #include "base/text.hpp"
 
 namespace closim::inline base {

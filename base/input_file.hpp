@@ -35,4 +35,16 @@ constexpr std::uint64_t largest_table = 2'000'000'000;
 std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
                            std::uint64_t most_bytes = largest_table);
 
+// The command line reads any file. `closim serve` reads those in the scenario's folder, or none if it was
+// given no scenario file.
+enum class FileAccess : std::uint8_t { any, in_folder, none };
+
+struct InputFolder {
+  std::filesystem::path path = {};
+  FileAccess access = FileAccess::any;
+
+  // Throws an InputError at `named_at` unless the file may be read. Symbolic links are followed first.
+  void require_access(const std::filesystem::path& file, const Location& named_at) const;
+};
+
 }  // namespace closim::inline base

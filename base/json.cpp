@@ -45,6 +45,14 @@ Json json_of(const Value& document) {
   return json;
 }
 
+const Json& field_at(const Json& json, std::string path) try {
+  std::ranges::replace(path, '.', '/');
+  return json.at(Json::json_pointer('/' + path));
+} catch (const Json::exception&) {
+  static const Json absent;
+  return absent;
+}
+
 std::string take_field_name(std::string_view& expressions) {
   std::size_t end = 0;
   for (int depth = 0; end < expressions.size() && (depth > 0 || expressions[end] != ','); ++end) {

@@ -20,6 +20,9 @@ std::optional<Json> parse_json(std::string_view text);
 Json number_json(double number);
 Json json_of(const Value& document);
 
+// `path` is dotted, as in jobs.0.name. A field that is absent is null.
+const Json& field_at(const Json& json, std::string path);
+
 // A field that is missing or of another type. The text is its dotted path.
 struct BadField : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -4,8 +4,7 @@
 
 #include "base/assert.hpp"
 #include "base/catalog.hpp"
-#include "base/input_folder.hpp"
-#include "base/problems.hpp"
+#include "base/input_file.hpp"
 #include "base/schema.hpp"
 
 namespace closim::inline base {

@@ -25,7 +25,8 @@ std::vector<Edge> pair_hosts(const Fabric& fabric, const EdgeRouter& router, std
     for (std::uint32_t gpu = 0; gpu < std::min(from.size(), to.size()); ++gpu) {
       const Edge edge{from.first + gpu, to.first + gpu, Bytes{1}};
       const EndpointId port = fabric.gpus()[edge.source].endpoints.first;
-      if (std::exchange(taken, port) != port && router.crosses_fabric(edge)) edges.push_back(edge);
+      if (port != taken && router.crosses_fabric(edge)) edges.push_back(edge);
+      taken = port;
     }
   }
   return edges;
@@ -64,7 +65,8 @@ std::vector<double> solve(const flow::FlowNetwork& network, std::span<const Pair
     flows[i].uses = pairs[i].uses;
     for (const auto& [link, weight] : parts) {
       const auto same = std::ranges::find(flows[i].uses, link, &flow::Use::link);
-      (same == flows[i].uses.end() ? flows[i].uses.emplace_back(link, 0) : *same).weight += weight;
+      flow::Use& use = same == flows[i].uses.end() ? flows[i].uses.emplace_back(link, 0) : *same;
+      use.weight += weight;
     }
     solver.add(flows[i], PartitionId{0});
   }

@@ -23,8 +23,10 @@ void measure_tier(const Fabric& fabric, std::size_t tier, TierSummary& summary) 
               : !fabric.nodes()[peer].host.valid() && is_aggregation_node(fabric.description(peer)))
         continue;
       const bool climbs = between_sites || (fabric.is_switch(peer) && fabric.nodes()[peer].tier > tier);
-      ++(climbs ? up : down);
-      (climbs ? up_gbps : down_gbps) += fabric.type(link).speed.gbps();
+      std::uint32_t& links = climbs ? up : down;
+      double& gbps = climbs ? up_gbps : down_gbps;
+      ++links;
+      gbps += fabric.type(link).speed.gbps();
     }
     ++downs[down];
     ++ups[up];
@@ -56,7 +58,8 @@ void count_parts(const Fabric& fabric, FabricSummary& summary) {
     if (type.tier == CableType::scale_up) continue;
     const auto tier = static_cast<std::size_t>(type.tier);
     ++summary.cables;
-    ++(tier < summary.tiers.size() ? summary.tiers[tier].cables : summary.cables_across);
+    std::uint64_t& of_tier = tier < summary.tiers.size() ? summary.tiers[tier].cables : summary.cables_across;
+    ++of_tier;
     ++speeds[tier][type.speed];
   }
   for (std::size_t tier = 0; tier < summary.tiers.size(); ++tier)
@@ -112,7 +115,8 @@ FabricSummary summarize_fabric(const Topology& topology, const FabricSpec& spec,
 FaultSummary summarize_faults(const Fabric& fabric, const Health& health) {
   FaultSummary summary;
   for (const CableId cable : fabric.cables().ids()) {
-    if (health.share(cable) < 1) ++(health.share(cable) == 0 ? summary.cables_down : summary.cables_slowed);
+    if (health.share(cable) == 0) ++summary.cables_down;
+    if (health.share(cable) > 0 && health.share(cable) < 1) ++summary.cables_slowed;
   }
   for (const NodeId id : fabric.nodes().ids()) {
     const std::span<const LinkId> links = fabric.links_from(id);

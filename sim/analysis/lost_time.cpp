@@ -1,6 +1,5 @@
 #include "sim/analysis/lost_time.hpp"
 
-#include "sim/run/rack_alignment.hpp"
 #include "workloads/collectives/by_site.hpp"
 
 namespace closim::inline analysis {
@@ -112,7 +111,7 @@ void BaselineFinder::plan(Passes& passes) {
 // Returns whether adaptive routing stands in for the scenario's own from here on.
 bool BaselineFinder::finish_adaptive(Passes& passes, bool needed) {
   if (!planned_adaptive_.valid()) return false;
-  needed ? passes.finish(planned_adaptive_) : passes.drop(planned_adaptive_);
+  passes.finish(planned_adaptive_, needed);
   if (needed && adaptive_is_uncontended(cluster_, jobs_)) adaptive_ = uncontended_;
   if (needed && adaptive_) return true;
   for (auto* const trial : {&under_adaptive_.packed, &under_adaptive_.aligned, &under_adaptive_.adjoining})
@@ -123,7 +122,7 @@ bool BaselineFinder::finish_adaptive(Passes& passes, bool needed) {
 
 Baselines BaselineFinder::finish(Passes& passes, const PassOutcome& healthy) {
   const std::vector<Time>& times = healthy.times;
-  healthy.uncontended ? passes.drop(planned_uncontended_) : passes.finish(planned_uncontended_);
+  passes.finish(planned_uncontended_, !healthy.uncontended);
   Baselines found{healthy.uncontended ? times : uncontended_, {}, {}};
   if (planned_steady_.valid()) passes.finish(planned_steady_);
   for (std::size_t job = 0; job < times.size(); ++job)

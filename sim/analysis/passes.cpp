@@ -44,7 +44,8 @@ PlannedId Passes::plan(std::function<void(PassRunner&)> work) {
   return PlannedId{size32(planned_) - 1};
 }
 
-void Passes::finish(PlannedId id) {
+void Passes::finish(PlannedId id, bool is_needed) {
+  if (!is_needed) return drop(id);
   Planned& planned = planned_[id.value];
   planned.run_once();
   if (!planned.done) background_.wait();
@@ -53,7 +54,9 @@ void Passes::finish(PlannedId id) {
 }
 
 void Passes::drop(PlannedId id) {
-  if (id.valid()) planned_[id.value].runner.dropped_ = planned_[id.value].taken = true;
+  if (!id.valid()) return;
+  planned_[id.value].taken = true;
+  planned_[id.value].runner.dropped_ = true;
 }
 
 }  // namespace closim::inline analysis

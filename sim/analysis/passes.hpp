@@ -39,8 +39,9 @@ class Passes : public PassRunner {
   ~Passes();
 
   PlannedId plan(std::function<void(PassRunner&)> work);
-  // Call once. Does the work, or waits for the thread that does, and throws what it threw.
-  void finish(PlannedId id);
+  // Call once. Does the work, or waits for the thread that does, and throws what it threw. Work that is not
+  // needed is dropped.
+  void finish(PlannedId id, bool is_needed = true);
   // The work is not needed, so it stops soon, or never starts. `id` may be invalid.
   void drop(PlannedId id);
 

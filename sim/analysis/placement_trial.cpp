@@ -33,7 +33,7 @@ const std::optional<PlacementTrial::Placed>& PlacementTrial::placed() {
 std::optional<PlacementTrial::Times> PlacementTrial::finish() {
   passes_.finish(planned_outcome_);
   const bool needed = outcome_ && !outcome_->uncontended;
-  needed ? passes_.finish(planned_uncontended_) : passes_.drop(planned_uncontended_);
+  passes_.finish(planned_uncontended_, needed);
   if (!outcome_) return std::nullopt;
   return Times{outcome_->times, needed ? uncontended_ : outcome_->times};
 }

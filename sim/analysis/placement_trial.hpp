@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "sim/analysis/uncontended.hpp"
-#include "sim/run/run_spec.hpp"
 
 namespace closim::inline analysis {
 

@@ -3,12 +3,10 @@
 
 #include "sim/analysis/economics.hpp"
 #include "sim/analysis/goodput.hpp"
-#include "sim/executor/packet_report.hpp"
 #include "sim/views/views.hpp"
 #include "topology/plan/bill.hpp"
 #include "topology/plan/explanation.hpp"
 #include "topology/routing/grade.hpp"
-#include "workloads/program/job_part.hpp"
 
 namespace closim::inline analysis {
 

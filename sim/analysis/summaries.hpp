@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sim/analysis/observer.hpp"
-#include "sim/run/run_spec.hpp"
 
 namespace closim::inline analysis {
 

@@ -28,22 +28,11 @@ auto with_public_errors(const Work& work) {
   }
 }
 
-const Json* find_field(const Json& json, const std::string& field) {
-  std::string path = '/' + field;
-  std::ranges::replace(path, '.', '/');
-  try {
-    return &json.at(Json::json_pointer(path));
-  } catch (const Json::exception&) {
-    return nullptr;
-  }
-}
-
 const Json& field_of(const Json& json, const std::string& field, bool (Json::*is_wanted)() const noexcept,
                      const std::string& kind) {
-  const Json* const found = find_field(json, field);
-  if (found == nullptr || !(found->*is_wanted)())
-    throw std::out_of_range("the result has no " + kind + " named " + quote(field));
-  return *found;
+  const Json& found = field_at(json, field);
+  if (!(found.*is_wanted)()) throw std::out_of_range("the result has no " + kind + " named " + quote(field));
+  return found;
 }
 
 }  // namespace
@@ -86,15 +75,16 @@ Scenario Scenario::parse(const std::string& yaml) {
 }
 
 Scenario& Scenario::set(const std::string& key, const std::string& value) {
-  return *this = with_public_errors(
-             [&] { return Access::scenario(state_->source.with({key + '=' + value}, "set")); });
+  *this =
+      with_public_errors([&] { return Access::scenario(state_->source.with({key + '=' + value}, "set")); });
+  return *this;
 }
 
 void Scenario::check() const {
   with_public_errors([this] { check_scenario(read_scenario(state_->source)); });
 }
 
-bool Result::has(const std::string& field) const { return find_field(state_->json, field) != nullptr; }
+bool Result::has(const std::string& field) const { return !field_at(state_->json, field).is_null(); }
 
 double Result::number(const std::string& field) const {
   return field_of(state_->json, field, &Json::is_number, "number");

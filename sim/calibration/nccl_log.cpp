@@ -1,7 +1,5 @@
 #include "sim/calibration/nccl_log.hpp"
 
-#include "base/input_file.hpp"
-
 namespace closim::inline calibration {
 namespace {
 

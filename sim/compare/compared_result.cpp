@@ -1,16 +1,9 @@
-#include "sim/compare/compared_result.hpp"
+// The figures of one result, read from its JSON, so that a stored result need not run again.
 #include "base/format.hpp"
+#include "sim/compare/comparison.hpp"
 
 namespace closim::inline compare {
 namespace {
-
-// `path` is dotted, as in fabric.gpus. A field that is absent is null.
-const Json& field_at(const Json& json, std::string path) {
-  static const Json absent;
-  std::ranges::replace(path, '.', '/');
-  const Json::json_pointer pointer('/' + path);
-  return json.contains(pointer) ? json[pointer] : absent;
-}
 
 // A catalog part is its name, or a mapping with a `base`.
 std::string text_at(const Json& json, const std::string& path) {
@@ -32,11 +25,8 @@ std::string layout_of_job(const Json& training) {
 
 void Breakdown::add(const std::string& name, double amount) {
   const auto found = std::ranges::find(*this, name, &value_type::first);
-  if (found == end()) {
-    emplace_back(name, amount);
-  } else {
-    found->second += amount;
-  }
+  value_type& part = found == end() ? emplace_back(name, 0) : *found;
+  part.second += amount;
 }
 
 double Breakdown::amount_of(const std::string& name) const {

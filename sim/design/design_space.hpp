@@ -1,7 +1,8 @@
-// Lists and prices the designs that a search chooses among.
+// Lists and prices the designs that a search chooses among, and finds the best. docs/design.md gives the
+// method.
 #pragma once
 
-#include "sim/study/outcome.hpp"
+#include "sim/study/ranking.hpp"
 #include "sim/study/study.hpp"
 
 namespace closim::inline design {
@@ -63,5 +64,23 @@ struct DesignSpace {
 // `given` is `source` as it was read, with a `design` part. Combinations that give the same fabric count
 // once.
 DesignSpace list_designs(ScenarioSource source, Scenario given, const Study& study);
+
+struct DesignResult {
+  DesignSpace space;  // with each design's status
+  std::string time_name;
+  double resolution = 0;
+  std::vector<std::size_t> frontier = {};  // the cheapest first
+  std::optional<std::size_t> chosen = {};  // none if nothing meets the limits
+  TokenRanking by_token_cost = {};         // of the designs that were simulated and meet the limits
+
+  [[nodiscard]] bool on_frontier(std::size_t design) const {
+    return std::ranges::count(frontier, design) > 0;
+  }
+};
+
+// Without limits, the chosen design is the cheapest within this share of the fastest.
+constexpr double design_tolerance = 0.02;
+
+DesignResult search_designs(DesignSpace space, Study& study);
 
 }  // namespace closim::inline design

@@ -91,10 +91,10 @@ class Engine {
   // StuckError instead if the network cannot deliver a transfer.
   virtual bool advance(Executor& executor, Time until) = 0;
 
-  // These two take effect at the time that advance() reached. The first drops the job's transfers.
-  virtual void cancel(JobId job) = 0;
+  // It takes effect at the time that advance() reached.
   virtual void apply(const Network& changed) = 0;
-
+  // After the last advance(), for a job that is still sending: counts what its transfers have moved so far.
+  virtual void cancel(JobId /*job*/) {}
   // Call once, at the end. It completes the link loads.
   virtual EngineTotals finish() = 0;
 };

@@ -8,7 +8,7 @@
 #include "base/units.hpp"
 #include "sim/flow/flow_mapper.hpp"
 #include "sim/flow/link_bookings.hpp"
-#include "workloads/program/latency.hpp"
+#include "workloads/program/message_costs.hpp"
 
 namespace closim::flow {
 

@@ -6,7 +6,7 @@
 
 #include "sim/flow/flow_network.hpp"
 #include "sim/flow/sharing.hpp"
-#include "workloads/program/latency.hpp"
+#include "workloads/program/message_costs.hpp"
 
 namespace closim::flow {
 

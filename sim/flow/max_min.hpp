@@ -1,5 +1,10 @@
 // An exact, incremental solver for weighted max-min fair rates. It knows nothing of time or of networks.
 //
+// It keeps each flow's bottleneck and each link's fair share, and takes the cheapest way to update them. A
+// flow that disturbs no other takes what its links have to spare. Otherwise links are leveled one at a time
+// (relaxation.hpp), or, when that costs more, filled afresh (filling.hpp). When most events change most
+// rates, it fills by bottleneck (dense_filling.hpp).
+//
 // Variables and links each have a partition. Threads may add and remove variables of different partitions at
 // once, and the rates do not depend on how the threads interleave.
 #pragma once

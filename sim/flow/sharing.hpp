@@ -19,7 +19,7 @@
 
 #include "base/prefetch.hpp"
 #include "sim/network/partitions.hpp"
-#include "workloads/program/rate_limit.hpp"
+#include "workloads/program/message_costs.hpp"
 
 namespace closim::flow {
 

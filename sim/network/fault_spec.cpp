@@ -1,4 +1,5 @@
-#include "sim/network/fault_spec.hpp"
+// The `faults` part of a scenario.
+#include "sim/network/faults.hpp"
 
 namespace closim::inline network {
 namespace {

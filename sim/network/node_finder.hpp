@@ -1,8 +1,7 @@
 // Finds a node by the name or the GUID that a user gave.
 #pragma once
 
-#include "sim/network/fault_spec.hpp"
-#include "topology/fabric/fabric.hpp"
+#include "sim/network/faults.hpp"
 
 namespace closim::inline network {
 

@@ -5,7 +5,6 @@
 #include "sim/analysis/observer.hpp"
 #include "sim/operations/fabric_use.hpp"
 #include "sim/operations/operations_spec.hpp"
-#include "sim/run/run_spec.hpp"
 
 namespace closim::inline operations {
 

@@ -110,20 +110,14 @@ void Connections::change_network(const Network& network) {
   }
 }
 
-void Connections::cancel(JobId job) {
-  for (PartitionState& state : states_) {
-    if (state.retries_exhausted != nullptr && state.retries_exhausted->job == job)
-      state.retries_exhausted = nullptr;
-    for (QueuePair& pair : state.pairs) {
-      if (pair.job == job) pair.send_queue.abort();
-    }
-  }
-}
-
 QueuePair& Connections::find(PartitionId partition, const Edge& edge, std::uint32_t index, JobId job) {
   PartitionState& state = states_[partition];
   QueuePair*& found = state.index[{connection_of(edge), index}];
-  if (found != nullptr) return *found;
+  if (found != nullptr) {
+    // A later job may have taken over its GPUs.
+    found->job = job;
+    return *found;
+  }
   CLOSIM_ASSERT(index < queue_pairs(edge));
   found = &state.pairs.emplace_back();
   QueuePair& pair = *found;

@@ -23,7 +23,6 @@ class Connections {
 
   // Between windows.
   void change_network(const Network& network);
-  void cancel(JobId job);
   // One that has no route, or has timed out too often since the network last changed.
   [[nodiscard]] const QueuePair* retries_exhausted(PartitionId partition) const {
     return states_[partition].retries_exhausted;

@@ -1,4 +1,6 @@
-// Weighted max-min fair rates for flows that may want less than their share. All are found afresh each time.
+// Weighted max-min fair rates for flows that may want less than their share. All are found afresh each time,
+// because nearly every demand changes at every step of a skip, which suits none of the flow engine's ways to
+// update.
 #pragma once
 
 #include "base/standard.hpp"

@@ -26,7 +26,7 @@ FlowGroup::Rules rules_for(const EngineSetup& setup, Time fabric_round_trip) {
 
 bool has_work(const PairFlow* flow) {
   const SendQueue& queue = flow->pair->send_queue;
-  return !queue.aborted() && (!queue.idle() || queue.posted() < flow->end);
+  return !queue.idle() || queue.posted() < flow->end;
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ bool FlowGroup::measure_flows(Time now) {
     flow->position = flow->delivered();
     member.rate = packets / seconds;
     member.in_flight = pair.send_queue.next() - pair.receive_queue.accepted();
-    member.open = flow->open() && !pair.send_queue.aborted();
+    member.open = flow->open();
     const bool backlogged =
         member.open && flow->flowing_from <= sample_start_ && (!pair.app_limited || packets < member.backlog);
     member.network_limited = backlogged && member.rate < member.rate_limit * (1 - rules_.tolerance);
@@ -313,7 +313,7 @@ std::span<PairFlow* const> FlowGroup::step(Time from, Time to) {
     if (flow.member.rate > 0) moved_.push_back(&flow);
     flow.position = flow.delivered() + flow.member.rate * seconds;
     if (std::abs(flow.position - flow.posted()) < 0.5) flow.position = flow.posted();
-    flow.member.open = flow.open() && !flow.pair->send_queue.aborted();
+    flow.member.open = flow.open();
     if (flow.member.open) continue;
     // It may have been what held the others back.
     if (backpressure_)

@@ -11,8 +11,7 @@ LinkId sending_link(const PortTurn& turn) { return up_link(turn.pair->routes[tur
 
 bool has_packet_for(const PortTurn& turn, Time now) {
   const QueuePair& pair = *turn.pair;
-  return !pair.send_queue.aborted() && pair.sender->has_packet(turn, pair.own_time(now)) &&
-         pair.routes[turn.route].live;
+  return pair.sender->has_packet(turn, pair.own_time(now)) && pair.routes[turn.route].live;
 }
 
 Time timeout_of(const QueuePair& pair) {

@@ -79,12 +79,6 @@ class PacketEngine final : public Engine {
     return false;
   }
 
-  // Packets that are on their way still arrive.
-  void cancel(JobId job) override {
-    transfers_.cancel(job);
-    connections_.cancel(job);
-  }
-
   void apply(const Network& changed) override {
     router_ = changed.router;
     ports_.set_health(changed.health);

@@ -5,7 +5,7 @@
 
 namespace closim::packet {
 
-// Faults and cancellations take effect at the start of the window that they fall in.
+// Faults take effect at the start of the window that they fall in.
 std::unique_ptr<Engine> make_packet_engine(const EngineSetup& setup);
 
 // What PFC needs on the link that needs the most, if the scenario gives it less.

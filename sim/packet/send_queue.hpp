@@ -77,10 +77,7 @@ class SendQueue {
     skipped_ += packets;
   }
 
-  // It sends nothing more, and waits for nothing.
-  void abort() { aborted_ = true; }
-  [[nodiscard]] bool aborted() const { return aborted_; }
-  [[nodiscard]] bool idle() const { return acked_ + skipped_ == posted_ || aborted_; }
+  [[nodiscard]] bool idle() const { return acked_ + skipped_ == posted_; }
 
  private:
   std::uint32_t posted_ = 0;
@@ -88,7 +85,6 @@ class SendQueue {
   std::uint32_t next_ = 0;
   std::uint32_t acked_ = 0;
   std::uint32_t skipped_ = 0;
-  bool aborted_ = false;
   Fifo<Message> messages_;
 };
 

@@ -137,7 +137,6 @@ void Transfers::feed(Shard& shard, InputId id) {
 
 void Transfers::post_slices(Shard& shard, EdgeRunId id) {
   EdgeRun& run = states_[shard.id].runs[id];
-  if (canceled_.contains(run.label.job)) return;
   const bool crosses = connections_.edges().crosses_fabric(run.edge);
   for (; run.posted < run.ready && (crosses || run.posted < run.finished_messages + nvlink_slots);
        ++run.posted) {

@@ -16,7 +16,6 @@ class Transfers {
             Connections& connections, Nics& nics, FastForward* fast_forward);
 
   void start(PartitionId partition, WorkRequestId wr_id, Label label, const Phase& phase);
-  void cancel(JobId job) { canceled_.insert(job); }
   // At the start of a window: what exchange() handed over.
   void resume(Shard& shard);
   // After each event of the hosts. Returns whether the executor has got a work request back.
@@ -111,7 +110,6 @@ class Transfers {
   Nics& nics_;
   FastForward* fast_forward_;  // null with no tolerance
   double tolerance_;
-  std::set<JobId> canceled_;
   LinkLoads* loads_;
   const EngineHooks& hooks_;
   IdVector<PartitionId, PartitionState> states_;

@@ -2,7 +2,6 @@
 
 #include "base/format.hpp"
 #include "sim/remedies/what_if.hpp"
-#include "sim/run/rack_alignment.hpp"
 #include "workloads/collectives/algorithms.hpp"
 #include "workloads/training/training_job.hpp"
 

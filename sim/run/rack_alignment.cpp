@@ -1,4 +1,6 @@
-#include "sim/run/rack_alignment.hpp"
+// The change to a scenario after which no group of ranks straddles racks. A warning advises it, the diagnosis
+// measures a straddling job against it, and --what-if offers it.
+#include "sim/run/run_spec.hpp"
 
 #include "base/format.hpp"
 #include "workloads/placement/allocator.hpp"

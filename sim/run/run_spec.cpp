@@ -3,7 +3,6 @@
 #include "sim/flow/flow_engine.hpp"
 #include "sim/network/impossible_hardware.hpp"
 #include "sim/packet/packet_engine.hpp"
-#include "sim/run/rack_alignment.hpp"
 #include "sim/run/run.hpp"
 #include "workloads/collectives/algorithms.hpp"
 

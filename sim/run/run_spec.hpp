@@ -36,4 +36,21 @@ PlacedJob place_job(const Cluster& cluster, const RunSpec& spec, JobId id, std::
 // Places the jobs, and gives their times on the main engine.
 std::vector<Time> time_jobs(const Cluster& cluster, const RunSpec& spec);
 
+struct RackAlignment {
+  // The GPUs that it leaves idle may call for a larger fabric, of this many racks.
+  std::optional<std::uint32_t> racks = {};
+  std::vector<std::string> settings = {};  // as --set takes them
+  RunSpec jobs = {};                       // as those leave them
+};
+
+// Whether the job's expert groups, tensor groups or communicators lie on more racks than they need.
+bool straddles_racks(const Fabric& fabric, const JobSpec& job, std::span<const GpuId> gpus);
+
+// Nothing if no group straddles racks, or if the fabric is too small and cannot grow.
+std::optional<RackAlignment> align_with_racks(const Cluster& cluster, const RunSpec& spec,
+                                              const IdVector<JobId, std::vector<GpuId>>& gpus);
+
+void warn_of_straddling(const Cluster& cluster, const RunSpec& spec,
+                        const IdVector<JobId, std::vector<GpuId>>& gpus, Warnings& warnings);
+
 }  // namespace closim::inline run

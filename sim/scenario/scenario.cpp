@@ -1,6 +1,5 @@
 #include "sim/scenario/scenario.hpp"
 
-#include "base/input_file.hpp"
 #include "base/json_file.hpp"
 
 namespace closim::inline scenario {
@@ -245,7 +244,9 @@ const Schema& scenario_schema() {
           section_key("mig", "[]",
                       "How GPUs are split into isolated slices by NVIDIA's Multi-Instance GPU (MIG).",
                       mig_schema(), Type::sections),
-          section_key("jobs", "[]", "Jobs, which run side by side on separate GPUs.", job, Type::sections),
+          section_key("jobs", "[]",
+                      "Jobs, which run side by side on separate GPUs, or in turns on the same ones.", job,
+                      Type::sections),
           section_key("faults", "[]", "Cables and switches that are down or slowed.", fault_schema(),
                       Type::sections),
           section_key("operations", "", "Months of failures, checkpoints and restarts, for `closim goodput`.",

@@ -1,6 +1,5 @@
 #include "sim/study/study_folder.hpp"
 
-#include "base/byte_stream.hpp"
 #include "base/hash.hpp"
 #include "base/output_file.hpp"
 #include "sim/analysis/result_json.hpp"

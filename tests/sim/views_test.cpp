@@ -4,7 +4,7 @@
 #include "sim/views/fabric_view.hpp"
 #include "sim/views/floor_view.hpp"
 #include "sim/views/flow_index.hpp"
-#include "sim/views/interval_loads.hpp"
+#include "sim/views/views.hpp"
 #include "support/imports.hpp"
 #include "support/scenarios.hpp"
 #include "tools/process/process.hpp"

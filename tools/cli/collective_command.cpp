@@ -2,8 +2,8 @@
 
 #include "sim/calibration/fit.hpp"
 #include "tools/cli/console.hpp"
-#include "tools/report/progress_bar.hpp"
-#include "tools/report/size_table.hpp"
+#include "tools/report/listings.hpp"
+#include "tools/report/progress.hpp"
 #include "topology/fabric/gpu_names.hpp"
 
 namespace closim::cli {

@@ -75,7 +75,7 @@ void run_completion(const Arguments& arguments) {
   const std::string script =
       fmt::format(completion_script, fmt::arg("commands", fmt::join(names_of(all_commands()), " ")),
                   fmt::arg("flags", flags), fmt::arg("values", values));
-  arguments.json ? print_json({{"bash", script}}) : print(script);
+  print_either({{"bash", script}}, script, arguments);
 }
 
 }  // namespace

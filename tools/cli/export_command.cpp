@@ -1,6 +1,5 @@
 // closim export
 
-#include "base/input_file.hpp"
 #include "tools/cli/console.hpp"
 #include "topology/formats/exports.hpp"
 

@@ -1,9 +1,7 @@
 // closim check, mig, catalog and schema, which simulate nothing.
-#include "base/format.hpp"
 #include "base/machine.hpp"
 #include "tools/cli/console.hpp"
-#include "tools/report/mig_report.hpp"
-#include "tools/report/schema_documents.hpp"
+#include "tools/report/listings.hpp"
 #include "workloads/mig/mig_parted.hpp"
 
 namespace closim::cli {

@@ -2,7 +2,7 @@
 #include "tools/cli/console.hpp"
 
 #include "base/format.hpp"
-#include "tools/report/progress_bar.hpp"
+#include "tools/report/progress.hpp"
 #include "tools/report/run_files.hpp"
 #include "tools/serve/saved_page.hpp"
 

@@ -1,6 +1,5 @@
 #include "tools/fuzz/targets.hpp"
 
-#include "base/input_file.hpp"
 #include "sim/calibration/nccl_log.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/scenario/simulation.hpp"

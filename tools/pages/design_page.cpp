@@ -40,7 +40,8 @@ Page design_page(const DesignResult& result, const std::optional<Result>& chosen
   Page page("Design for " + result.space.source.label(), design_answer(result));
   page.add(Report::Topic::summary, json_of(frontier_chart(result)));
   page.add(design_report(result).line(chosen ? "The rest of this page is about the chosen design." : ""));
-  chosen ? add_result(*chosen, page) : page.add(result.space.warnings);
+  if (chosen) add_result(*chosen, page);
+  if (!chosen) page.add(result.space.warnings);
   return page;
 }
 

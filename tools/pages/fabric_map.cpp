@@ -4,7 +4,6 @@
 
 #include "base/format.hpp"
 #include "sim/views/floor_view.hpp"
-#include "sim/views/interval_loads.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace closim::inline pages {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/compare/comparison.hpp"
-#include "sim/design/design_search.hpp"
+#include "sim/design/design_space.hpp"
 #include "sim/sweep/sweep_table.hpp"
 #include "tools/pages/chart.hpp"
 

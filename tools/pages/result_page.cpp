@@ -33,8 +33,8 @@ void add_figures(const Result& result, Page& page) {
   if (result.goodput) page.add_figure(format_percent(result.goodput->ratio), "goodput");
   if (!result.jobs.empty()) {
     const JobResult& job = *result.worst_job();
-    job.training ? page.add_figure(format_seconds(job.training->step_time_s), "step time")
-                 : page.add_figure(format_time(job.time), "job time");
+    if (!job.training) page.add_figure(format_time(job.time), "job time");
+    if (job.training) page.add_figure(format_seconds(job.training->step_time_s), "step time");
     if (job.training) page.add_figure(format_percent(job.training->mfu), "of peak FLOP/s (MFU)");
   }
   page.add_figure(format_count(fabric.switches), fabric.switches == 1 ? "switch" : "switches");

@@ -112,8 +112,10 @@ void report_diagnosis(const JobResult& job, Report& report) {
 void report_what_if(const Result& result, Report& report) {
   if (!result.what_if) return;
   report.about(Report::Topic::remedies);
-  if (result.what_if->empty())
-    return void(report.line("What if: closim knows no remedy that fits this fabric.", "").blank_line());
+  if (result.what_if->empty()) {
+    report.line("What if: closim knows no remedy that fits this fabric.", "").blank_line();
+    return;
+  }
   const bool several = result.jobs.size() > 1;
   Table table("lrrrl", {{"Remedy", several ? "Worst slowdown" : "Job time", "Gain", "Added cost", "Flags"}});
   for (const Remedy& remedy : *result.what_if) {

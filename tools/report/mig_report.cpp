@@ -1,6 +1,6 @@
-#include "tools/report/mig_report.hpp"
+// MIG layouts and their changes, as text and as JSON.
+#include "tools/report/listings.hpp"
 
-#include "base/format.hpp"
 #include "base/parse_units.hpp"
 
 namespace closim::inline report {

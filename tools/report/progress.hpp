@@ -1,7 +1,9 @@
-// How far long work has come. Any thread may update it while another reads it.
+// How far long work has come, and the line that shows it.
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include "base/machine.hpp"
 
@@ -22,6 +24,29 @@ class Progress {
   std::string stage_ = "building";
   double done_ = 0;
   double stage_began_ = 0;
+};
+
+class ProgressBar {
+ public:
+  explicit ProgressBar(bool shown);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void update(std::string_view stage, double done) { progress_.update(stage, done); }
+  [[nodiscard]] auto updater() {
+    return [this](std::string_view stage, double done) { update(stage, done); };
+  }
+
+ private:
+  // A thread of its own draws, so the clock moves even while one step takes long.
+  void keep_drawing();
+
+  Progress progress_;
+  std::mutex mutex_;
+  std::condition_variable stop_signal_;
+  bool stopped_ = false;
+  std::thread thread_;
 };
 
 }  // namespace closim::inline report

@@ -1,4 +1,5 @@
-#include "tools/report/schema_documents.hpp"
+// The scenario keys' declarations, written out for editors and for people.
+#include "tools/report/listings.hpp"
 
 namespace closim::inline report {
 namespace {
@@ -12,43 +13,59 @@ Json names_for(const Schema& schema, const Key& key) {
 
 Json mapping_schema(const Schema& schema);
 
+struct TypeRow {
+  std::string_view words;  // for the reference page: with its range, its schema and its choices
+  Names json_types = {"string"};
+};
+
+// Counts and numbers may be strings, such as "100k".
+const TypeRow& row_of(Type type) {
+  using enum Type;
+  static const Names quantity = {"string", "integer"};
+  static const std::map<Type, TypeRow> rows = {
+      {count, {"count{0}", {"integer", "string"}}},
+      {count_or_auto, {"count{0}, or `auto`", {"integer", "string"}}},
+      {number, {"number{0}", {"number", "string"}}},
+      {share, {"0 to 1, or a percentage", {"number", "string"}}},
+      {ratios, {"ratio, or a list of them", {"number", "string", "array"}}},
+      {flag, {"`true` or `false`", {"boolean"}}},
+      {text, {"text"}},
+      {path, {"path"}},
+      {choice, {"`{2}`"}},
+      {size, {"size", quantity}},
+      {rate, {"rate"}},
+      {time, {"time{0}", quantity}},
+      {duration, {"time, or `never`", quantity}},
+      {duration_or_auto, {"time, or `auto`", quantity}},
+      {size_or_auto, {"size, or `auto`", quantity}},
+      {spares, {"count, percentage or `unlimited`", quantity}},
+      {indices, {"`all`, numbers or ranges", {"integer", "string", "array"}}},
+      {hosts, {"names, a list of them, or {1}", {"string", "array"}}},
+      {counts, {"mapping of names to counts", {"object"}}},
+      {values, {"list, range or one value", {"array", "string", "number"}}},
+      {dollars, {"dollars, as `250M`", {"string", "number"}}},
+      {power, {"power, as `2MW`"}},
+      {lists, {"mapping of names to lists", {"object"}}},
+      {section, {"{1}"}},
+      {sections, {"list of {1}", {"array"}}},
+      {section_or_sections, {"{1}, or a list of those", {"array"}}}};
+  return rows.at(type);
+}
+
 Json value_schema(const Schema& schema, const Key& key) {
-  // Counts and numbers may be strings, such as "100k".
-  const auto ranged = [&](std::string_view type) {
-    return Json{{"type", Json::array({type, "string"})}, {"minimum", key.least}, {"maximum", key.most}};
-  };
-  switch (key.type) {
-    case Type::count:
-    case Type::count_or_auto: return ranged("integer");
-    case Type::share:
-    case Type::number: return ranged("number");
-    case Type::ratios:
-      return {{"type", {"number", "string", "array"}},
-              {"items", {{"type", Json::array({"number", "string"})}}}};
-    case Type::indices: return {{"type", {"integer", "string", "array"}}};
-    case Type::hosts:
-      return {{"anyOf",
-               Json::array({{{"type", Json::array({"string", "array"})}}, mapping_schema(*key.schema)})}};
-    case Type::counts: return {{"type", "object"}, {"additionalProperties", {{"type", "integer"}}}};
-    case Type::lists: return {{"type", "object"}};
-    case Type::values: return {{"type", {"array", "string", "number"}}};
-    case Type::dollars: return {{"type", Json::array({"string", "number"})}};
-    case Type::flag: return {{"type", "boolean"}};
-    case Type::size:
-    case Type::duration:
-    case Type::duration_or_auto:
-    case Type::size_or_auto:
-    case Type::spares:
-    case Type::time: return {{"type", Json::array({"string", "integer"})}};
-    case Type::section: return mapping_schema(*key.schema);
-    case Type::sections: return {{"type", "array"}, {"items", mapping_schema(*key.schema)}};
-    case Type::section_or_sections:
-      return {{"anyOf", Json::array({mapping_schema(*key.schema),
-                                     {{"type", "array"}, {"items", mapping_schema(*key.schema)}}})}};
-    default: break;
-  }
-  const Json names = names_for(schema, key);
-  return names.empty() ? Json{{"type", "string"}} : Json{{"enum", names}};
+  using enum Type;
+  if (key.type == section) return mapping_schema(*key.schema);
+  if (const Json names = names_for(schema, key); !names.empty()) return {{"enum", names}};
+  const Names& types = row_of(key.type).json_types;
+  Json json = {{"type", types.size() == 1 ? Json(types[0]) : Json(types)}};
+  if (key.type == count || key.type == count_or_auto || key.type == number || key.type == share)
+    json.update(Json{{"minimum", key.least}, {"maximum", key.most}});
+  if (key.type == ratios) json["items"]["type"] = Json::array({"number", "string"});
+  if (key.type == counts) json["additionalProperties"]["type"] = "integer";
+  if (key.type == sections || key.type == section_or_sections) json["items"] = mapping_schema(*key.schema);
+  if (key.type == hosts) return {{"anyOf", Json::array({json, mapping_schema(*key.schema)})}};
+  return key.type == section_or_sections ? Json{{"anyOf", Json::array({mapping_schema(*key.schema), json})}}
+                                         : json;
 }
 
 Json mapping_schema(const Schema& schema) {
@@ -70,36 +87,11 @@ std::string link_to(const Schema& schema) {
 }
 
 std::string describe_type(const Key& key) {
-  const std::string range = key.most < 1e9 ? fmt::format(", {} to {}", key.least, key.most) : "";
-  switch (key.type) {
-    case Type::count: return "count" + range;
-    case Type::count_or_auto: return "count" + range + ", or `auto`";
-    case Type::number: return "number" + range;
-    case Type::share: return "0 to 1, or a percentage";
-    case Type::ratios: return "ratio, or a list of them";
-    case Type::flag: return "`true` or `false`";
-    case Type::indices: return "`all`, numbers or ranges";
-    case Type::hosts: return "names, a list of them, or " + link_to(*key.schema);
-    case Type::counts: return "mapping of names to counts";
-    case Type::lists: return "mapping of names to lists";
-    case Type::values: return "list, range or one value";
-    case Type::dollars: return "dollars, as `250M`";
-    case Type::power: return "power, as `2MW`";
-    case Type::text: return "text";
-    case Type::path: return "path";
-    case Type::choice: return fmt::format("`{}`", fmt::join(key.choices, "`, `"));
-    case Type::size: return "size";
-    case Type::rate: return "rate";
-    case Type::time: return range.empty() ? "time" : "time" + range + " s";
-    case Type::duration: return "time, or `never`";
-    case Type::duration_or_auto: return "time, or `auto`";
-    case Type::size_or_auto: return "size, or `auto`";
-    case Type::spares: return "count, percentage or `unlimited`";
-    case Type::section: return link_to(*key.schema);
-    case Type::sections: return "list of " + link_to(*key.schema);
-    case Type::section_or_sections: return link_to(*key.schema) + ", or a list of those";
-  }
-  return {};
+  const std::string range =
+      key.most < 1e9 ? fmt::format(", {} to {}{}", key.least, key.most, key.type == Type::time ? " s" : "")
+                     : "";
+  return fmt::format(fmt::runtime(row_of(key.type).words), range,
+                     key.schema != nullptr ? link_to(*key.schema) : "", fmt::join(key.choices, "`, `"));
 }
 
 void collect(const Schema& schema, std::vector<const Schema*>& found) {

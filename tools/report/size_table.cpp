@@ -1,4 +1,5 @@
-#include "tools/report/size_table.hpp"
+// A collective's sweep over sizes, as text and as JSON.
+#include "tools/report/listings.hpp"
 
 #include "tools/report/table.hpp"
 

@@ -132,7 +132,11 @@ void report_tiers(const Result& result, const Congestion& congestion, Report& re
 
 void report_congestion(const Result& result, const Congestion& congestion, Report& report) {
   report.about(Report::Topic::traffic);
-  congestion.packets ? report_packets(congestion, report) : report_tiers(result, congestion, report);
+  if (congestion.packets) {
+    report_packets(congestion, report);
+  } else {
+    report_tiers(result, congestion, report);
+  }
   if (!congestion.hottest_links.empty())
     report.table(hottest_links_table(congestion.hottest_links)).blank_line();
   if (const auto cores = congestion.tcp_cores_per_host)

@@ -1,6 +1,5 @@
 #include "tools/serve/kept_run.hpp"
 
-#include "sim/views/interval_loads.hpp"
 #include "tools/pages/pages.hpp"
 
 namespace closim::serve {

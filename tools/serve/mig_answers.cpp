@@ -2,7 +2,7 @@
 // slices.
 #include "tools/serve/explorer.hpp"
 
-#include "tools/report/mig_report.hpp"
+#include "tools/report/listings.hpp"
 #include "workloads/mig/mig_parted.hpp"
 
 namespace closim::serve {

@@ -2,9 +2,6 @@
 // may take seconds to notice, so the next piece starts beside it.
 #pragma once
 
-#include <condition_variable>
-#include <thread>
-
 #include "tools/commands/commands.hpp"
 #include "tools/report/progress.hpp"
 

@@ -1,6 +1,5 @@
 // Writes the measured tables of docs/validation.md, or fits the catalog's figures.
 
-#include "base/input_file.hpp"
 #include "base/output_file.hpp"
 #include "tools/validate/steps.hpp"
 #include "tools/validate/sweeps.hpp"

@@ -1,6 +1,5 @@
 #include "tools/validate/tables.hpp"
 
-#include "base/input_file.hpp"
 #include "sim/calibration/size_sweep.hpp"
 
 namespace closim::validate {

@@ -1,7 +1,6 @@
 #include "topology/builders/fabric_spec.hpp"
 
 #include "base/format.hpp"
-#include "base/input_file.hpp"
 #include "topology/import/dump_readers.hpp"
 #include "topology/import/gpu_hosts.hpp"
 #include "topology/import/host_selection.hpp"

@@ -1,5 +1,6 @@
 // The network as flat arrays of nodes and cables. Nothing is stored per pair of endpoints. A plane is a
 // separate copy of the network. A rail is the set of leaves that take the same NIC of every host.
+// It is no Boost graph, because routers need each switch's links in port order as a plain span.
 #pragma once
 
 #include <bit>

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "base/format.hpp"
-#include "base/input_file.hpp"
 #include "topology/import/hostlist.hpp"
 
 namespace closim::inline imports {

@@ -1,5 +1,6 @@
 // The channel dependency graph (Dally and Seitz). A turn is a link into a switch and a link out of it that
 // some route takes in a row. A cycle of turns is a credit loop: each link can fill and wait for the next.
+// The search for cycles is our own, because dfsssp resumes it after breaking each one.
 #pragma once
 
 #include <atomic>

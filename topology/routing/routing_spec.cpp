@@ -1,6 +1,5 @@
 #include "topology/routing/routing_spec.hpp"
 
-#include "base/input_file.hpp"
 #include "topology/routing/guid_list.hpp"
 
 namespace closim::inline routing {

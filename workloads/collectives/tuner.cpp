@@ -5,7 +5,6 @@
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/kernels.hpp"
 #include "workloads/program/host_links.hpp"
-#include "workloads/program/latency.hpp"
 
 namespace closim::inline collectives {
 namespace {

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <sstream>
 
-#include "base/input_file.hpp"
 #include "base/parse_units.hpp"
 #include "workloads/megatron/shell.hpp"
 

@@ -1,6 +1,5 @@
 #include "workloads/mig/mig_parted.hpp"
 
-#include "base/input_file.hpp"
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
 #include "workloads/mig/config_maps.hpp"

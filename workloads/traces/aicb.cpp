@@ -2,7 +2,6 @@
 // Source: astra-sim/workload/Workload.cc in github.com/aliyun/SimAI.
 
 #include "base/format.hpp"
-#include "base/input_file.hpp"
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
 #include "workloads/collectives/algorithms.hpp"

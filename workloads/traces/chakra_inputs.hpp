@@ -3,7 +3,6 @@
 
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
-#include "base/byte_stream.hpp"
 #include "chakra.pb.h"
 #include "workloads/traces/trace.hpp"
 

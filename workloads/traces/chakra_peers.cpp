@@ -1,7 +1,6 @@
 // Finds the peers of sends and receives, which PyTorch's converter leaves out of their attributes.
 
 #include "base/csv.hpp"
-#include "base/input_file.hpp"
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
 #include "workloads/traces/chakra_inputs.hpp"

@@ -3,7 +3,6 @@
 #include <cctype>
 
 #include "base/format.hpp"
-#include "base/input_file.hpp"
 #include "base/line_scanner.hpp"
 #include "workloads/traces/trace_builder.hpp"
 

@@ -2,7 +2,6 @@
 
 #include "base/format.hpp"
 #include "base/hash.hpp"
-#include "base/input_file.hpp"
 
 namespace closim::inline traffic {
 namespace {

@@ -97,7 +97,8 @@ class Reader {
   void read_trigger() {
     if (!in_.take("id")) in_.fail("expected a trigger; write one like 'trigger id 1 oneshot'");
     PendingTrigger& pending = trigger();
-    if (std::exchange(pending.defined, true)) in_.fail("this trigger is defined twice; renumber one");
+    if (pending.defined) in_.fail("this trigger is defined twice; renumber one");
+    pending.defined = true;
     if (in_.take("multishot")) return;
     pending.signals = in_.take("oneshot") ? 1 : in_.take("barrier") && in_.take("count") ? count() : 0;
     if (pending.signals == 0)

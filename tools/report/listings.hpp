@@ -1,10 +1,20 @@
-// A collective's sweep over sizes, as text and as JSON.
+// What the commands that give no Result print: slices, tables of sizes, and the keys' reference.
 #pragma once
 
 #include "sim/analysis/result_json.hpp"
 #include "sim/calibration/size_sweep.hpp"
+#include "workloads/mig/mig_groups.hpp"
 
 namespace closim::inline report {
+
+Json layout_json(const MigFamily& family, const MigLayout& layout);
+
+// With `changes`, only the groups that differ from the old plan, and how.
+std::string mig_text(const MigPlan& plan, const std::vector<MigGroup>& groups, bool changes);
+Json mig_json(const MigPlan& plan, const std::vector<MigGroup>& groups, bool changes);
+
+std::string full_layouts_text(const MigFamily& family);
+Json full_layouts_json(const MigFamily& family);
 
 struct SizeTable {
   CollectiveOp op;
@@ -22,5 +32,9 @@ struct SizeTable {
 std::string size_table_text(const SizeTable& table);
 
 Json json_of(const SizeTable& table);
+
+Json json_schema(const Schema& schema);
+// The text of docs/scenario-keys.md.
+std::string key_reference(const Schema& schema);
 
 }  // namespace closim::inline report
