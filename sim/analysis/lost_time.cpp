@@ -1,6 +1,6 @@
 #include "sim/analysis/lost_time.hpp"
 
-#include "workloads/collectives/by_site.hpp"
+#include "workloads/collectives/algorithms.hpp"
 
 namespace closim::inline analysis {
 namespace {

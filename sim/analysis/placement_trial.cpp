@@ -1,4 +1,5 @@
-#include "sim/analysis/placement_trial.hpp"
+// Times the jobs in another placement, for the diagnosis.
+#include "sim/analysis/lost_time.hpp"
 
 #include "sim/flow/flow_engine.hpp"
 

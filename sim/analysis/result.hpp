@@ -3,6 +3,7 @@
 
 #include "sim/analysis/economics.hpp"
 #include "sim/analysis/goodput.hpp"
+#include "sim/network/impossible_hardware.hpp"
 #include "sim/views/views.hpp"
 #include "topology/plan/bill.hpp"
 #include "topology/plan/explanation.hpp"
@@ -375,5 +376,26 @@ struct Result {
                 routing, std::as_const(faults), unless_empty(std::as_const(explanation)), jobs,
                 std::as_const(congestion), std::as_const(what_if), goodput, economics, std::as_const(run))
 };
+
+// That a job does not fit in memory, that its framework refuses it, or that a part does not exist.
+inline bool is_obstacle(const Warning& warning) {
+  return find_name(warning.code,
+                   {"gpu-memory", "framework-refuses", "switch-past-limits", impossible_hardware})
+      .has_value();
+}
+
+// Empty if there is none.
+inline std::string first_obstacle(const Warnings& warnings) {
+  const auto found = std::ranges::find_if(warnings, is_obstacle);
+  return found == warnings.end() ? "" : found->text;
+}
+
+inline std::vector<std::string> obstacles_among(const Warnings& warnings) {
+  std::vector<std::string> obstacles;
+  for (const Warning& warning : warnings) {
+    if (is_obstacle(warning)) obstacles.push_back(warning.text);
+  }
+  return obstacles;
+}
 
 }  // namespace closim::inline analysis

@@ -1,4 +1,5 @@
-#include "sim/calibration/fit.hpp"
+// Fits a GPU's parameters to measurements by least squares.
+#include "sim/calibration/size_sweep.hpp"
 
 #include <Eigen/Cholesky>
 

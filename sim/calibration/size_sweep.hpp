@@ -1,10 +1,42 @@
-// One collective over many sizes, as nccl-tests runs it, and how that compares with measurements.
+// Times one job again and again, over sizes or over the GPU figures that a fit tries.
 #pragma once
 
-#include "sim/calibration/job_timer.hpp"
 #include "sim/calibration/nccl_log.hpp"
+#include "sim/run/run.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace closim::inline calibration {
+
+class JobTimer {
+ public:
+  explicit JobTimer(Scenario scenario) : scenario_(std::move(scenario)), cluster_(scenario_) {}
+
+  Time time(const GpuSpec& gpu) {
+    const Cluster cluster = cluster_.with_gpu(gpu);
+    Warnings ignored;
+    placed_ = place_jobs(cluster, scenario_, ignored);
+    return run_pass(cluster, placed_, scenario_.main_engine()).times().front();
+  }
+
+  JobSpec& job() { return scenario_.jobs.front(); }
+  // As time() last placed it.
+  [[nodiscard]] const PlacedJob& placed() const { return placed_.front(); }
+  [[nodiscard]] const GpuSpec& gpu() const { return scenario_.fabric.host.gpu; }
+  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const Cluster& cluster() const { return cluster_; }
+
+ private:
+  Scenario scenario_;
+  Cluster cluster_;
+  std::vector<PlacedJob> placed_;
+};
+
+// The errors that a GPU gives, each as a weighted logarithm of predicted over measured.
+using Residuals = std::function<std::vector<double>(const GpuSpec&)>;
+
+// Levenberg-Marquardt on the parameters' logarithms. A weak pull toward `start` holds those that the
+// measurements say nothing about, and one that starts at 0 stays there.
+GpuSpec fit_gpu(const GpuSpec& start, std::span<const GpuParameter> parameters, const Residuals& residuals);
 
 struct SizeRow {
   Bytes size;

@@ -1,7 +1,6 @@
 #include "sim/design/design_space.hpp"
 
 #include "base/parallel.hpp"
-#include "sim/analysis/obstacles.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 
 namespace closim::inline design {

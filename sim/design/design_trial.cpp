@@ -1,6 +1,5 @@
 #include "sim/design/design_trial.hpp"
 
-#include "sim/analysis/obstacles.hpp"
 #include "sim/analysis/summaries.hpp"
 #include "sim/analysis/uncontended.hpp"
 #include "sim/layout/layout_search.hpp"

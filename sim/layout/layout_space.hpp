@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/scenario/scenario.hpp"
-#include "workloads/training/memory.hpp"
+#include "workloads/training/sizes.hpp"
 #include "workloads/training/training_job.hpp"
 
 namespace closim::inline layout {

@@ -4,22 +4,19 @@
 namespace closim::inline network {
 namespace {
 
-const Schema& link_schema() {
-  static const Schema schema{
-      .name = "link",
-      .shorthand = "id",
-      .keys = {
-          {"id", Type::count, "", "A link's id, as --links and the report give it. Both directions fail.", 0,
-           4e9},
-          {"from", Type::text, "", "In place of an id: the switch, NIC or GPU at one end, by name or GUID."},
-          {"to", Type::text, "", "With `from`: what is at the link's other end, by name or GUID."},
-          {"cables", Type::count_or_auto, "",
-           "How many of the parallel cables between `from` and `to` fail. The default is all.", 1},
-          {"cable", &FaultSpec::cable, "",
-           "In place of `cables`: which one of the parallel cables fails, counted from 0.", 0, 1e6},
-      }};
-  return schema;
-}
+const Schema link_schema{
+    .name = "link",
+    .shorthand = "id",
+    .keys = {
+        {"id", Type::count, "", "A link's id, as --links and the report give it. Both directions fail.", 0,
+         4e9},
+        {"from", Type::text, "", "In place of an id: the switch, NIC or GPU at one end, by name or GUID."},
+        {"to", Type::text, "", "With `from`: what is at the link's other end, by name or GUID."},
+        {"cables", Type::count_or_auto, "",
+         "How many of the parallel cables between `from` and `to` fail. The default is all.", 1},
+        {"cable", &FaultSpec::cable, "",
+         "In place of `cables`: which one of the parallel cables fails, counted from 0.", 0, 1e6},
+    }};
 
 void read_link(Section link, FaultSpec& spec) {
   if (link.one_of({"id", "from"}) == "id") {
@@ -43,7 +40,7 @@ const Schema& fault_schema() {
       .keys = {
           section_key("link", "",
                       "The link that fails, by its id or its two ends, such as {from: leaf0, to: spine0}.",
-                      link_schema()),
+                      link_schema),
           {"switch", Type::text, "", "The switch that fails, by name or GUID. All its cables fail."},
           {"random_links", Type::share, "",
            "Fails this share of the cables between switches, such as 1%. The scenario's seed picks them."},

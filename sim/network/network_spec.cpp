@@ -17,21 +17,18 @@ constexpr std::uint32_t tcp_ip_headers = 40;
 // From the IP header on; see transport.cpp.
 constexpr std::uint32_t ultra_ethernet_headers = 88;
 
-const Schema& tcp_schema() {
-  static const Schema schema{
-      .name = "tcp",
-      .keys = {
-          {"packet_cost", &TcpSpec::packet_cost, "837ns",
-           "CPU time for each TCP packet. The defaults of this and copy_rate match ESnet's figures for one "
-           "stream.",
-           0, 1},
-          {"copy_rate", &TcpSpec::copy_rate, "35.3G", "The rate at which one core moves a stream's bytes."},
-          {"socket_buffer", &TcpSpec::socket_buffer, "4MiB",
-           "The most bytes that a TCP stream may have in flight. The default is Linux's; tuned hosts allow "
-           "256MiB."},
-      }};
-  return schema;
-}
+const Schema tcp_schema{
+    .name = "tcp",
+    .keys = {
+        {"packet_cost", &TcpSpec::packet_cost, "837ns",
+         "CPU time for each TCP packet. The defaults of this and copy_rate match ESnet's figures for one "
+         "stream.",
+         0, 1},
+        {"copy_rate", &TcpSpec::copy_rate, "35.3G", "The rate at which one core moves a stream's bytes."},
+        {"socket_buffer", &TcpSpec::socket_buffer, "4MiB",
+         "The most bytes that a TCP stream may have in flight. The default is Linux's; tuned hosts allow "
+         "256MiB."},
+    }};
 
 // Transport ideal takes the defaults of its switches.
 bool on_infiniband(const NetworkSpec& spec, Protocol protocol) {
@@ -138,7 +135,7 @@ const Schema& network_schema() {
            "The time that each message spends in software and NICs, in place of the transport's.", 0, 1},
           section_key("tcp", &NetworkSpec::tcp, "",
                       "For transport tcp: the limits that a host's CPU and socket buffer put on each stream.",
-                      tcp_schema()),
+                      tcp_schema),
           section_key("packet", "{}",
                       "Settings that only the packet engine uses: buffers, PFC, ECN, congestion control and "
                       "loss recovery.",

@@ -7,7 +7,7 @@
 #include "base/input_file.hpp"
 #include "base/json_file.hpp"
 #include "base/parse_units.hpp"
-#include "topology/import/hostlist.hpp"
+#include "topology/import/slurm_file.hpp"
 
 namespace closim::inline operations {
 namespace {

@@ -10,64 +10,55 @@ namespace {
 constexpr double gpu_days_per_host_failure = 16'384.0 * 54 / 384;
 constexpr Duration longest_duration = Duration::from_seconds(1000 * Duration::year_s);
 
-const Schema& failures_schema() {
-  static const Schema schema{
-      .name = "failures",
-      .shorthand = "file",
-      .keys = {
-          {"host_mtbf", Type::duration, "",
-           "The mean time between failures (MTBF) of one host. The default is 2,304 days divided by its "
-           "GPUs: 288d for 8, as in Llama 3's training."},
-          {"link_mtbf", Type::duration, "",
-           "The mean time between failures of one link. The default, 72y, gives as many stops by the "
-           "network as Llama 3's training had."},
-          {"transceiver_mtbf", Type::duration, "",
-           "The mean time between failures of one optical module, which takes down all its links. The "
-           "default is 2500y, from Huawei's figures, or never if you give link_mtbf."},
-          {"switch_mtbf", Type::duration, "",
-           "The mean time between failures of one switch. The default is 163y, as Alibaba measured."},
-          {"flap_mtbf", Type::duration, "",
-           "The mean time between flaps of one link: outages that end by themselves. The default, 5y, is "
-           "an estimate."},
-          {"flap_time", &FailureSpec::flap_time, "10s", "How long a flap lasts. The default is an estimate."},
-          {"retry_limit", &FailureSpec::retry_limit, "",
-           "The longest outage that a connection survives. The default is NCCL's 30s, or 10min for tcp."},
-          {"file", Type::path, "",
-           "Failures to replay, as CSV or in the JSON of the InfiniteHBD trace. Every MTBF then defaults "
-           "to never."},
-      }};
-  return schema;
-}
+const Schema failures_schema{
+    .name = "failures",
+    .shorthand = "file",
+    .keys = {
+        {"host_mtbf", Type::duration, "",
+         "The mean time between failures (MTBF) of one host. The default is 2,304 days divided by its "
+         "GPUs: 288d for 8, as in Llama 3's training."},
+        {"link_mtbf", Type::duration, "",
+         "The mean time between failures of one link. The default, 72y, gives as many stops by the "
+         "network as Llama 3's training had."},
+        {"transceiver_mtbf", Type::duration, "",
+         "The mean time between failures of one optical module, which takes down all its links. The "
+         "default is 2500y, from Huawei's figures, or never if you give link_mtbf."},
+        {"switch_mtbf", Type::duration, "",
+         "The mean time between failures of one switch. The default is 163y, as Alibaba measured."},
+        {"flap_mtbf", Type::duration, "",
+         "The mean time between flaps of one link: outages that end by themselves. The default, 5y, is "
+         "an estimate."},
+        {"flap_time", &FailureSpec::flap_time, "10s", "How long a flap lasts. The default is an estimate."},
+        {"retry_limit", &FailureSpec::retry_limit, "",
+         "The longest outage that a connection survives. The default is NCCL's 30s, or 10min for tcp."},
+        {"file", Type::path, "",
+         "Failures to replay, as CSV or in the JSON of the InfiniteHBD trace. Every MTBF then defaults "
+         "to never."},
+    }};
 
-const Schema& checkpoint_schema() {
-  static const Schema schema{
-      .name = "checkpoint",
-      .keys = {
-          {"interval", &CheckpointSpec::interval, "auto",
-           "The training time between two checkpoints. With auto it is Young and Daly's optimum, sqrt(2 x "
-           "stall x the job's mean time between failures)."},
-          {"stall", &CheckpointSpec::stall, "",
-           "How long a checkpoint holds up training. The default follows from its size and the storage."},
-          {"size", &CheckpointSpec::size, "",
-           "The size of one checkpoint. The default is 14 bytes for each parameter (weight) of the model."},
-          {"overlap", &CheckpointSpec::overlap, "false",
-           "Whether training goes on while the checkpoint is written. It then stalls only for a copy to the "
-           "hosts' memory."},
-      }};
-  return schema;
-}
+const Schema checkpoint_schema{
+    .name = "checkpoint",
+    .keys = {
+        {"interval", &CheckpointSpec::interval, "auto",
+         "The training time between two checkpoints. With auto it is Young and Daly's optimum, sqrt(2 x "
+         "stall x the job's mean time between failures)."},
+        {"stall", &CheckpointSpec::stall, "",
+         "How long a checkpoint holds up training. The default follows from its size and the storage."},
+        {"size", &CheckpointSpec::size, "",
+         "The size of one checkpoint. The default is 14 bytes for each parameter (weight) of the model."},
+        {"overlap", &CheckpointSpec::overlap, "false",
+         "Whether training goes on while the checkpoint is written. It then stalls only for a copy to the "
+         "hosts' memory."},
+    }};
 
-const Schema& storage_schema() {
-  static const Schema schema{
-      .name = "storage",
-      .keys = {
-          {"write", &StorageSpec::write, "500GB/s", "The rate at which one job can write a checkpoint."},
-          {"read", &StorageSpec::read, "1000GB/s", "The rate at which one job can read a checkpoint."},
-          {"host", &StorageSpec::host, "80GB/s",
-           "The speed of each host's link to the storage. The default is a DGX H100's."},
-      }};
-  return schema;
-}
+const Schema storage_schema{
+    .name = "storage",
+    .keys = {
+        {"write", &StorageSpec::write, "500GB/s", "The rate at which one job can write a checkpoint."},
+        {"read", &StorageSpec::read, "1000GB/s", "The rate at which one job can read a checkpoint."},
+        {"host", &StorageSpec::host, "80GB/s",
+         "The speed of each host's link to the storage. The default is a DGX H100's."},
+    }};
 
 Duration positive_duration(Section& section, std::string_view key, std::string_view fix) {
   const Duration duration = section.duration(key);
@@ -151,7 +142,7 @@ const Schema& operations_schema() {
       .keys = {
           {"duration", Type::duration, "",
            "The period of operation to simulate. The default is 90d, or as long as the file of failures."},
-          section_key("failures", "{}", "How often parts fail, or a file of failures.", failures_schema()),
+          section_key("failures", "{}", "How often parts fail, or a file of failures.", failures_schema),
           {"repair", &FailureSpec::repair, "24h", "The time from a part's failure until it works again."},
           {"spares", Type::spares, "unlimited",
            "Idle hosts in the fabric that replace failed ones, such as 2%. If the jobs leave too few, the "
@@ -162,9 +153,9 @@ const Schema& operations_schema() {
           section_key(
               "checkpoint", "{}",
               "How jobs save their state. After a failure, a job restarts from its last such checkpoint.",
-              checkpoint_schema()),
+              checkpoint_schema),
           section_key("storage", &CheckpointSpec::storage, "",
-                      "The speed of the storage that holds the checkpoints.", storage_schema()),
+                      "The speed of the storage that holds the checkpoints.", storage_schema),
           {"seeds", &OperationsSpec::seeds, "8",
            "How many times the duration is simulated, each time with different random failures.", 1, 1000},
           {"timed_states", &OperationsSpec::timed_states, "auto",

@@ -1,7 +1,6 @@
 #include "sim/packet/connections.hpp"
 
 #include "base/hash.hpp"
-#include "sim/packet/round_trips.hpp"
 #include "sim/packet/transports.hpp"
 
 namespace closim::packet {

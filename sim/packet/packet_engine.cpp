@@ -1,7 +1,6 @@
 #include "sim/packet/packet_engine.hpp"
 
 #include "sim/packet/queue_statistics.hpp"
-#include "sim/packet/round_trips.hpp"
 #include "sim/packet/switches.hpp"
 #include "sim/packet/transfers.hpp"
 

@@ -1,6 +1,5 @@
-#include "sim/packet/round_trips.hpp"
-
-#include "sim/network/edge_router.hpp"
+// The time from sending a full packet on an idle fabric until its acknowledgment is back.
+#include "sim/packet/connections.hpp"
 
 namespace closim::packet {
 

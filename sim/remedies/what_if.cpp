@@ -1,6 +1,5 @@
 #include "sim/remedies/what_if.hpp"
 
-#include "sim/analysis/obstacles.hpp"
 #include "sim/scenario/memory_estimate.hpp"
 #include "sim/study/outcome.hpp"
 

@@ -3,7 +3,7 @@
 #include "base/format.hpp"
 #include "base/machine.hpp"
 #include "base/parallel.hpp"
-#include "workloads/collectives/pair_limit.hpp"
+#include "workloads/collectives/algorithms.hpp"
 
 namespace closim::inline scenario {
 

@@ -4,7 +4,6 @@
 
 #include "base/machine.hpp"
 #include "base/parallel.hpp"
-#include "sim/analysis/obstacles.hpp"
 #include "sim/analysis/summaries.hpp"
 #include "sim/operations/goodput_analysis.hpp"
 

@@ -1,6 +1,7 @@
 // A part of a fabric as rows of boxes and the lines between them, with few enough of each to draw.
 #pragma once
 
+#include "sim/views/cable_loads.hpp"
 #include "sim/views/scopes.hpp"
 
 namespace closim::inline views {
@@ -32,5 +33,18 @@ struct FabricView {
 FabricView view_scope(const Fabric& fabric, const Scopes& scopes, const Scope& scope);
 // One switch, with what each of its ports leads to.
 FabricView view_switch(const Fabric& fabric, NodeId center);
+
+// A rack, or on a large floor a row of them.
+struct RackView {
+  Scope scope;
+  double left_m = 0;
+  double right_m = 0;
+  double y_m = 0;
+  std::uint32_t hosts = 0;
+  std::uint32_t switches = 0;
+  ViewLoad load = {};  // of its hosts' cables
+};
+
+std::vector<RackView> view_floor(const Cluster& cluster, const CableLoads& loads);
 
 }  // namespace closim::inline views

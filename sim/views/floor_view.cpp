@@ -1,4 +1,5 @@
-#include "sim/views/floor_view.hpp"
+// The machine room from above.
+#include "sim/views/fabric_view.hpp"
 
 namespace closim::inline views {
 

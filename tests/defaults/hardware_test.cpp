@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "base/machine.hpp"
-#include "sim/analysis/obstacles.hpp"
+#include "sim/analysis/result.hpp"
 #include "support/catch.hpp"
 #include "support/cli.hpp"
 #include "support/imports.hpp"

@@ -1,7 +1,7 @@
 // Training jobs are placed, and run, as their frameworks and schedulers would have it.
 #include <fmt/format.h>
 
-#include "sim/analysis/obstacles.hpp"
+#include "sim/analysis/result.hpp"
 #include "support/catch.hpp"
 #include "support/imports.hpp"
 #include "support/scenarios.hpp"

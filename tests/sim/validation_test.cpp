@@ -9,7 +9,7 @@
 #include "tools/validate/steps.hpp"
 #include "tools/validate/sweeps.hpp"
 #include "tools/validate/tables.hpp"
-#include "workloads/training/memory.hpp"
+#include "workloads/training/sizes.hpp"
 
 namespace closim::tests {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "sim/analysis/link_meter.hpp"
 #include "sim/views/fabric_view.hpp"
-#include "sim/views/floor_view.hpp"
 #include "sim/views/flow_index.hpp"
 #include "sim/views/views.hpp"
 #include "support/imports.hpp"

@@ -8,7 +8,7 @@
 #include "support/exports.hpp"
 #include "support/imports.hpp"
 #include "support/reference.hpp"
-#include "topology/import/hostlist.hpp"
+#include "topology/import/slurm_file.hpp"
 
 namespace closim::tests {
 namespace {

@@ -8,7 +8,7 @@
 #include "tools/process/process.hpp"
 #include "workloads/placement/allocator.hpp"
 #include "workloads/training/cost_model.hpp"
-#include "workloads/training/memory.hpp"
+#include "workloads/training/sizes.hpp"
 
 namespace closim::tests {
 namespace {

@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/property.hpp"
 #include "support/scenarios.hpp"
-#include "workloads/training/memory.hpp"
+#include "workloads/training/sizes.hpp"
 #include "workloads/training/stage_program.hpp"
 
 namespace closim::tests {

@@ -1,6 +1,5 @@
 // closim collective
 
-#include "sim/calibration/fit.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/listings.hpp"
 #include "tools/report/progress.hpp"

@@ -6,8 +6,6 @@
 #include <unistd.h>
 #include <wordexp.h>
 
-#include "tools/report/shell.hpp"
-
 namespace closim::cli {
 namespace {
 

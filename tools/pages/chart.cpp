@@ -1,7 +1,5 @@
 #include "tools/pages/chart.hpp"
 
-#include "tools/report/shell.hpp"
-
 namespace closim::inline pages {
 namespace {
 

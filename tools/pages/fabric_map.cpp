@@ -3,7 +3,6 @@
 #include <charconv>
 
 #include "base/format.hpp"
-#include "sim/views/floor_view.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace closim::inline pages {

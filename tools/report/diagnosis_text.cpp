@@ -3,7 +3,6 @@
 
 #include "base/format.hpp"
 #include "sim/remedies/what_if.hpp"
-#include "tools/report/shell.hpp"
 
 namespace closim::inline report {
 

@@ -2,7 +2,6 @@
 #include "tools/report/result_report.hpp"
 
 #include "base/format.hpp"
-#include "sim/analysis/obstacles.hpp"
 
 namespace closim::inline report {
 

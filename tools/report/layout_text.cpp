@@ -2,7 +2,6 @@
 #include "tools/report/study_reports.hpp"
 
 #include "base/format.hpp"
-#include "tools/report/shell.hpp"
 
 namespace closim::inline report {
 namespace {

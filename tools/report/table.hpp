@@ -1,4 +1,4 @@
-// Text in aligned columns.
+// Text for a terminal: aligned columns, wrapped paragraphs and words for a shell.
 #pragma once
 
 #include "base/standard.hpp"
@@ -39,5 +39,10 @@ class Table {
 
 // Breaks a paragraph into lines that fit a terminal.
 std::string wrap(std::string_view paragraph, std::string_view indent = "  ");
+
+std::string shell_word(std::string_view word);
+
+// --set and each KEY=VALUE.
+std::string set_flags(const std::vector<std::string>& settings);
 
 }  // namespace closim::inline report

@@ -1,7 +1,7 @@
 #include "tools/serve/drafts.hpp"
 
 #include "sim/study/study.hpp"
-#include "tools/report/shell.hpp"
+#include "tools/report/table.hpp"
 
 namespace closim::serve {
 namespace {

@@ -1,7 +1,6 @@
 #include "tools/serve/explorer.hpp"
 
 #include "tools/report/listings.hpp"
-#include "tools/report/shell.hpp"
 
 namespace closim::serve {
 namespace {

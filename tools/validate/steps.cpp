@@ -1,6 +1,6 @@
 #include "tools/validate/steps.hpp"
 
-#include "sim/calibration/job_timer.hpp"
+#include "sim/calibration/size_sweep.hpp"
 #include "tools/validate/tables.hpp"
 #include "workloads/training/stage_program.hpp"
 

@@ -1,10 +1,9 @@
 // Fits the catalog's figures for compute to published training runs.
 
-#include "sim/calibration/fit.hpp"
-#include "sim/calibration/job_timer.hpp"
+#include "sim/calibration/size_sweep.hpp"
 #include "tools/validate/steps.hpp"
 #include "tools/validate/tables.hpp"
-#include "workloads/training/memory.hpp"
+#include "workloads/training/sizes.hpp"
 
 namespace closim::validate {
 namespace {

@@ -1,7 +1,6 @@
 #include "tools/validate/sweeps.hpp"
 
 #include "base/csv.hpp"
-#include "sim/calibration/fit.hpp"
 #include "tools/validate/tables.hpp"
 
 namespace closim::validate {

@@ -3,42 +3,39 @@
 namespace closim::inline builders {
 namespace {
 
-const Schema& medium_schema() {
-  static const Schema schema{
-      .name = "medium",
-      .shorthand = "base",
-      .catalog = "cables",
-      .keys = {
-          {"base", Type::text, "",
-           "The catalog cable to start from, such as multimode. It supplies the keys that you leave "
-           "out."},
-          choice_key("kind", &Medium::kind, "",
-                     "The type of cable. Copper needs no optical modules, and co-packaged optics need "
-                     "single-mode fiber.",
-                     {"copper", "multimode", "single_mode", "coherent"}),
-          {"reach_m", &Medium::reach_m, required, "The longest cable of this kind, in meters.", 0, 1e8},
-          {"fast_lane_reach_m", &Medium::fast_lane_reach_m, "",
-           "The longest cable of this kind on lanes of 200 Gb/s or more, in meters. If you set "
-           "`reach_m`, the default is that.",
-           0, 1e8},
-          {"ns_per_m", &Medium::ns_per_m, required, "The delay of each meter of cable, in nanoseconds.", 1,
-           100},
-          {"latency", &Medium::latency, required,
-           "The fixed delay of a link, from error correction and any transceivers.", 0, 1},
-          {"cable_usd", &Medium::cable_usd, required, "The fixed part of a cable's price."},
-          {"usd_per_m", &Medium::usd_per_m, required, "The price of each meter."},
-          {"transceiver_usd", &Medium::transceiver_usd, required,
-           "The price of each end's optics, for 400 Gb/s."},
-          {"transceiver_w", &Medium::transceiver_w, required,
-           "The watts of each end's optics, or of each end of an active copper cable, for 400 Gb/s."},
-          {"fast_lane_power", &Medium::fast_lane_power, "1",
-           "Multiplies `transceiver_w` on lanes of 200 Gb/s or more.", 0, 100},
-          {"shuffle_usd", &Medium::shuffle_usd, "25",
-           "The price of a shuffle box, which regroups fibers between breakout ports, for each module "
-           "that it joins. The default is an estimate."},
-      }};
-  return schema;
-}
+const Schema medium_schema{
+    .name = "medium",
+    .shorthand = "base",
+    .catalog = "cables",
+    .keys = {
+        {"base", Type::text, "",
+         "The catalog cable to start from, such as multimode. It supplies the keys that you leave "
+         "out."},
+        choice_key("kind", &Medium::kind, "",
+                   "The type of cable. Copper needs no optical modules, and co-packaged optics need "
+                   "single-mode fiber.",
+                   {"copper", "multimode", "single_mode", "coherent"}),
+        {"reach_m", &Medium::reach_m, required, "The longest cable of this kind, in meters.", 0, 1e8},
+        {"fast_lane_reach_m", &Medium::fast_lane_reach_m, "",
+         "The longest cable of this kind on lanes of 200 Gb/s or more, in meters. If you set "
+         "`reach_m`, the default is that.",
+         0, 1e8},
+        {"ns_per_m", &Medium::ns_per_m, required, "The delay of each meter of cable, in nanoseconds.", 1,
+         100},
+        {"latency", &Medium::latency, required,
+         "The fixed delay of a link, from error correction and any transceivers.", 0, 1},
+        {"cable_usd", &Medium::cable_usd, required, "The fixed part of a cable's price."},
+        {"usd_per_m", &Medium::usd_per_m, required, "The price of each meter."},
+        {"transceiver_usd", &Medium::transceiver_usd, required,
+         "The price of each end's optics, for 400 Gb/s."},
+        {"transceiver_w", &Medium::transceiver_w, required,
+         "The watts of each end's optics, or of each end of an active copper cable, for 400 Gb/s."},
+        {"fast_lane_power", &Medium::fast_lane_power, "1",
+         "Multiplies `transceiver_w` on lanes of 200 Gb/s or more.", 0, 100},
+        {"shuffle_usd", &Medium::shuffle_usd, "25",
+         "The price of a shuffle box, which regroups fibers between breakout ports, for each module "
+         "that it joins. The default is an estimate."},
+    }};
 
 Medium read_medium(Section medium, std::string_view name) {
   if (medium.states("reach_m")) medium.drop_inherited({"fast_lane_reach_m"});
@@ -70,20 +67,20 @@ const Schema& media_schema() {
           section_key("copper", "copper",
                       "Passive copper cable. Each link takes the first kind that reaches: copper, "
                       "active_copper, multimode, single_mode, long_single_mode, then coherent.",
-                      medium_schema()),
+                      medium_schema),
           section_key("active_copper", "active-copper",
-                      "Active copper cable, for links that passive copper cannot reach.", medium_schema()),
+                      "Active copper cable, for links that passive copper cannot reach.", medium_schema),
           section_key("multimode", "multimode", "Multimode fiber, for links that active copper cannot reach.",
-                      medium_schema()),
+                      medium_schema),
           section_key("single_mode", "single-mode",
-                      "Single-mode fiber, for links that multimode cannot reach.", medium_schema()),
+                      "Single-mode fiber, for links that multimode cannot reach.", medium_schema),
           section_key("long_single_mode", "long-single-mode",
                       "Long-reach single-mode fiber, for links that single_mode cannot reach.",
-                      medium_schema()),
+                      medium_schema),
           section_key("coherent", "coherent",
                       "Fiber with coherent optics, for links that nothing else reaches. It is used even "
                       "beyond its own reach.",
-                      medium_schema()),
+                      medium_schema),
       }};
   return schema;
 }

@@ -61,33 +61,30 @@ GpuSpec read_gpu(Section gpu) {
   return spec;
 }
 
-const Schema& nic_schema() {
-  static const Schema schema{
-      .name = "nic",
-      .shorthand = "base",
-      .catalog = "nics",
-      .defining = {"speed", "price_usd", "power_w"},
-      .keys = {
-          {"base", &NicPart::name, "",
-           "The catalog NIC to start from. It supplies the keys that you leave out."},
-          {"speed", &NicPart::speed, required,
-           "The most that all the NIC's ports carry together, such as 400G."},
-          {"lane_speed", &NicPart::lane_speed, "",
-           "Speed of the NIC's fastest lanes, such as 100G. The default is the switch's."},
-          {"price_usd", &NicPart::price_usd, required, "The NIC's indicative price, in dollars."},
-          {"power_w", &NicPart::power_w, required, "The NIC's power in watts, without optics."},
-          {"infiniband", &NicPart::infiniband, "true", "Whether the NIC runs InfiniBand."},
-          {"ultra_ethernet", &NicPart::ultra_ethernet, "true", "Whether the NIC runs Ultra Ethernet."},
-          {"ethernet_port_speed", &NicPart::ethernet_port_speed, "",
-           "The NIC's fastest port on Ethernet, where a generated fabric splits a faster `nic_speed` "
-           "into such ports. The default sets no such limit."},
-          {"message_cost", &NicPart::message_cost, "",
-           "The default of network.message_cost, for a NIC whose driver is slower than the transport's "
-           "usual one.",
-           0, 1},
-      }};
-  return schema;
-}
+const Schema nic_schema{
+    .name = "nic",
+    .shorthand = "base",
+    .catalog = "nics",
+    .defining = {"speed", "price_usd", "power_w"},
+    .keys = {
+        {"base", &NicPart::name, "",
+         "The catalog NIC to start from. It supplies the keys that you leave out."},
+        {"speed", &NicPart::speed, required,
+         "The most that all the NIC's ports carry together, such as 400G."},
+        {"lane_speed", &NicPart::lane_speed, "",
+         "Speed of the NIC's fastest lanes, such as 100G. The default is the switch's."},
+        {"price_usd", &NicPart::price_usd, required, "The NIC's indicative price, in dollars."},
+        {"power_w", &NicPart::power_w, required, "The NIC's power in watts, without optics."},
+        {"infiniband", &NicPart::infiniband, "true", "Whether the NIC runs InfiniBand."},
+        {"ultra_ethernet", &NicPart::ultra_ethernet, "true", "Whether the NIC runs Ultra Ethernet."},
+        {"ethernet_port_speed", &NicPart::ethernet_port_speed, "",
+         "The NIC's fastest port on Ethernet, where a generated fabric splits a faster `nic_speed` "
+         "into such ports. The default sets no such limit."},
+        {"message_cost", &NicPart::message_cost, "",
+         "The default of network.message_cost, for a NIC whose driver is slower than the transport's "
+         "usual one.",
+         0, 1},
+    }};
 
 void read_nic(Section& host, bool ultra_ethernet, HostSpec& spec) {
   spec.states_nic = host.states("nic");
@@ -136,7 +133,7 @@ const Schema& host_schema() {
                       "The NIC: a catalog name or a mapping. A catalog host's own NIC is dropped if you "
                       "change its ports so that they no longer add up to its speed, or if the transport "
                       "is ultra_ethernet and it lacks that.",
-                      nic_schema()),
+                      nic_schema),
           {"nic_cages", &HostSpec::stated_nic_cages, "",
            "The cages on each NIC, each for one module, which its ports share. The default is one for "
            "each 800 Gb/s.",

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "base/format.hpp"
-#include "topology/import/hostlist.hpp"
 
 namespace closim::inline imports {
 namespace {
@@ -129,14 +128,11 @@ class HostMatcher {
   std::uint64_t comparisons_ = 0;
 };
 
-const Schema& hosts_file_schema() {
-  static const Schema schema{
-      .name = "hosts",
-      .keys = {{"file", Type::path, "",
-                "A file that names the hosts: Slurm's slurm.conf, gres.conf, topology.conf or topology.yaml, "
-                "the output of `scontrol show`, or a file with a host on each line."}}};
-  return schema;
-}
+const Schema hosts_file_schema{
+    .name = "hosts",
+    .keys = {{"file", Type::path, "",
+              "A file that names the hosts: Slurm's slurm.conf, gres.conf, topology.conf or topology.yaml, "
+              "the output of `scontrol show`, or a file with a host on each line."}}};
 
 void select_from_file(Section section, HostMatcher& matcher, HostGroups groups, HostSelection& selection,
                       Warnings& warnings) {
@@ -175,7 +171,7 @@ std::vector<std::uint32_t> HostSelection::hosts() const {
 }
 
 Key hosts_key(std::string_view name, std::string_view help) {
-  return section_key(name, "", help, hosts_file_schema(), Type::hosts);
+  return section_key(name, "", help, hosts_file_schema, Type::hosts);
 }
 
 std::string short_host_name(std::string_view name) {

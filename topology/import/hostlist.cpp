@@ -1,4 +1,5 @@
-#include "topology/import/hostlist.hpp"
+// Slurm's short form for many names, in which gpu[01-03,07],login means five hosts.
+#include "topology/import/slurm_file.hpp"
 
 #include "base/format.hpp"
 #include "base/line_scanner.hpp"

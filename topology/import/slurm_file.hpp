@@ -28,4 +28,12 @@ struct SlurmRecord {
 std::vector<SlurmRecord> read_slurm_file(const std::string& text, const std::string& source,
                                          Warnings& warnings);
 
+constexpr std::size_t most_named_hosts = 2'000'000;
+
+// The items between the commas and blanks that are outside brackets.
+std::vector<std::string_view> split_hostlist(std::string_view hostlist);
+
+// Appends the names that one item stands for. Throws an InputError if that makes too many.
+void expand_hostlist(std::string_view item, const Location& where, std::vector<std::string>& names);
+
 }  // namespace closim::inline imports

@@ -1,4 +1,4 @@
-// Linear forwarding tables as text: OpenSM's opensm-lfts.dump, and the output of ibroute and dump_fts.
+// OpenSM's files: forwarding tables, and lists of GUIDs.
 #pragma once
 
 #include "base/text.hpp"
@@ -25,5 +25,7 @@ TableFile read_lfts(std::string_view text, const std::string& source);
 // In OpenSM's format.
 void write_lfts(const Fabric& fabric, const Subnet& subnet, const ForwardingTables& tables,
                 const TextSink& write);
+
+std::set<Guid> read_guid_list(std::string_view text, const std::string& source);
 
 }  // namespace closim::inline routing

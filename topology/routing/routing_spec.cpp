@@ -1,7 +1,5 @@
 #include "topology/routing/routing_spec.hpp"
 
-#include "topology/routing/guid_list.hpp"
-
 namespace closim::inline routing {
 
 const Schema& subnet_manager_schema() {

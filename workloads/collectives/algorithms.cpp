@@ -1,6 +1,5 @@
 #include "workloads/collectives/algorithms.hpp"
 
-#include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/planners.hpp"
 
 namespace closim::inline collectives {

@@ -47,4 +47,18 @@ std::uint8_t textbook_algorithm(CollectiveOp op);
 // Replaces what the list holds. An algorithm that is still `automatic` is the textbook one.
 void plan_collective(const CollectiveCall& call, TransferList& list);
 
+constexpr std::uint64_t most_pairs = 20'000'000;
+// The memory that a flow takes in a run, roughly.
+constexpr double bytes_per_flow = 950;
+
+// The flows that each member of a group starts, or 0 if this is no all-to-all.
+std::uint64_t peers_at_once(const Collective& collective, std::uint32_t members,
+                            std::uint32_t gpus_per_domain);
+
+void refuse_too_many_pairs(std::uint64_t pairs, const Location& where, std::string_view fix);
+
+void add_by_site(const CollectiveCall& call, TransferList& list);
+
+bool spans_sites(const Fabric& fabric, std::span<const GpuId> gpus);
+
 }  // namespace closim::inline collectives

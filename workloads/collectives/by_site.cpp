@@ -1,4 +1,10 @@
-#include "workloads/collectives/by_site.hpp"
+// Rings in turn, as NVIDIA's NeMo trains across data centers: a reduce-scatter within each site, the
+// operation between the ranks that hold the same shard in different sites, and an all-gather within each
+// site.
+//
+// Every NIC then shares in the long haul, and data crosses it in two steps for each other site, not in every
+// step of a ring.
+#include "workloads/collectives/algorithms.hpp"
 
 #include "workloads/collectives/planners.hpp"
 

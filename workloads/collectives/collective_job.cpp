@@ -2,7 +2,6 @@
 
 #include "base/json.hpp"
 #include "workloads/collectives/algorithms.hpp"
-#include "workloads/collectives/pair_limit.hpp"
 
 namespace closim::inline collectives {
 namespace {

@@ -1,7 +1,7 @@
-#include "workloads/collectives/pair_limit.hpp"
+// Every pair of an all-to-all is in flight at once, so its size has a limit.
+#include "workloads/collectives/algorithms.hpp"
 
 #include "base/format.hpp"
-#include "workloads/collectives/algorithms.hpp"
 
 namespace closim::inline collectives {
 

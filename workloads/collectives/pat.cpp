@@ -2,7 +2,7 @@
 // piece, so that a call takes log2 n steps where a ring takes n - 1. The source is PatAGAlgorithm in
 // NCCL 2.30's src/include/collectives.h.
 
-#include "workloads/collectives/by_site.hpp"
+#include "workloads/collectives/algorithms.hpp"
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/planners.hpp"
 

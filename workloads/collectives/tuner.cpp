@@ -1,7 +1,6 @@
 #include "workloads/collectives/tuner.hpp"
 
 #include "workloads/collectives/algorithms.hpp"
-#include "workloads/collectives/by_site.hpp"
 #include "workloads/collectives/channels.hpp"
 #include "workloads/collectives/kernels.hpp"
 #include "workloads/program/host_links.hpp"

@@ -1,8 +1,7 @@
 #include "workloads/jobs/job.hpp"
 
-#include "workloads/collectives/by_site.hpp"
+#include "workloads/collectives/algorithms.hpp"
 #include "workloads/collectives/collective_job.hpp"
-#include "workloads/collectives/pair_limit.hpp"
 #include "workloads/collectives/tuner.hpp"
 #include "workloads/jobs/gpu_budget.hpp"
 #include "workloads/traces/trace_job.hpp"

@@ -1,6 +1,7 @@
-#include "workloads/mig/config_maps.hpp"
-
-#include "base/text.hpp"
+// Finds the mig-parted files in a YAML file: the file itself, or the text that a Kubernetes ConfigMap holds
+// under `data`. The ConfigMap may be one of several documents, an item of kubectl's List, or a part of Helm's
+// values.
+#include "workloads/mig/mig_parted.hpp"
 
 namespace closim::inline mig {
 namespace {

@@ -2,22 +2,18 @@
 
 #include "base/line_scanner.hpp"
 #include "base/parse_units.hpp"
-#include "workloads/mig/config_maps.hpp"
 #include "workloads/mig/mig_groups.hpp"
 
 namespace closim::inline mig {
 namespace {
 
-const Schema& parted_entry_schema() {
-  static const Schema schema{.name = "a mig-parted entry",
-                             .keys = {
-                                 {"devices", Type::indices, "", "It is all, or a list of GPUs."},
-                                 {"mig-enabled", Type::flag, "", "It is true or false."},
-                                 {"mig-devices", Type::counts, "", "It maps profiles to their counts."},
-                                 {"device-filter", Type::text, "", ""},
-                             }};
-  return schema;
-}
+const Schema parted_entry_schema{.name = "a mig-parted entry",
+                                 .keys = {
+                                     {"devices", Type::indices, "", "It is all, or a list of GPUs."},
+                                     {"mig-enabled", Type::flag, "", "It is true or false."},
+                                     {"mig-devices", Type::counts, "", "It maps profiles to their counts."},
+                                     {"device-filter", Type::text, "", ""},
+                                 }};
 
 void add_configs(Value& file, std::vector<Value*>& all) {
   for (const Value& child : file.children) {
@@ -67,7 +63,7 @@ std::vector<PartedEntry> entries_for(Value& config, PciId device, const MigFamil
   std::vector<PartedEntry> parts;
   std::optional<std::string> board;
   for (Value& item : config.children) {
-    Section part(item, parted_entry_schema(), {});
+    Section part(item, parted_entry_schema, {});
     const std::vector<DeviceFilter> filters = read_filters(part);
     const auto filter = std::ranges::find(filters, device, &DeviceFilter::device);
     if (!filters.empty() && filter == filters.end()) continue;

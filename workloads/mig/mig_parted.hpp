@@ -19,4 +19,7 @@ std::vector<PartedEntry> read_mig_parted(Section& entry, const MigFamily& family
 // A file with one config for each way that hosts are sliced.
 std::string write_mig_parted(const MigPlan& plan);
 
+// There is at least one. Their values have their lines in the outer file.
+std::vector<Value> find_parted_files(const std::string& text, const std::string& source);
+
 }  // namespace closim::inline mig

@@ -85,24 +85,21 @@ std::vector<Key> with_layer_keys(std::vector<Key> keys) {
   return keys;
 }
 
-const Schema& layer_group_schema() {
-  static const Schema schema{
-      .name = "layer group",
-      .keys = with_layer_keys({
-          {"at", Type::indices, "",
-           "The layers in this group, counted from 0, such as [0, 5]. Any past the model's last are "
-           "skipped."},
-          {"every", Type::count, "",
-           "In place of `at`: the group has one layer in this many, so 2 is every second layer.", 1,
-           most_layers},
-          {"first", Type::count, "",
-           "With `every`: the group's first layer, counted from 0. The default is 0.", 0, most_layers},
-          {"routed", Type::flag, "",
-           "Whether these layers have the model's experts. If false, they have one feed-forward block of "
-           "width `ffn`."},
-      })};
-  return schema;
-}
+const Schema layer_group_schema{
+    .name = "layer group",
+    .keys = with_layer_keys({
+        {"at", Type::indices, "",
+         "The layers in this group, counted from 0, such as [0, 5]. Any past the model's last are "
+         "skipped."},
+        {"every", Type::count, "",
+         "In place of `at`: the group has one layer in this many, so 2 is every second layer.", 1,
+         most_layers},
+        {"first", Type::count, "", "With `every`: the group's first layer, counted from 0. The default is 0.",
+         0, most_layers},
+        {"routed", Type::flag, "",
+         "Whether these layers have the model's experts. If false, they have one feed-forward block of "
+         "width `ffn`."},
+    })};
 
 // Reading such a key writes no default into the scenario.
 std::uint32_t count_or(Section& section, std::string_view key, std::uint32_t otherwise) {
@@ -213,7 +210,7 @@ const Schema& model_schema() {
           section_key("layer_groups", "",
                       "Layers that differ from the rest, such as [{every: 2, routed: false}]. A later group "
                       "overrides an earlier one.",
-                      layer_group_schema(), Type::sections),
+                      layer_group_schema, Type::sections),
       }))};
   return schema;
 }

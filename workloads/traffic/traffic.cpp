@@ -138,42 +138,38 @@ Workload one_program_per_rank(const std::vector<Message>& messages, const std::v
   return workload;
 }
 
-const Schema& traffic_schema() {
-  static const Schema schema{
-      .name = "traffic",
-      .keys = {
-          choice_key("pattern", "",
-                     "Who sends to whom. In permutation, each rank (GPU) sends to the next in a random "
-                     "cycle; in shift, to the one `distance` further on; in incast, to rank 0. In poisson, "
-                     "random pairs send at random times.",
-                     {"permutation", "shift", "incast", "poisson"}),
-          {"file", Type::path, "",
-           "A file of messages, in place of a pattern: CSV with the columns src, dst, bytes and optionally "
-           "start or start_s, or the htsim simulator's .cm format."},
-          {"start_unit", Type::time, "1us",
-           "The unit of `start` in a .cm file, which differs between htsim's programs."},
-          {"size", Type::size, "", "The size of each of a pattern's messages, or their mean."},
-          {"spread", Type::number, "1",
-           "The largest message's size divided by the smallest's, so 1 makes all equal. Sizes are drawn "
-           "log-uniformly.",
-           1},
-          {"ranks", Type::count_or_auto, "",
-           "How many ranks (processes, one on each GPU) take part. The default is all free GPUs, or as many "
-           "as the file names.",
-           1},
-          {"distance", Type::count, "",
-           "For shift: rank r sends to rank r + distance, wrapping around. The default is half the ranks.",
-           1},
-          {"load", Type::number, "0.5", "For poisson: the offered load, as a share of the ranks' line rate.",
-           1e-6, 100},
-          {"flows_per_rank", Type::count, "4", "For poisson: the mean number of messages that a rank sends.",
-           1},
-          {"repeat", Type::flag, "false",
-           "Whether this job is background load, which sends each message again and again until the other "
-           "jobs end."},
-      }};
-  return schema;
-}
+const Schema traffic_schema{
+    .name = "traffic",
+    .keys = {
+        choice_key("pattern", "",
+                   "Who sends to whom. In permutation, each rank (GPU) sends to the next in a random "
+                   "cycle; in shift, to the one `distance` further on; in incast, to rank 0. In poisson, "
+                   "random pairs send at random times.",
+                   {"permutation", "shift", "incast", "poisson"}),
+        {"file", Type::path, "",
+         "A file of messages, in place of a pattern: CSV with the columns src, dst, bytes and optionally "
+         "start or start_s, or the htsim simulator's .cm format."},
+        {"start_unit", Type::time, "1us",
+         "The unit of `start` in a .cm file, which differs between htsim's programs."},
+        {"size", Type::size, "", "The size of each of a pattern's messages, or their mean."},
+        {"spread", Type::number, "1",
+         "The largest message's size divided by the smallest's, so 1 makes all equal. Sizes are drawn "
+         "log-uniformly.",
+         1},
+        {"ranks", Type::count_or_auto, "",
+         "How many ranks (processes, one on each GPU) take part. The default is all free GPUs, or as many "
+         "as the file names.",
+         1},
+        {"distance", Type::count, "",
+         "For shift: rank r sends to rank r + distance, wrapping around. The default is half the ranks.", 1},
+        {"load", Type::number, "0.5", "For poisson: the offered load, as a share of the ranks' line rate.",
+         1e-6, 100},
+        {"flows_per_rank", Type::count, "4", "For poisson: the mean number of messages that a rank sends.",
+         1},
+        {"repeat", Type::flag, "false",
+         "Whether this job is background load, which sends each message again and again until the other "
+         "jobs end."},
+    }};
 
 class TrafficWork final : public WorkOf<TrafficSpec> {
  public:
@@ -218,7 +214,7 @@ std::shared_ptr<const Work> read_traffic(WorkRequest request) {
 }  // namespace
 
 JobKind traffic_kind() {
-  return {"traffic", "A job of independent messages, from a pattern or a file.", traffic_schema(),
+  return {"traffic", "A job of independent messages, from a pattern or a file.", traffic_schema,
           read_traffic};
 }
 

@@ -1,5 +1,4 @@
-#include "workloads/training/memory.hpp"
-
+// Estimates the GPU memory that a training job needs.
 #include "workloads/training/sizes.hpp"
 
 namespace closim::inline training {

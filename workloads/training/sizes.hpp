@@ -1,4 +1,4 @@
-// What one GPU of a training job holds and sends.
+// The bytes of a training job: of its messages, and in its GPUs' memory.
 #pragma once
 
 #include "workloads/training/slice.hpp"
@@ -29,5 +29,17 @@ double held_expert_parameters(const TrainingSpec& spec, const Slice& slice);
 double routed_parameters(const TrainingSpec& spec, const Slice& slice);
 // Of both, those that remain on a GPU where ZeRO shards them.
 double sharded_parameters(const TrainingSpec& spec, const Slice& slice);
+
+// On a GPU of the fullest stage, in bytes. Buffers and fragmentation come on top.
+struct MemoryNeed {
+  double weights = 0;  // with their gradients
+  double optimizer = 0;
+  double activations = 0;
+  bool light_recompute = false;  // whether the job drops the activations that are cheap to compute again
+
+  [[nodiscard]] double total() const { return weights + optimizer + activations; }
+};
+
+MemoryNeed memory_need(const TrainingSpec& spec, const GpuSpec& gpu);
 
 }  // namespace closim::inline training

@@ -16,18 +16,14 @@ constexpr std::array<Generation, 4> generations = {{
     {"blackwell_ultra", 10.3, "The release's figures on GPUs whose compute_capability is 10.3 or more."},
 }};
 
-const Schema& kernels_schema() {
-  static const Schema schema{
-      .name = "kernels",
-      .keys = {
-          {"expert_efficiency", &Software::Kernels::expert_efficiency, "1",
-           "The rate of the routed experts' matrix products, as a share of one large product's rate.", 0.01,
-           1},
-          {"expert_overhead_us", &Software::Kernels::expert_overhead_us, "0",
-           "Microseconds that a layer with experts spends on assigning tokens to them.", 0, 1e5},
-      }};
-  return schema;
-}
+const Schema kernels_schema{
+    .name = "kernels",
+    .keys = {
+        {"expert_efficiency", &Software::Kernels::expert_efficiency, "1",
+         "The rate of the routed experts' matrix products, as a share of one large product's rate.", 0.01, 1},
+        {"expert_overhead_us", &Software::Kernels::expert_overhead_us, "0",
+         "Microseconds that a layer with experts spends on assigning tokens to them.", 0, 1e5},
+    }};
 
 Schema make_software_schema() {
   Schema schema{.name = "software",
@@ -36,7 +32,7 @@ Schema make_software_schema() {
                 .keys = {{"base", Type::text, "nemo-26.08",
                           "The catalog release to start from. It supplies the keys that you leave out."}}};
   for (const Generation& generation : generations)
-    schema.keys.push_back(section_key(generation.name, "{}", generation.help, kernels_schema()));
+    schema.keys.push_back(section_key(generation.name, "{}", generation.help, kernels_schema));
   return schema;
 }
 

@@ -3,7 +3,6 @@
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "workloads/collectives/tuner.hpp"
-#include "workloads/training/memory.hpp"
 #include "workloads/training/rank_groups.hpp"
 #include "workloads/training/sizes.hpp"
 #include "workloads/training/stage_program.hpp"

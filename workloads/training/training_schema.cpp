@@ -4,33 +4,27 @@
 namespace closim::inline training {
 namespace {
 
-const Schema& stragglers_schema() {
-  static const Schema schema{
-      .name = "stragglers",
-      .keys = {
-          {"count", Type::count, "", "How many of the job's GPUs are slow. The scenario's seed picks them."},
-          {"share", Type::share, "",
-           "The share of the job's GPUs that are slow, such as 1%, in place of `count`.", 0, 1},
-          {"slowdown", &TrainingSpec::straggler_slowdown, required,
-           "Multiplies the slow GPUs' compute time: 1.3 is 30% longer.", 1, 1000},
-      }};
-  return schema;
-}
+const Schema stragglers_schema{
+    .name = "stragglers",
+    .keys = {
+        {"count", Type::count, "", "How many of the job's GPUs are slow. The scenario's seed picks them."},
+        {"share", Type::share, "",
+         "The share of the job's GPUs that are slow, such as 1%, in place of `count`.", 0, 1},
+        {"slowdown", &TrainingSpec::straggler_slowdown, required,
+         "Multiplies the slow GPUs' compute time: 1.3 is 30% longer.", 1, 1000},
+    }};
 
-const Schema& measured_schema() {
-  static const Schema schema{
-      .name = "measured",
-      .keys = {
-          {"forward", &MeasuredTimes::forward, required,
-           "The time of one layer's forward pass for one micro-batch on one GPU, without communication."},
-          {"backward", &MeasuredTimes::backward, "",
-           "The time of one layer's backward pass, with any recomputation. The default is twice `forward`."},
-          {"weight_gradient", &MeasuredTimes::weight_gradient, "",
-           "The part of `backward` that computes the weights' gradients, which a pipeline schedule may put "
-           "off. The default is half."},
-      }};
-  return schema;
-}
+const Schema measured_schema{
+    .name = "measured",
+    .keys = {
+        {"forward", &MeasuredTimes::forward, required,
+         "The time of one layer's forward pass for one micro-batch on one GPU, without communication."},
+        {"backward", &MeasuredTimes::backward, "",
+         "The time of one layer's backward pass, with any recomputation. The default is twice `forward`."},
+        {"weight_gradient", &MeasuredTimes::weight_gradient, "",
+         "The part of `backward` that computes the weights' gradients, which a pipeline schedule may put "
+         "off. The default is half."},
+    }};
 
 // How a step computes, stores and communicates.
 std::vector<Key> with_step_keys(std::vector<Key> keys) {
@@ -76,9 +70,9 @@ std::vector<Key> with_step_keys(std::vector<Key> keys) {
            "Whether `overlap` also covers tensor-parallel traffic. The default is true, or the framework's."},
           {"iterations", &TrainingSpec::iterations, "1", "Training steps (model updates) to simulate.", 1,
            1000},
-          section_key("stragglers", "", "GPUs that compute more slowly.", stragglers_schema()),
+          section_key("stragglers", "", "GPUs that compute more slowly.", stragglers_schema),
           section_key("measured", "", "Compute times of your own, in place of the estimates.",
-                      measured_schema()),
+                      measured_schema),
       });
   return keys;
 }
