@@ -39,6 +39,11 @@ TEST_CASE("flags may be listed, and other keys override them") {
   CHECK(!spec.sequence_parallel);
 }
 
+TEST_CASE("a list of expert layers that repeats nothing does not stop the reader") {
+  const std::string flags = "--num-layers 2 --hidden-size 512 --num-attention-heads 8 --num-experts 8";
+  CHECK(training_of(launched("['" + flags + R"x( --moe-layer-freq "[0][1](*2"'])x")).dp == 16);
+}
+
 TEST_CASE("a script is never run, and what only running it would tell is refused") {
   const ScratchFolder folder;
   const std::string body =

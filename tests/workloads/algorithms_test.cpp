@@ -183,6 +183,14 @@ TEST_CASE("at the smallest and the largest sizes, NCCL's formula picks the faste
   if (size == "4GiB") CHECK(own_fields(run(yaml, {"network.sharp=true"}).jobs[0])["algorithm"] == "sharp");
 }
 
+TEST_CASE("NCCL's formula charges an all-reduce of two ranks for both of its steps") {
+  // Over NVLink, Simple starts 1.8 us after LL and loses 2.8 us on each step. At 1.4 MB it wins back 5 to 7
+  // us, since LL is capped at 141 GB/s: more than it loses in one step, and less than in two.
+  const JobResult job =
+      run("fabric: {hosts: 1}\njobs: [" + collective("allreduce", "1.4MB", "ranks: 2") + "]").jobs[0];
+  CHECK(own_fields(job)["protocol"] == "ll");
+}
+
 TEST_CASE("every algorithm ends on any hosts, and both engines put the same bytes on the NICs") {
   std::vector<std::pair<Algorithm, CollectiveOp>> pairings;
   for_each_pairing(

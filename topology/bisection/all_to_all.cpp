@@ -1,7 +1,7 @@
 // A lower bound on the bisection of any fabric. If every pair of its N hosts can exchange traffic at rate d
 // at once, then every split into halves carries at least d x floor(N/2) x ceil(N/2).
 
-#include "topology/bisection/methods.hpp"
+#include "topology/bisection/bounds.hpp"
 #include "topology/routing/distances.hpp"
 
 namespace closim::inline bisection {

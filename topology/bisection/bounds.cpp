@@ -1,7 +1,5 @@
 #include "topology/bisection/bounds.hpp"
 
-#include "topology/bisection/methods.hpp"
-
 namespace closim::inline bisection {
 namespace {
 

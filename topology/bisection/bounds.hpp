@@ -18,4 +18,18 @@ struct BisectionBounds {
 
 BisectionBounds bisection_bounds(const Topology& topology, const Health& health = {});
 
+// The minimum cut, one way, from the hosts in `side` to the rest, with NVLink left out.
+double cut_gbps(const Fabric& fabric, const Health& health, std::span<const HostId> side);
+
+// A lower bound.
+double all_to_all_gbps(const Fabric& fabric, const Health& health);
+
+// From the second smallest eigenvalue of the capacity-weighted graph Laplacian, and its eigenvector.
+struct SpectralSplit {
+  std::vector<HostId> order;
+  double least_cut_gbps = 0;  // between any two halves of the hosts
+};
+
+SpectralSplit spectral_split(const Fabric& fabric, const Health& health);
+
 }  // namespace closim::inline bisection

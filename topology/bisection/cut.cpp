@@ -3,7 +3,7 @@
 #include <boost/graph/push_relabel_max_flow.hpp>
 
 #include "base/assert.hpp"
-#include "topology/bisection/methods.hpp"
+#include "topology/bisection/bounds.hpp"
 #include "topology/fabric/equivalent_switches.hpp"
 
 namespace closim::inline bisection {

@@ -3,7 +3,7 @@
 
 #include "base/assert.hpp"
 #include "base/hash.hpp"
-#include "topology/bisection/methods.hpp"
+#include "topology/bisection/bounds.hpp"
 
 namespace closim::inline bisection {
 namespace {

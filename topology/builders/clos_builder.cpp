@@ -1,6 +1,6 @@
 // Wires the shape of a Clos, or of several sites, into a fabric.
 #include "topology/builders/topology.hpp"
-#include "topology/fabric/host_parts.hpp"
+#include "topology/fabric/site_hosts.hpp"
 
 namespace closim::inline builders {
 namespace {

@@ -1,7 +1,7 @@
 // Builds a fabric from an ibnetdiscover dump, or a graph, whose adapters have been grouped into hosts.
 
 #include "topology/builders/topology.hpp"
-#include "topology/fabric/host_parts.hpp"
+#include "topology/fabric/site_hosts.hpp"
 
 namespace closim::inline builders {
 namespace {

@@ -1,4 +1,5 @@
-#include "topology/fabric/host_parts.hpp"
+// A host's GPUs and NVLink, which generated and imported fabrics build in the same way.
+#include "topology/fabric/site_hosts.hpp"
 
 namespace closim::inline fabric {
 namespace {

@@ -1,4 +1,4 @@
-// The hosts of each site, for what must be known before a fabric is built.
+// The hosts of each site, and their GPUs and NVLink, which generated and imported fabrics build alike.
 #pragma once
 
 #include "topology/fabric/fabric.hpp"
@@ -39,5 +39,14 @@ std::vector<std::string> host_names(std::span<const SiteHosts> sites);
 // A job that spans unlike sites keeps the pace of the slowest GPU, and must fit the smallest memory. This is
 // the host with that GPU, given that memory.
 HostSpec slowest_host(std::span<const SiteHosts> sites);
+
+// Spreads a new host's GPUs evenly over its NICs. `nic_starts` has each NIC's first port, then the end. A
+// dead NIC has no ports, and a GPU that is left with none shares its neighbor's.
+void add_host(FabricParts& parts, const HostSpec& spec, std::span<const EndpointId> nic_starts,
+              SiteId site = SiteId{0});
+
+// Puts the hosts of one site in NVLink domains. Call once the hosts of all sites are there, and
+// before any cable between switches.
+void add_nvlink(FabricParts& parts, const SiteHosts& site, HostId first_host);
 
 }  // namespace closim::inline fabric

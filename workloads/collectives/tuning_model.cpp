@@ -98,7 +98,7 @@ class TuningModel {
     const std::uint32_t steps = ring_steps();
     const double data = sending(bus * ranks_ / steps);
     double latency = ring_latencies.launch.at(column);
-    if (steps == ranks_) {
+    if (call_.collective.op != CollectiveOp::allreduce && steps == ranks_) {
       // Rings that enter a node by different NICs pay for every step of a chain.
       const Latencies& hops = protocol == NcclProtocol::simple ? tree_latencies : ring_latencies;
       if (nodes_ > 1 && ranks_per_node_ > 1) return data + latency + steps * hops.network_hop.at(column);
