@@ -45,7 +45,7 @@ constexpr std::string_view unit_suffix = std::same_as<T, Time>    ? "_s"
                                          : std::same_as<T, Bytes> ? "_bytes"
                                                                   : "";
 template <class T>
-constexpr std::string_view unit_suffix<std::optional<T>> = unit_suffix<T>;
+inline constexpr std::string_view unit_suffix<std::optional<T>> = unit_suffix<T>;
 
 // Calls visit(name, value, rule) for each field.
 template <class Object, class Visit>
@@ -108,7 +108,7 @@ void put_field(Json& json, const std::string& name, const T& value, FieldRule ru
     if (field.is_number_float() && name.ends_with("bytes"))
       field = number_json(std::round(field.get<double>()));
     if (rule == FieldRule::whole) field = number_json(field);
-    const bool is_empty = field.empty() || field == false || field == 0 || field == "";
+    const bool is_empty = field.empty() || field == false || field == 0 || field == Json("");
     if (rule == FieldRule::merged && !is_empty) json.update(field);
     if (rule != FieldRule::merged && !(rule == FieldRule::unless_empty && is_empty))
       json[name] = std::move(field);

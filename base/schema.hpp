@@ -48,7 +48,7 @@ constexpr std::string_view required = "required";
 template <class Member>
 constexpr Type type_of = Type::section;
 template <class Member>
-constexpr Type type_of<std::optional<Member>> = type_of<Member>;
+inline constexpr Type type_of<std::optional<Member>> = type_of<Member>;
 // clang-format off
 template <> inline constexpr Type type_of<std::uint32_t> = Type::count;
 template <> inline constexpr Type type_of<double> = Type::number;

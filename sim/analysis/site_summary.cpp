@@ -59,10 +59,9 @@ void warn_of_long_links(const Cluster& cluster, Result& result) {
     if (lossless && site.border_buffer > border.buffer && !result.warnings.has("long-link-buffer"))
       result.warnings.add(
           "long-link-buffer",
-          fmt::format("To drop nothing over {:g} km, a border switch needs {} of buffer, and {} has "
-                      "about {}, so its links between sites carry {} of their speed. Give the sites a "
-                      "'border_switch' with deep "
-                      "buffers, such as jericho3-chassis.",
+          fmt::format("To drop nothing over {:g} km, a border switch needs {} of buffer, and {} has about "
+                      "{}, so its links between sites carry {} of their speed. Give the sites a "
+                      "'border_switch' with deep buffers, such as jericho3-chassis.",
                       site.distance_km, format_bytes(site.border_buffer.real()), border.description(),
                       format_bytes(border.buffer.real()),
                       format_percent(border.buffer / site.border_buffer)));

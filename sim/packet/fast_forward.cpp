@@ -33,7 +33,7 @@ bool has_work(const PairFlow* flow) {
 
 FastForward::FastForward(const EngineSetup& setup, Freezer freezer, std::uint32_t partitions,
                          Time fabric_round_trip, PacketReport& report)
-    : freezer_(std::move(freezer)),
+    : freezer_(freezer),
       rules_(rules_for(setup, fabric_round_trip)),
       links_(std::in_place, setup.network.router, setup.network.health),
       loads_(setup.loads),

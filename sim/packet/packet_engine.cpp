@@ -207,8 +207,7 @@ class PacketEngine final : public Engine {
       return describe_cut(job, {&pair.edge, 1}, connections_.edges());
     return fmt::format(
         "job {}: rank {} waits in vain for an acknowledgment from rank {}. Either there is no route back, or "
-        "congestion "
-        "drops or holds all its packets; check 'closim routes', or raise network.packet.timeout",
+        "congestion drops or holds all its packets; check 'closim routes', or raise network.packet.timeout",
         quote(job.name), job.rank_of(pair.edge.source), job.rank_of(pair.edge.destination));
   }
 

@@ -124,7 +124,8 @@ class ViewMaker {
     for (std::vector<NodeId>& nodes : join_neighbors(std::move(groups), most_boxes_in_row, join)) {
       std::string name = fabric_.name(nodes.front());
       if (nodes.size() > 1) name += " to " + fabric_.name(nodes.back());
-      boxes.push_back({.name = std::move(name), .count = size32(nodes), .nodes = std::move(nodes)});
+      const std::uint32_t count = size32(nodes);
+      boxes.push_back({.name = std::move(name), .count = count, .nodes = std::move(nodes)});
     }
     return boxes;
   }

@@ -43,7 +43,7 @@ bool apply_flags(Value& document, const Arguments& arguments) {
     const std::string name(flag.name);
     std::string value = flag.placeholder.empty() ? "true" : arguments[name];
     if (flag.placeholder == "A,B")
-      value = fmt::format("[{}]", fmt::join(parse_axis('=' + value, {name}).values, ", "));
+      value = fmt::format("[{}]", fmt::join(parse_axis(fmt::format("={}", value), {name}).values, ", "));
     apply_override(document, fmt::format("{}={}", flag.key, value), name);
     any = true;
   }

@@ -159,8 +159,7 @@ std::string run_text(const Result& result) {
         format_count(packets->packet_hops, "packet hop"), cost, format_time(packets->window));
   return fmt::format(
       "Simulated {} {}. Flows share links max-min fairly: queues, pauses and losses are not modeled, so "
-      "contended times "
-      "are optimistic. --engine packet models them.",
+      "contended times are optimistic. --engine packet models them.",
       format_count(run.flows, "flow"), cost);
 }
 

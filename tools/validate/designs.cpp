@@ -66,8 +66,7 @@ std::vector<PublishedFigure> plane_loss_figures() {
 std::vector<PublishedFigure> tier_figures() {
   const FabricSummary two = optical_fabric(
       "gpus: 131072, host: {base: gb300-nvl72, nic_speed: 100G, ports_per_nic: 8}, switch: {base: tomahawk5, "
-      "max_links: 512}, "
-      "planes: 8, rails: 1");
+      "max_links: 512}, planes: 8, rails: 1");
   const FabricSummary three = optical_fabric(
       "gpus: 65536, host: {base: gb300-nvl72, nic: {base: connectx-8, ethernet_port_speed: 800G}}, switch: "
       "tomahawk5");

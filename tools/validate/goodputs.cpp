@@ -60,10 +60,8 @@ constexpr std::string_view frequent_failures =
 constexpr auto cases = std::to_array<ReuseCase>({
     {"1,024 GPUs on eight sprayed planes, FSDP", usual_failures,
      "{fabric: {gpus: 1024, host: {base: dgx-h100, ports_per_nic: 8, nic_speed: 50G}, switch: {base: "
-     "tomahawk5, max_links: 512}, "
-     "planes: 8, rails: 1, tiers: 2}, "
-     "network: {routing: spray}, jobs: [{training: {model: {base: llama3-70b, layers: 2}, tp: 8, zero: 3, "
-     "sequence: 2048}}]}"},
+     "tomahawk5, max_links: 512}, planes: 8, rails: 1, tiers: 2}, network: {routing: spray}, jobs: "
+     "[{training: {model: {base: llama3-70b, layers: 2}, tp: 8, zero: 3, sequence: 2048}}]}"},
     {"1,024 GPUs under ECMP at 3:1, a pipeline", usual_failures,
      "{fabric: {gpus: 1024, switch: tomahawk4, oversubscription: 3}, jobs: [{training: {model: {base: "
      "llama3-70b, layers: 8}, tp: 8, pp: 4, sequence: 2048}}]}"},
@@ -74,8 +72,7 @@ constexpr auto cases = std::to_array<ReuseCase>({
      "2048}}]}"},
     {"Harsh: ECMP at 4:1, experts", frequent_failures,
      "{fabric: {hosts: 32, host: {gpus: 1, nics: 1, nic_speed: 100G}, levels: [{down: 8, up: 2}, {down: "
-     "5}]}, "
-     "jobs: [{training: {model: {base: mixtral-8x22b, layers: 2}, ep: 8, sequence: 2048}}]}"},
+     "5}]}, jobs: [{training: {model: {base: mixtral-8x22b, layers: 2}, ep: 8, sequence: 2048}}]}"},
     {"Harsh: InfiniBand rails at 2:1, a pipeline", frequent_failures,
      "{fabric: {hosts: 32, host: dgx-h100, switch: qm9700, levels: [{down: 8, up: 4}, {down: 40}]}, "
      "jobs: [{training: {model: {base: llama3-70b, layers: 8}, tp: 2, pp: 4, sequence: 2048}}]}"},

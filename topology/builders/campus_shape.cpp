@@ -135,12 +135,12 @@ class CampusPlanner {
     const SiteShape site = long_links_of(id, borders);
     const std::uint32_t downlinks = least_downlinks(id, site, borders);
     if (has_ports(id, site, downlinks, borders)) return;
-    throw InputError(spec_.sites[id].size_at,
-                     fmt::format("a border switch needs a cage for each other site, which makes {}, and {} "
-                                 "down to its own, which {} "
-                                 "cannot hold; choose a larger or faster 'border_switch', or fewer sites",
-                                 format_count(fabrics_.size() - 1, "cage"),
-                                 format_count(downlinks / borders, "link"), site.border.description()));
+    throw InputError(
+        spec_.sites[id].size_at,
+        fmt::format("a border switch needs a cage for each other site, which makes {}, and {} down to its "
+                    "own, which {} cannot hold; choose a larger or faster 'border_switch', or fewer sites",
+                    format_count(fabrics_.size() - 1, "cage"), format_count(downlinks / borders, "link"),
+                    site.border.description()));
   }
 
   CampusShape with_fewest_borders() {

@@ -7,10 +7,12 @@ namespace closim::inline builders {
 namespace {
 
 // The buildable value of one key that is nearest to what was asked for.
-void offer_nearest(FabricSpec spec, std::optional<std::uint32_t> FabricSpec::*key, std::string_view name,
-                   std::vector<std::uint32_t> values, std::uint32_t asked, std::vector<std::string>& offers) {
+void offer_nearest(const FabricSpec& wanted, std::optional<std::uint32_t> FabricSpec::*key,
+                   std::string_view name, std::vector<std::uint32_t> values, std::uint32_t asked,
+                   std::vector<std::string>& offers) {
   std::ranges::stable_sort(values, {},
                            [&](std::uint32_t v) { return std::max(v, asked) - std::min(v, asked); });
+  FabricSpec spec = wanted;
   for (const std::uint32_t value : values) {
     spec.*key = value;
     if (!try_clos(spec)) continue;

@@ -141,8 +141,8 @@ Routes route(const Topology& topology, const RoutingSpec& spec, const Health& he
   if (!spec.manager.enabled && (spec.infiniband || routing.engine != nullptr)) {
     throw StuckError(
         "no subnet manager runs, so no port gets a LID, no switch gets a forwarding table, and every port "
-        "waits in the "
-        "Initializing state and never becomes active; set network.subnet_manager.enabled to true");
+        "waits in the Initializing state and never becomes active; set network.subnet_manager.enabled to "
+        "true");
   }
   const Stopwatch watch;
   Spreading spreading = routing.spreading;

@@ -1,6 +1,8 @@
 // The `sssp` engine (Hoefler, Schneider and Lumsdaine, 2009), after OpenSM's osm_ucast_dfsssp.c. Each LID in
 // turn gets the shortest paths that carry the fewest routes so far.
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include "base/hash.hpp"
 #include "topology/routing/distances.hpp"
 #include "topology/routing/engine.hpp"
@@ -42,9 +44,9 @@ class WeightedRoutes {
     tables_.set(target_, lid, last_hop);
     visits_[target_].distance = 0;
     for (const SwitchId at : order_) choose(at, lid);
-    for (auto at = order_.rbegin(); at != order_.rend(); ++at) {
-      const Visit& visit = visits_[*at];
-      weights_[*at][visit.chosen->slot] += visit.senders;
+    for (const SwitchId at : boost::adaptors::reverse(order_)) {
+      const Visit& visit = visits_[at];
+      weights_[at][visit.chosen->slot] += visit.senders;
       visits_[visit.chosen->peer].senders += visit.senders;
     }
   }

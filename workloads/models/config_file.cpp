@@ -24,16 +24,14 @@ bool has_word(const std::string& key, std::string_view words) {
 // Settings of numerics, positions, training, text generation and storage.
 constexpr std::string_view harmless_words =
     "eps* drop* pdrop layerdrop init* rope rotary alibi bias norm layernorm rmsnorm ln scal* mscale dtype "
-    "fp32 "
-    "cache quant* compression_config version architectures auto_map name_or_path position* length len n_ctx "
-    "loss jitter softcap* multiplier* alpha beta limit clip act activation* scoring id ids token_index "
+    "fp32 cache quant* compression_config version architectures auto_map name_or_path position* length len "
+    "n_ctx loss jitter softcap* multiplier* alpha beta limit clip act activation* scoring id ids token_index "
     "id2label label2id summary task_specific_params beam* top_p temperature penalty return output_attentions "
     "output_hidden_states logits pretraining_tp ep_size seed time_step conv kernel* impl* flash* softmax "
     "upcast parallel residual mtp overlap sink chunk_size interleave pad bound normalize renormalize";
 constexpr std::string_view shape_words =
     "layer* block* pattern head* dim hidden attention attn kv window chunk* sparse linear mamba ssm gate* "
-    "ffn "
-    "mlp moe expert* shared encoder tie*";
+    "ffn mlp moe expert* shared encoder tie*";
 
 // A whole number or a list may be any size. Any other value counts only if its name is of a layer's part.
 bool may_change_shape(const std::string& key, const json& value) {

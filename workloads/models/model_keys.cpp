@@ -8,80 +8,74 @@ namespace closim::inline models {
 namespace {
 
 // The model gives these to all its layers, and a layer group to some.
+const std::vector<Key> layer_keys = {
+    choice_key(
+        "attention", &Layer::attention, "",
+        "How a token reads earlier ones: directly (softmax, the default), or through a state of fixed size "
+        "(linear). For Mamba use linear, with its groups as `kv_heads` and its state size as `key_width`.",
+        {"softmax", "linear", "none"}),
+    {"head_width", Type::count, "",
+     "The width of one attention head, in numbers for each token. The default is hidden / heads.", 1, 1e6},
+    {"heads", &Layer::heads, "",
+     "Attention heads: the parallel parts of a layer's attention, in which each token reads earlier "
+     "tokens.",
+     1, 1e5},
+    {"kv_heads", &Layer::kv_heads, "",
+     "The attention heads that have keys and values of their own, which the others share. It must divide "
+     "`heads`. The default is the model's `heads`.",
+     1, 1e5},
+    {"ffn", &Layer::ffn, "",
+     "The inner width of a layer's feed-forward block, the part after attention, or 0 for none. The "
+     "default is 4 x hidden.",
+     0, 4e6},
+    {"key_width", &Layer::key_width, "",
+     "The width of an attention head's queries and keys, if that is not `head_width`.", 0, 1e6},
+    {"q_rank", &Layer::q_rank, "",
+     "For latent attention, which works through narrow intermediate vectors: the width of the vector for "
+     "queries.",
+     0, 1e6},
+    {"kv_rank", &Layer::kv_rank, "",
+     "For latent attention, which works through narrow intermediate vectors: the width of the vector for "
+     "keys and values.",
+     0, 1e6},
+    {"rope_width", &Layer::rope_width, "",
+     "For latent attention: the width added to each query and key to encode the token's position "
+     "(RoPE).",
+     0, 1e6},
+    {"output_rank", &Layer::output_rank, "",
+     "For latent attention: the width to which the output of each group of heads is narrowed.", 0, 1e6},
+    {"output_groups", &Layer::output_groups, "",
+     "For latent attention: how many groups of heads have their output narrowed to `output_rank`. The "
+     "default is 1.",
+     1, 1e5},
+    {"kv_matrices", &Layer::kv_matrices, "",
+     "The matrices that make attention's keys and values: 2 by default, 1 if keys serve as values, 0 if a "
+     "layer reuses another's.",
+     0, 100},
+    {"window", &Layer::window, "",
+     "For sliding-window attention: a token reads only this many tokens before it. 0 is all.", 0, 1e9},
+    {"chunk", &Layer::chunk, "",
+     "For chunked attention: the sequence is cut into runs of this many tokens, and a token reads only "
+     "within its own.",
+     0, 1e9},
+    {"compression", &Layer::compression, "",
+     "For compressed attention: beside its `window`, a token reads one key for each run of this many "
+     "tokens.",
+     0, 1e9},
+    {"sparse_keys", &Layer::sparse_keys, "",
+     "For sparse attention: how many earlier tokens are chosen for each token to read.", 0, 1e9},
+    {"index_heads", &Layer::index_heads, "",
+     "For sparse attention: the heads of the indexer, which scores all earlier tokens to choose "
+     "`sparse_keys` of them.",
+     0, 1e5},
+    {"index_width", &Layer::index_width, "", "For sparse attention: the width of each of the `index_heads`.",
+     0, 1e6},
+    {"output_gate", &Layer::output_gate, "",
+     "Whether attention has an extra matrix that gates (scales) its output."},
+};
+
 std::vector<Key> with_layer_keys(std::vector<Key> keys) {
-  keys.insert(
-      keys.end(),
-      {
-          choice_key("attention", &Layer::attention, "",
-                     "How a token reads earlier ones: directly (softmax, the default), or through a state of "
-                     "fixed size "
-                     "(linear). For Mamba use linear, with its groups as `kv_heads` and its state size as "
-                     "`key_width`.",
-                     {"softmax", "linear", "none"}),
-          {"head_width", Type::count, "",
-           "The width of one attention head, in numbers for each token. The default is hidden / heads.", 1,
-           1e6},
-          {"heads", &Layer::heads, "",
-           "Attention heads: the parallel parts of a layer's attention, in which each token reads earlier "
-           "tokens.",
-           1, 1e5},
-          {"kv_heads", &Layer::kv_heads, "",
-           "The attention heads that have keys and values of their own, which the others share. It must "
-           "divide "
-           "`heads`. The default is the model's `heads`.",
-           1, 1e5},
-          {"ffn", &Layer::ffn, "",
-           "The inner width of a layer's feed-forward block, the part after attention, or 0 for none. The "
-           "default is 4 x hidden.",
-           0, 4e6},
-          {"key_width", &Layer::key_width, "",
-           "The width of an attention head's queries and keys, if that is not `head_width`.", 0, 1e6},
-          {"q_rank", &Layer::q_rank, "",
-           "For latent attention, which works through narrow intermediate vectors: the width of the vector "
-           "for "
-           "queries.",
-           0, 1e6},
-          {"kv_rank", &Layer::kv_rank, "",
-           "For latent attention, which works through narrow intermediate vectors: the width of the vector "
-           "for "
-           "keys and values.",
-           0, 1e6},
-          {"rope_width", &Layer::rope_width, "",
-           "For latent attention: the width added to each query and key to encode the token's position "
-           "(RoPE).",
-           0, 1e6},
-          {"output_rank", &Layer::output_rank, "",
-           "For latent attention: the width to which the output of each group of heads is narrowed.", 0, 1e6},
-          {"output_groups", &Layer::output_groups, "",
-           "For latent attention: how many groups of heads have their output narrowed to `output_rank`. The "
-           "default is 1.",
-           1, 1e5},
-          {"kv_matrices", &Layer::kv_matrices, "",
-           "The matrices that make attention's keys and values: 2 by default, 1 if keys serve as values, 0 "
-           "if a "
-           "layer reuses another's.",
-           0, 100},
-          {"window", &Layer::window, "",
-           "For sliding-window attention: a token reads only this many tokens before it. 0 is all.", 0, 1e9},
-          {"chunk", &Layer::chunk, "",
-           "For chunked attention: the sequence is cut into runs of this many tokens, and a token reads only "
-           "within its own.",
-           0, 1e9},
-          {"compression", &Layer::compression, "",
-           "For compressed attention: beside its `window`, a token reads one key for each run of this many "
-           "tokens.",
-           0, 1e9},
-          {"sparse_keys", &Layer::sparse_keys, "",
-           "For sparse attention: how many earlier tokens are chosen for each token to read.", 0, 1e9},
-          {"index_heads", &Layer::index_heads, "",
-           "For sparse attention: the heads of the indexer, which scores all earlier tokens to choose "
-           "`sparse_keys` of them.",
-           0, 1e5},
-          {"index_width", &Layer::index_width, "",
-           "For sparse attention: the width of each of the `index_heads`.", 0, 1e6},
-          {"output_gate", &Layer::output_gate, "",
-           "Whether attention has an extra matrix that gates (scales) its output."},
-      });
+  keys.insert(keys.end(), layer_keys.begin(), layer_keys.end());
   return keys;
 }
 
