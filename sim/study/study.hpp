@@ -1,7 +1,7 @@
 // What every study runs in. A study evaluates *candidates*, and what it finds of each depends on that
 // candidate alone. So with a folder to keep evaluations in, a study that was stopped runs again from its
 // start and finds them there.
-// //
+//
 // A *shard* evaluates only its own share of the candidates. A search then goes on as if the others were not
 // there, and the run that follows the shards finds most of what it needs.
 #pragma once

@@ -54,19 +54,23 @@ TEST_CASE("a trace pairs each start with the next end of the same host and descr
 }
 
 TEST_CASE("a wrong row of failures is refused with its line and its fix") {
-  const auto [row, fix] =
-      GENERATE(table<std::string, std::string>({{"1d,gpu,host1", "host, link"},
-                                                {"1,host,host1", "1d"},
-                                                {"1d,host,host16", "below 16"},
-                                                {"1d,host,", "name what failed"},
-                                                {"1d,switch,leaf9", "'leaf0'"},
-                                                {"1d,link,leaf0", "16 cabled ports"},
-                                                {"1d,link,999", "--links"},
-                                                {"1d,link,host0/gpu0", "name a switch or a NIC"},
-                                                {"1d,host,host1,-1d", "negative"},
-                                                {"1d,switch,leaf0,1d,3", "no 'port'"},
-                                                {"never,host,1", "from the start"}}));
+  const auto [row, fix] = GENERATE(table<std::string, std::string>({{"1d,gpu,host1", "host, link"},
+                                                                    {"1,host,host1", "1d"},
+                                                                    {"1d,host,host16", "below 16"},
+                                                                    {"1d,host,", "name what failed"},
+                                                                    {"1d,switch,leaf9", "'leaf0'"},
+                                                                    {"1d,link,leaf0", "16 cabled ports"},
+                                                                    {"1d,link,999", "--links"},
+                                                                    {"1d,host,host1,-1d", "negative"},
+                                                                    {"1d,switch,leaf0,1d,3", "no 'port'"},
+                                                                    {"never,host,1", "from the start"}}));
   CHECK_THROWS_WITH(replay(sixteen_hosts, row), has("failures.csv:2:") && has(fix));
+}
+
+TEST_CASE("a failed link that names a GPU is refused") {
+  CHECK_THROWS_WITH(
+      replay("fabric: {hosts: 2}\njobs: [" + collective("allreduce", "1GB") + "]", "1d,link,host0/gpu0"),
+      has("failures.csv:2:") && has("name a switch or a NIC"));
 }
 
 TEST_CASE("wrong operations are refused with the key and the fix") {

@@ -61,12 +61,12 @@ TEST_CASE("a design and a layout that are killed, or run on Slurm, give the answ
 }
 
 TEST_CASE("shards do most of a study's simulations, and the run after them gives the whole answer") {
-  const std::string command = GENERATE("design s.yaml",
-                                       "design s.yaml --layout --free pp --planes auto --objective "
-                                       "cost_per_token --set operations.duration=2d fabric.gpus=128 "
-                                       "jobs.0.training.model=llama3-8b",
-                                       "layout s.yaml --free all --simulations 24",
-                                       "compare s.yaml t.yaml tiny", "run s.yaml --what-if");
+  const std::string command = GENERATE(
+      "design s.yaml --planes auto --rails 1",
+      "design s.yaml --layout --free pp --simulations 2 --planes auto --rails 1 --tiers auto "
+      "--oversubscription 1,3 --objective cost_per_token --set operations.duration=6h --set fabric.gpus=256 "
+      "--set jobs.0.training.model=llama3-8b",
+      "layout s.yaml --free all --simulations 24", "compare s.yaml t.yaml tiny", "run s.yaml --what-if");
   INFO(command);
   const ScratchFolder folder;
   folder.write("s.yaml", scattered);
