@@ -36,6 +36,7 @@ test("a lesson opens again with its edits", async (t) => {
     await button(page, "Open in the explorer").click();
   };
   await openLesson();
+  await shows(page, ".editor", "name: swap");
   await editor(page).fill(mine);
   await openLesson();
   assert.equal(await saved(page), mine);
