@@ -13,6 +13,11 @@ constexpr std::uint64_t hash(std::uint64_t state, std::uint64_t value) {
   return x ^ (x >> 31U);
 }
 
+constexpr std::uint64_t hash_text(std::uint64_t state, std::string_view text) {
+  for (const char c : text) state = hash(state, static_cast<unsigned char>(c));
+  return state;
+}
+
 // Maps a hash onto 0 .. count-1.
 constexpr std::uint32_t pick(std::uint64_t hashed, std::uint32_t count) {
   return static_cast<std::uint32_t>(((hashed >> 32U) * count) >> 32U);

@@ -1,5 +1,6 @@
 #include "sim/layout/layout_search.hpp"
 
+#include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "sim/analysis/summaries.hpp"
 #include "sim/layout/layout_queue.hpp"

@@ -1,5 +1,6 @@
 #include "sim/study/study.hpp"
 
+#include "base/hash.hpp"
 #include "base/log.hpp"
 
 namespace closim::inline study {

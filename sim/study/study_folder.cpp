@@ -42,11 +42,6 @@ std::string file_of(const std::string& name) { return "points/" + name + ".json"
 
 }  // namespace
 
-std::uint64_t hash_text(std::uint64_t state, std::string_view text) {
-  for (const char c : text) state = hash(state, static_cast<unsigned char>(c));
-  return state;
-}
-
 std::uint64_t Fingerprints::hash_files(const Paths& files, const Paths& own_files) {
   std::uint64_t state = 0;
   for (const std::filesystem::path& file : files) {

@@ -21,8 +21,6 @@ class Fingerprints {
   std::map<std::filesystem::path, std::uint64_t> contents_;
 };
 
-std::uint64_t hash_text(std::uint64_t state, std::string_view text);
-
 class StudyFolder {
  public:
   // Starts the folder, or checks that it is of this very study: `kind` names it, as sweep does, and `subject`

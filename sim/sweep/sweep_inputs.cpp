@@ -1,6 +1,8 @@
 // The files that a sweep reads, and what tells whether a stored point still holds.
 #include "sim/sweep/sweep_runner.hpp"
 
+#include "base/hash.hpp"
+
 namespace closim::inline sweep {
 namespace {
 

@@ -21,11 +21,7 @@ Lid valid_lid(std::uint64_t lid) {
   return lid >= 1 && lid <= lids_per_subnet ? Lid{static_cast<std::uint32_t>(lid)} : Lid{};
 }
 
-Guid guid_from_name(std::string_view name) {
-  Guid made = 0;
-  for (const char c : name) made = hash(made, static_cast<unsigned char>(c));
-  return made << 8U;
-}
+Guid guid_from_name(std::string_view name) { return hash_text(0, name) << 8U; }
 
 void DumpBuilder::fail(int line, const std::string& message) const {
   throw InputError({dump_.source, line, 1}, message + "; capture the fabric again, whole");
