@@ -17,6 +17,7 @@ Key::Key(std::string_view name, Type type, std::string_view fallback, std::strin
       is_required(fallback == required) {
   if (fallback == "auto" && type == Type::count) this->type = Type::count_or_auto;
   if (fallback == "auto" && type == Type::size) this->type = Type::size_or_auto;
+  if (fallback == "auto" && type == Type::share) this->type = Type::share_or_auto;
   if (fallback == "auto" && type == Type::duration) this->type = Type::duration_or_auto;
 }
 
@@ -54,9 +55,9 @@ void Section::audit_key(const Key& key, Problems& problems) {
   const std::string_view name = key.name;
   const auto is = [&](auto... types) { return ((key.type == types) || ...); };
   if (is(count_or_auto) && is_open(name)) return;
-  if (is(size_or_auto, duration_or_auto) && is_auto(name)) return;
+  if (is(size_or_auto, share_or_auto, duration_or_auto) && is_auto(name)) return;
   if (is(count, count_or_auto)) big_count(name);
-  if (is(number, share, dollars, power)) this->number(name);
+  if (is(number, share, share_or_auto, dollars, power)) this->number(name);
   if (is(ratios)) this->ratios(name);
   if (is(flag)) this->flag(name);
   if (is(choice)) choice_index(name);

@@ -28,6 +28,7 @@ enum class Type : std::uint8_t {
   duration,  // a time of up to years, or never
   duration_or_auto,
   size_or_auto,
+  share_or_auto,
   spares,   // a count, a percentage or unlimited
   indices,  // all, a number, a list, or ranges
   hosts,    // names or patterns, a list of those, or a mapping that names a file

@@ -208,10 +208,11 @@ double Section::number(std::string_view key) {
   if (type == Type::dollars) return parse_dollars(text, where(key));
   if (type == Type::power) return parse_power(text, where(key));
   const std::string_view share = trim(text);
-  const double number = type == Type::share && share.ends_with('%')
+  const bool is_share = type == Type::share || type == Type::share_or_auto;
+  const double number = is_share && share.ends_with('%')
                             ? parse_number(share.substr(0, share.size() - 1), where(key)) / 100
                             : parse_number(text, where(key));
-  if (type == Type::share && number > 1)
+  if (is_share && number > 1)
     fail(key, fmt::format("'{}' cannot be {}; write a share like 0.05 or 5%", key, share));
   check_range(key, number);
   return number;

@@ -10,23 +10,6 @@ RoutingSummary summarize_routing(const Cluster& cluster, const Routes& routes) {
   return {cluster.spec().network.routing.name, routes.used, routes.lids, routes.lanes};
 }
 
-Result summarize_cluster(const Cluster& cluster, const Observer& observer) {
-  observer.progress("routing")(0);
-  Result result;
-  result.transport = cluster.spec().network.transport;
-  result.routing = summarize_routing(cluster, cluster.routes());
-  result.warnings = cluster.routes().warnings;
-  result.run.routing_s = cluster.routes().seconds;
-  result.fabric = summarize_fabric(cluster.topology(), cluster.spec().fabric, result.warnings);
-  warn_of_long_links(cluster, result);
-  if (!cluster.faults().empty()) {
-    const Time worst = cluster.faults().worst_moment();
-    result.faults = summarize_faults(cluster.fabric(), cluster.faults().health_at(worst));
-    result.faults->worst_moment = worst;
-  }
-  return result;
-}
-
 Routes worst_routes(const Cluster& cluster, Result& result) {
   return FaultTimeline(cluster, result.warnings)
       .routes_after(result.faults ? result.faults->worst_moment : Time{});
@@ -47,9 +30,24 @@ RouteReport report_routes(const Routes& routes, std::uint64_t seed) {
 
 }  // namespace
 
-Result analyze_cluster(const Cluster& cluster, const Observer& observer) {
-  Result result = summarize_cluster(cluster, observer);
-  observer.progress("bisection")(0);
+Result summarize_cluster(const Cluster& cluster, const Observer& observer) {
+  observer.progress("routing")(0);
+  Result result;
+  result.transport = cluster.spec().network.transport;
+  result.routing = summarize_routing(cluster, cluster.routes());
+  result.warnings = cluster.routes().warnings;
+  result.run.routing_s = cluster.routes().seconds;
+  result.fabric = summarize_fabric(cluster.topology(), cluster.spec().fabric, result.warnings);
+  warn_of_long_links(cluster, result);
+  if (!cluster.faults().empty()) {
+    const Time worst = cluster.faults().worst_moment();
+    result.faults = summarize_faults(cluster.fabric(), cluster.faults().health_at(worst));
+    result.faults->worst_moment = worst;
+  }
+  return result;
+}
+
+void add_bisection(const Cluster& cluster, Result& result) {
   const auto measure = [&](const Network& network) {
     return BisectionSummary{bisection_bounds(cluster.topology(), network.health),
                             effective_bisection(network)};
@@ -61,7 +59,6 @@ Result analyze_cluster(const Cluster& cluster, const Observer& observer) {
     result.bisection = measure(cluster.network(worst_routes(cluster, result), result.faults->worst_moment));
   }
   warn_of_shortest_paths(cluster, result);
-  return result;
 }
 
 Result analyze_routes(const Cluster& cluster, const TextSink& lfts, const Observer& observer) {

@@ -110,6 +110,7 @@ Congestion summarize_congestion(const RunRecord& record) {
     congestion.hottest_links.push_back(
         {meter.load(entry->second), traffic_on(entry->second, job_names, loads)});
   }
+  congestion.trees = record.totals.trees;
   congestion.packets = record.totals.packets;
   if (const Transport& transport = record.cluster.transport(); transport.is_tcp() && span > Time{}) {
     // Each packet crosses two hosts' links, and costs a core's time at each.

@@ -46,6 +46,7 @@ struct Pair {
 std::vector<Pair> route_pairs(const flow::FlowNetwork& network, std::span<const Edge> edges) {
   std::vector<Pair> pairs;
   flow::FlowMapper mapper(network);
+  mapper.weigh_paths(true);
   for (const Edge& edge : edges) {
     Pair pair;
     if (mapper.map({&edge, 1}, pair.uses).blocked) continue;
@@ -68,9 +69,9 @@ std::vector<double> solve(const flow::FlowNetwork& network, std::span<const Pair
       flow::Use& use = same == flows[i].uses.end() ? flows[i].uses.emplace_back(link, 0) : *same;
       use.weight += weight;
     }
-    solver.add(flows[i], PartitionId{0});
+    solver.add(flows[i]);
   }
-  solver.solve(PartitionSet::only(PartitionId{0}));
+  solver.solve();
   std::vector<double> rates;
   std::ranges::transform(flows, std::back_inserter(rates), &flow::Variable::rate);
   return rates;
@@ -111,9 +112,8 @@ Sample sample(const flow::FlowNetwork& network, std::uint64_t seed) {
 }  // namespace
 
 double effective_bisection(const Network& network, bool plain) {
-  Network loaded{network.spec, network.models, Transport{}, network.seed, network.router, network.health};
-  loaded.weighs_paths =
-      std::make_shared<IdVector<GpuId, std::uint8_t>>(network.router->fabric().gpus().size(), 1);
+  const Network loaded{network.spec, network.models, Transport{},
+                       network.seed, network.router, network.health};
   const flow::FlowNetwork ideal(loaded, flow::Limits::all_links,
                                 plain ? std::nullopt : std::optional(SprayDetail::none()));
   std::vector<Sample> samples(

@@ -7,33 +7,8 @@
 namespace closim::inline analysis {
 
 void warn_of_flow_model(const Cluster& cluster, Result& result) {
-  // From this slowdown on, collisions can make the two engines differ by over a tenth. See
-  // docs/validation.md.
-  constexpr double colliding_slowdown = 1.1;
-  constexpr double full_utilization = 0.8;
-  constexpr std::string_view measured_error =
-      "Its training steps on 1,024 GPUs were 0.1% to 6.5% shorter than the packet engine's, and a lone "
-      "collective can be off by over 10%. Check with --engine both --set tolerance=3%.";
   const Router& router = *cluster.routes().router;
   if (const auto coarse = name_coarse_spraying(router, router.health())) result.warnings.push_back(*coarse);
-  if (result.transport == TransportKind::ideal || result.transport == TransportKind::tcp) return;
-  const std::vector<TierLoad>& tiers = result.congestion->tiers;
-  const auto is_full = [](const TierLoad& tier) { return tier.max_utilization > full_utilization; };
-  if (std::ranges::any_of(result.jobs,
-                          [](const JobResult& job) { return job.contention() > colliding_slowdown; })) {
-    const bool lossless = cluster.spec().network.packet.flow_control != FlowControl::none;
-    result.warnings.add(
-        lossless ? "pause-spreading" : "congestion-control",
-        fmt::format("Flows contend, and {}. The flow engine leaves that out. {}",
-                    lossless ? "pauses also stop flows that share no bottleneck"
-                             : "senders lose time to queues that overflow and to their windows",
-                    measured_error));
-  } else if (router.sprays() && std::any_of(tiers.begin() + 1, tiers.end(), is_full)) {
-    result.warnings.add("nearly-full-links",
-                        fmt::format("Packets are spread over links that are nearly full. The flow engine "
-                                    "spreads them perfectly, while real ones queue. {}",
-                                    measured_error));
-  }
 }
 
 std::optional<Warning> check_headroom(const Cluster& cluster) {
@@ -48,12 +23,12 @@ std::optional<Warning> check_headroom(const Cluster& cluster) {
 }
 
 std::optional<Warning> name_tolerance(const Cluster& cluster) {
-  if (cluster.spec().tolerance == 0) return std::nullopt;
+  if (cluster.spec().tolerance.value_or(0) == 0) return std::nullopt;
   return Warning{
       "tolerance",
       fmt::format("The times are approximate: each transfer may be off by about {:g}% of its time. "
-                  "Remove 'tolerance' for exact ones.",
-                  100 * cluster.spec().tolerance)};
+                  "Set 'tolerance: 0' for the closest ones.",
+                  100 * cluster.spec().tolerance.value_or(0))};
 }
 
 double estimate_packet_hops(const Cluster& cluster, const Congestion& congestion) {

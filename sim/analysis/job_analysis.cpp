@@ -37,7 +37,7 @@ class JobAnalysis {
 
     expected_packet_hops_ = estimate_packet_hops(cluster_, *result.congestion);
     packet.warnings = result.warnings;
-    notify(check_packet_run_time(expected_packet_hops_, cluster_.spec().tolerance), packet);
+    notify(check_packet_run_time(expected_packet_hops_, cluster_.spec().tolerance.value_or(0)), packet);
     measure(packet::make_packet_engine, "packets", "packets", {}, packet);
     result.run.passes = passes_.times();
     packet.run.passes = passes_.times();
@@ -107,6 +107,7 @@ class JobAnalysis {
     result.run.events = record.totals.events;
     result.run.flows = record.totals.flows;
     result.run.tolerance = record.totals.tolerance;
+    result.run.approximations = record.totals.approximations;
     result.congestion = summarize_congestion(record);
     warn_of_unused_detour(record, result);
     for (const PlacedJob& job : jobs_)

@@ -1,5 +1,6 @@
 #include "sim/analysis/lost_time.hpp"
 
+#include "sim/flow/flow_engine.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
 namespace closim::inline analysis {
@@ -59,6 +60,18 @@ Time after_saving(Time time, Time before, Time after) {
   return time == before ? after : Time{std::llround(time.real() * (after / before))};
 }
 
+// Each cause is a difference of two passes, which are each off by up to about the tolerance of what they
+// lose. A cause that is smaller than that may be none, so it goes to the largest.
+void merge_doubtful_causes(LostTime& lost, Time doubt) {
+  const std::array causes = {&lost.capacity, &lost.collisions, &lost.placement, &lost.spreading};
+  Time* const largest = std::ranges::max(causes, {}, [](const Time* cause) { return *cause; });
+  for (Time* const cause : causes) {
+    if (cause == largest || *cause >= doubt) continue;
+    *largest += *cause;
+    *cause = {};
+  }
+}
+
 }  // namespace
 
 LostTime account_for(Time time, Time healthy_time, LostTime by_flows) {
@@ -67,7 +80,8 @@ LostTime account_for(Time time, Time healthy_time, LostTime by_flows) {
     lost.packets_sooner = expected - healthy_time;
   Time left = std::min(time, healthy_time);
   lost.faults = time - left;
-  for (Time* const part : {&lost.best, &lost.stragglers, &lost.capacity, &lost.placement, &lost.collisions}) {
+  for (Time* const part :
+       {&lost.best, &lost.stragglers, &lost.capacity, &lost.placement, &lost.collisions, &lost.spreading}) {
     *part = std::min(*part, left);
     left -= *part;
   }
@@ -88,8 +102,15 @@ void BaselineFinder::plan_placements(Passes& passes, const Cluster& cluster, Pla
   });
 }
 
+void BaselineFinder::plan_fair(Passes& passes) {
+  planned_fair_ = passes.plan([this](PassRunner& runner) {
+    fair_ = runner.run("max-min", "diagnosis", cluster_, jobs_, flow::make_flow_engine).times();
+  });
+}
+
 // The likelier a pass is to be long and to be needed, the earlier it comes.
 void BaselineFinder::plan(Passes& passes) {
+  if (spec_.diagnose && jobs_.size() > 1 && cluster_.spec().fabric.lossless) plan_fair(passes);
   if (spec_.diagnose && (cluster_.routes().router->sprays() || cluster_.fabric().cable_tiers() == 1)) {
     plan_placements(passes, cluster_, under_own_routing_);
   } else if (spec_.diagnose) {
@@ -120,8 +141,22 @@ bool BaselineFinder::finish_adaptive(Passes& passes, bool needed) {
   return false;
 }
 
+// A job that gains from unfair sharing keeps its own time.
+std::vector<Time> BaselineFinder::finish_fair(Passes& passes, const PassOutcome& healthy) {
+  std::vector<Time> times = healthy.times;
+  if (!healthy.left_max_min || !spec_.diagnose) {
+    passes.drop(planned_fair_);
+    return times;
+  }
+  if (!planned_fair_.valid()) plan_fair(passes);
+  passes.finish(planned_fair_);
+  for (std::size_t job = 0; job < times.size(); ++job) times[job] = std::min(times[job], fair_[job]);
+  return times;
+}
+
 Baselines BaselineFinder::finish(Passes& passes, const PassOutcome& healthy) {
-  const std::vector<Time>& times = healthy.times;
+  const std::vector<Time> times = finish_fair(passes, healthy);
+  const bool pauses = cluster_.spec().network.packet.congestion_control == &no_congestion_control;
   passes.finish(planned_uncontended_, !healthy.uncontended);
   Baselines found{healthy.uncontended ? times : uncontended_, {}, {}};
   if (planned_steady_.valid()) passes.finish(planned_steady_);
@@ -150,16 +185,21 @@ Baselines BaselineFinder::finish(Passes& passes, const PassOutcome& healthy) {
     if (distance_counts)
       unhindered = after_saving(unhindered, packed.uncontended[job], adjoining->uncontended[job]);
     const Time best = after_saving(unhindered, found.uncontended[job], found.steady[job]);
-    LostTime& lost = found.lost.emplace_back(LostTime{.best = best,
-                                                      .capacity = when_placed - unhindered,
-                                                      .collisions = times[job] - when_spread,
-                                                      .placement = when_spread - when_placed,
-                                                      .stragglers = unhindered - best});
+    LostTime& lost =
+        found.lost.emplace_back(LostTime{.best = best,
+                                         .capacity = when_placed - unhindered,
+                                         .collisions = times[job] - when_spread,
+                                         .placement = when_spread - when_placed,
+                                         .spreading = pauses ? healthy.times[job] - times[job] : Time{},
+                                         .stragglers = unhindered - best});
+    const Time doubt =
+        Time::rounded(healthy.tolerance * (healthy.times[job] - found.uncontended[job]).real());
+    if (!distance_counts) merge_doubtful_causes(lost, doubt);
     if (adjoining)
       lost.between_sites = std::clamp(packed.times[job] - adjoining->times[job], Time{},
                                       distance_counts ? lost.capacity : Time{});
-    if (is_slower(spread[job], times[job])) lost.slower_spread = spread[job];
-    if (is_slower(placed.times[job], spread[job])) lost.slower_packed = placed.times[job];
+    if (is_slower(spread[job], healthy.times[job] + doubt)) lost.slower_spread = spread[job];
+    if (is_slower(placed.times[job], spread[job] + doubt)) lost.slower_packed = placed.times[job];
   }
   return found;
 }

@@ -1,4 +1,5 @@
 // Finds why jobs lose time, by running them again on the flow engine with one cause after another taken away.
+// The first to go is the transport's way of sharing, so all the other passes share max-min.
 #pragma once
 
 #include <mutex>
@@ -60,8 +61,8 @@ LostTime account_for(Time time, Time healthy_time, LostTime by_flows);
 class BaselineFinder {
  public:
   // The cluster has no faults.
-  BaselineFinder(Cluster cluster, const RunSpec& spec, std::span<const PlacedJob> jobs)
-      : cluster_(std::move(cluster)), spec_(spec), jobs_(jobs) {}
+  BaselineFinder(const Cluster& cluster, const RunSpec& spec, std::span<const PlacedJob> jobs)
+      : cluster_(cluster.with_max_min_sharing()), spec_(spec), jobs_(jobs) {}
 
   // Plans the passes that are needed if the jobs lose time, as they mostly do.
   void plan(Passes& passes);
@@ -77,12 +78,16 @@ class BaselineFinder {
   };
 
   void plan_placements(Passes& passes, const Cluster& cluster, Placements& placements) const;
+  std::vector<Time> finish_fair(Passes& passes, const PassOutcome& healthy);
+  void plan_fair(Passes& passes);
   bool finish_adaptive(Passes& passes, bool needed);
 
   Cluster cluster_;
   const RunSpec& spec_;
   std::span<const PlacedJob> jobs_;
 
+  std::vector<Time> fair_;
+  PlannedId planned_fair_;  // invalid until it is likely to be needed
   std::vector<Time> uncontended_;
   PlannedId planned_uncontended_;
   std::vector<Time> steady_;

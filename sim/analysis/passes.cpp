@@ -16,7 +16,6 @@ RunRecord PassRunner::run(std::string_view name, std::string_view stage, const C
     if (std::this_thread::get_id() == observed_thread_) observer_.progress(of)(done);
   };
   options.hooks.on_progress = std::bind_front(report, stage);
-  options.on_weighing_progress = std::bind_front(report, "weighing planes");
   const Stopwatch watch;
   RunRecord record = run_pass(cluster, jobs, engine, options);
   if (times_.empty() || times_.back().name != name) times_.push_back({std::string(name)});

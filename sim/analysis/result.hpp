@@ -182,6 +182,7 @@ struct LostTime {
   Time capacity;
   Time collisions;
   Time placement;
+  Time spreading = {};  // by pauses, to flows that a fair fabric would not have slowed so
   Time stragglers = {};
   Time faults = {};
   Time queues = {};                        // what the packet engine adds
@@ -192,7 +193,7 @@ struct LostTime {
   std::optional<Time> packets_sooner = {};  // than the flow engine expects
 
   [[nodiscard]] Time total() const {
-    return capacity + collisions + placement + stragglers + faults + queues;
+    return capacity + collisions + placement + spreading + stragglers + faults + queues;
   }
 
   struct CapacityParts {
@@ -206,8 +207,9 @@ struct LostTime {
     return CapacityParts{*between_sites, capacity - *between_sites};
   }
 
-  CLOSIM_FIELDS(named("best_time_s", best), named("lost_s", total()), capacity, collisions, placement, faults,
-                queues, stragglers, slower_spread, slower_packed, packets_sooner, capacity_parts())
+  CLOSIM_FIELDS(named("best_time_s", best), named("lost_s", total()), capacity, collisions, placement,
+                spreading, faults, queues, stragglers, slower_spread, slower_packed, packets_sooner,
+                capacity_parts())
 };
 
 // The traffic of one purpose, on the chain of operations that ends a job.
@@ -295,9 +297,10 @@ struct Congestion {
   TierLoad nvlink;
   std::vector<HotLink> hottest_links;
   std::optional<double> tcp_cores_per_host = {};
+  std::vector<CongestionTree> trees = {};
   std::optional<PacketReport> packets = {};
 
-  CLOSIM_FIELDS(tiers, nvlink, hottest_links, tcp_cores_per_host, merged(packets))
+  CLOSIM_FIELDS(tiers, nvlink, hottest_links, tcp_cores_per_host, trees, merged(packets))
 };
 
 struct PassTime {
@@ -316,9 +319,11 @@ struct RunStatistics {
   std::uint64_t events = 0;
   std::uint64_t flows = 0;
   double tolerance = 0;
+  std::vector<std::string> approximations = {};
   std::vector<PassTime> passes = {};
 
-  CLOSIM_FIELDS(threads, wall_s, routing_s, engine_s, peak_rss_bytes, events, flows, tolerance, passes)
+  CLOSIM_FIELDS(threads, wall_s, routing_s, engine_s, peak_rss_bytes, events, flows, tolerance,
+                approximations, passes)
 };
 
 // A change to the scenario, and what came of it.

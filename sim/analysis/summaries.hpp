@@ -5,7 +5,8 @@
 
 namespace closim::inline analysis {
 
-Result analyze_cluster(const Cluster& cluster, const Observer& observer);
+Result summarize_cluster(const Cluster& cluster, const Observer& observer);
+void add_bisection(const Cluster& cluster, Result& result);
 
 // The same with a grade of the routes in place of the bisection. Their tables go to `lfts` if that is given.
 Result analyze_routes(const Cluster& cluster, const TextSink& lfts, const Observer& observer);
@@ -22,7 +23,7 @@ void warn_of_long_links(const Cluster& cluster, Result& result);
 // `plain` takes no exact shortcut, for tests.
 double effective_bisection(const Network& network, bool plain = false);
 
-// Adds the jobs, the congestion and the engine's statistics to the result of analyze_cluster().
+// Adds the jobs, the congestion and the engine's statistics to the result of summarize_cluster().
 void analyze_jobs(const Cluster& cluster, const RunSpec& spec, std::span<const PlacedJob> jobs,
                   const Observer& observer, Result& result);
 
@@ -46,10 +47,10 @@ void warn_of_shortest_paths(const Cluster& cluster, Result& result);
 // around.
 void warn_of_unused_detour(const RunRecord& record, Result& result);
 
-// After a run on the flow engine: where the queues and pauses that it leaves out would matter.
+// After a run on the flow engine: where it could not follow the fabric in full.
 void warn_of_flow_model(const Cluster& cluster, Result& result);
 
-// Nothing if the run is exact.
+// Nothing unless the scenario states one.
 std::optional<Warning> name_tolerance(const Cluster& cluster);
 
 // These are for before a run on the packet engine. `congestion` is the flow engine's.

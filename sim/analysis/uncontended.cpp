@@ -24,7 +24,9 @@ std::vector<std::vector<std::size_t>> batch_by_hosts(const Fabric& fabric, std::
 PassOutcome::PassOutcome(const RunRecord& record)
     : times(record.times()),
       uncontended(!record.totals.held_by_switch_links &&
-                  batch_by_hosts(record.cluster.fabric(), record.jobs).size() == 1) {}
+                  batch_by_hosts(record.cluster.fabric(), record.jobs).size() == 1),
+      left_max_min(record.totals.left_max_min),
+      tolerance(record.totals.tolerance) {}
 
 bool adaptive_is_uncontended(const Cluster& cluster, std::span<const PlacedJob> jobs) {
   const std::optional<ClosShape>& shape = cluster.topology().shape;
@@ -36,7 +38,9 @@ bool adaptive_is_uncontended(const Cluster& cluster, std::span<const PlacedJob> 
 std::vector<Time> uncontended_times(const Cluster& cluster, std::span<const PlacedJob> jobs,
                                     PassRunner& runner, std::string_view name) {
   const auto run_together = [&](std::span<const PlacedJob> batch) {
-    return runner.run(name, "uncontended", cluster, batch, flow::make_uncontended_engine).times();
+    return runner
+        .run(name, "uncontended", cluster.with_max_min_sharing(), batch, flow::make_uncontended_engine)
+        .times();
   };
   const std::vector<std::vector<std::size_t>> batches = batch_by_hosts(cluster.fabric(), jobs);
   if (batches.size() == 1) return run_together(jobs);
@@ -52,7 +56,7 @@ std::vector<Time> uncontended_times(const Cluster& cluster, std::span<const Plac
 }
 
 Time uncontended_time(const Cluster& cluster, const PlacedJob& job) {
-  return run_pass(cluster, {&job, 1}, flow::make_uncontended_engine).times()[0];
+  return run_pass(cluster.with_max_min_sharing(), {&job, 1}, flow::make_uncontended_engine).times()[0];
 }
 
 }  // namespace closim::inline analysis

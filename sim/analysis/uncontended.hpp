@@ -13,6 +13,8 @@ struct PassOutcome {
   // No two jobs shared a host and no link between switches held a flow back, so these are the uncontended
   // times too.
   bool uncontended;
+  bool left_max_min;  // as in EngineTotals
+  double tolerance;
 };
 
 // Whether the times under adaptive routing are the uncontended ones: the fabric is a non-blocking Clos, the

@@ -101,6 +101,7 @@ void ComparedResult::read_jobs(const Result& result) {
                                       {"faults", lost->faults},
                                       {"queues", lost->queues}})
       add(cause, time);
+    if (lost->spreading > Time{}) add("spreading", lost->spreading);
     if (!job.slow_gpus.empty()) add("stragglers", lost->stragglers);
   }
   Breakdown& time = measures[Measure::time];

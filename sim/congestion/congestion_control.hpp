@@ -47,12 +47,13 @@ class CongestionControl {
   virtual void on_timeout(std::uint32_t /*bytes*/) {}
 };
 
-// A switch marks no packet while a queue has at most `from` bytes, and all above `all`. Between the two, the
-// share that it marks rises evenly to `probability`.
+// A switch marks no packet while a queue has at most `from` bytes, and the share `most` above `all`. Between
+// the two, the share that it marks rises evenly to `probability`.
 struct Marking {
   double from;
   double all;
   double probability;
+  double most = 1;
 };
 
 struct CongestionScheme {
@@ -63,14 +64,17 @@ struct CongestionScheme {
   Marking (*marking)(BitRate port_speed, Time fabric_round_trip) = nullptr;
   bool receiver_credits = false;  // the sender also waits for the receiver's leave
   Time cycle = {};                // of its slowest timer, if it has one: no shorter time shows its mean rate
+  Time standstill = {};           // after its first marks, for which a sender is left with almost no rate
+  bool only_roots_mark = false;   // a port that flow control has stopped is a victim, and marks nothing
 };
 
-extern const CongestionScheme dcqcn_hpcc, dcqcn_paper, dcqcn_simai, nscc, rccc, nscc_with_rccc;
+extern const CongestionScheme dcqcn_hpcc, dcqcn_paper, dcqcn_simai, infiniband_cc, nscc, rccc, nscc_with_rccc;
 inline constexpr CongestionScheme no_congestion_control{"none"};
 
 inline std::span<const CongestionScheme* const> congestion_schemes() {
   static constexpr std::array schemes = {
-      &dcqcn_hpcc, &dcqcn_paper, &dcqcn_simai, &nscc, &rccc, &nscc_with_rccc, &no_congestion_control,
+      &dcqcn_hpcc, &dcqcn_paper, &dcqcn_simai,    &infiniband_cc,
+      &nscc,       &rccc,        &nscc_with_rccc, &no_congestion_control,
   };
   return schemes;
 }

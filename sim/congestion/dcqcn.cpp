@@ -133,7 +133,8 @@ constexpr CongestionScheme scheme(std::string_view name) {
             return {Settings.mark_from_bytes.at(speed.gbps()), Settings.mark_all_bytes.at(speed.gbps()),
                     Settings.mark_probability};
           },
-          .cycle = Settings.increase_period*(Settings.recovery_steps + 1)};
+          .cycle = Settings.increase_period*(Settings.recovery_steps + 1),
+          .standstill = Settings.increase_period};
 }
 
 }  // namespace

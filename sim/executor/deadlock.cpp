@@ -45,10 +45,10 @@ std::string describe(const TpGroup& tp_group, const UnmatchedMessage& receive) {
 
 std::string describe(const PendingCollective& collective) {
   std::vector<TpGroupId> present;
-  present.reserve(collective.arrived.size());
-  for (const auto& [tp_group, op] : collective.arrived) present.push_back(tp_group->id);
+  for (const auto& [tp_group, op] : collective.arrived)
+    std::ranges::copy(tp_group->members(), std::back_inserter(present));
   std::ranges::sort(present);
-  std::vector<TpGroupId> absent = *collective.members;
+  std::vector<TpGroupId> absent = collective.members_of(0);
   std::erase_if(absent, [&](TpGroupId tp_group) { return std::ranges::binary_search(present, tp_group); });
   const std::uint32_t tp_size = collective.submission().workload->tp_size;
   return fmt::format("job {}: {} in {}, waiting for {} to join{}", quote(collective.submission().job.name),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cancel.hpp"
+#include "sim/executor/congestion_tree.hpp"
 #include "sim/executor/link_loads.hpp"
 #include "sim/executor/packet_report.hpp"
 #include "sim/network/edge_router.hpp"
@@ -39,6 +40,12 @@ struct EngineHooks {
   }
 };
 
+// What the flow engine must follow in a pass, though it starts without.
+struct PassDetail {
+  SprayDetail spray = {};
+  bool queues = false;
+};
+
 struct EngineSetup {
   std::span<const PlacedJob> jobs;
   Network network;  // at time 0
@@ -46,30 +53,41 @@ struct EngineSetup {
   LinkLoads* loads = nullptr;  // to count into
   EngineHooks hooks = {};
   double expected_packet_hops = 1;  // for reports of progress
-  double tolerance = 0;             // the share of its time by which a transfer may be off
-  bool plain = false;               // takes no shortcut that pays only where calls repeat
-  SprayDetail spray_detail = {};
+  std::optional<double> tolerance =
+      0;               // the share of its time by which a transfer may be off; empty for auto
+  bool plain = false;  // takes no shortcut, not even an exact one
+  PassDetail detail = {};
   std::optional<std::uint64_t> most_rate_changes = {};  // see TooManyRateChanges
   CancelFlag cancel = {};
+
+  // The packet engine skips only if it is asked to.
+  [[nodiscard]] double skipping_tolerance() const { return tolerance.value_or(0); }
 };
 
 struct EngineTotals {
   std::uint64_t events = 0;
   std::uint64_t flows = 0;
-  std::uint64_t replays = 0;         // of the flow engine's requests
+  std::uint64_t undisturbed = 0;     // of the flow engine's requests, those that never woke
   std::uint64_t dense_solves = 0;    // of its solver
   std::uint64_t rate_changes = 0;    // of single flows, by its solver
   double hook_seconds = 0;           // spent in on_edge
   double tolerance = 0;              // that the engine made use of
   bool held_by_switch_links = true;  // false only if no link between switches was ever a bottleneck
+  bool left_max_min = false;         // queues or congestion control changed some flow's time
+  std::vector<CongestionTree> trees = {};
+  std::vector<std::string> approximations = {};
   std::optional<PacketReport> packets = {};
 };
 
-// Thrown by an engine whose pass would not be exact. It must be made again with this detail.
-struct NeedsSprayDetail : std::exception {
-  explicit NeedsSprayDetail(SprayDetail needed) : detail(std::move(needed)) {}
+inline void note_approximation(EngineTotals& totals, const std::string& sentence) {
+  if (std::ranges::count(totals.approximations, sentence) == 0) totals.approximations.push_back(sentence);
+}
 
-  SprayDetail detail;
+// Thrown by an engine whose pass would be wrong. It must be made again with this detail.
+struct NeedsDetail : std::exception {
+  explicit NeedsDetail(PassDetail needed) : detail(std::move(needed)) {}
+
+  PassDetail detail;
 };
 
 // Thrown by the flow engine when its solver has changed more rates than the setup allows.
@@ -82,6 +100,8 @@ class Engine {
   [[nodiscard]] virtual const Partitions& partitions() const = 0;
   // Whether what crosses partitions arrives at the instant it is sent, and not at the end of a time window.
   [[nodiscard]] virtual bool exchanges_at_once() const { return false; }
+  // Whether it has kept a phase that has started before. start() then needs only the phase's id.
+  [[nodiscard]] virtual bool keeps(PartitionId /*partition*/, PhaseId /*phase*/) const { return false; }
 
   // Starts all the transfers now, and completes the executor's request when the last has arrived. Threads may
   // call this for different partitions at once.

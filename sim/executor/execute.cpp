@@ -64,7 +64,8 @@ class Dispatcher {
     SubmissionId submit(std::shared_ptr<const Workload> work, std::vector<TerminalId> ranks) override {
       log_jobs("{} ps: {} submits work on {} ranks", clock.value, placed.name, ranks.size());
       ++pending;
-      return dispatcher.executor_.submit({placed, std::move(work), std::move(ranks), clock, is_background},
+      const bool loops = is_background && !work->repeats_in_rounds;
+      return dispatcher.executor_.submit({placed, std::move(work), std::move(ranks), clock, loops},
                                          dispatcher.engine_);
     }
 
@@ -97,9 +98,11 @@ class Dispatcher {
   void tell_end(Executor::Ended& ended) {
     JobSession& job = *by_id_.at(ended.job);
     job.clock = std::max({job.clock, ended.end.finish, executor_.now()});
+    const bool goes_on = job.is_background && ended.end.time() > Time{};
     ended.end.start = job.end.start;
     if (ended.end.finish >= job.end.finish) job.end = std::move(ended.end);
     job.driver->on_end(job, ended.submission);
+    if (goes_on) job.submit(job.workload(), job.gpus());
     --job.pending;
     end_if_idle(job);
   }
@@ -134,8 +137,10 @@ class Dispatcher {
     std::vector<JobEnd> all;
     all.reserve(jobs_.size());
     for (JobSession& job : jobs_) {
-      if (job.is_background) {
+      if (job.is_background && job.pending > 0) {
+        const Time start = job.end.start;
         job.end = executor_.abandon(job.placed.id, last);
+        job.end.start = start;
         engine_.cancel(job.placed.id);
       }
       job.end.driver = job.driver;
@@ -164,12 +169,15 @@ void refuse_time_past_horizon(Time now) {
 Execution execute(const EngineSetup& setup, EngineFactory make_engine, FaultTimeline* faults,
                   std::uint32_t watched_tp_groups) {
   const std::unique_ptr<Engine> engine = make_engine(setup);
-  Executor executor(setup, engine->partitions(), watched_tp_groups);
+  Executor executor(setup, *engine, watched_tp_groups);
   const Stopwatch watch;
   std::vector<JobEnd> ends = Dispatcher(setup, *engine, executor).run(faults);
   const double seconds = watch.seconds();
   Execution done{std::move(ends), engine->finish()};
   done.totals.events += executor.ops_done();
+  if (executor.has_run_gangs())
+    done.totals.approximations.emplace_back(
+        "Each expert group leaves an operation when its last member does.");
   done.seconds = seconds - done.totals.hook_seconds;
   return done;
 }

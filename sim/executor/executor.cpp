@@ -6,22 +6,19 @@
 namespace closim::inline executor {
 namespace {
 
-// Over all partitions. An edge and its transfer take about 50 bytes.
-constexpr std::size_t most_kept_edges = 4'000'000;
 constexpr std::uint64_t most_repeats = 200'000'000;
 
 const Log log_executor("executor");
 
 }  // namespace
 
-Executor::Executor(const EngineSetup& setup, const Partitions& partitions, std::uint32_t watched_tp_groups)
+Executor::Executor(const EngineSetup& setup, const Engine& engine, std::uint32_t watched_tp_groups)
     : fabric_(setup.network.router->fabric()),
       takes_shortcuts_(!setup.plain),
       watched_tp_groups_(watched_tp_groups) {
-  states_.reserve(partitions.count());
-  while (states_.size() < partitions.count())
-    states_.push_back({CallPlans(fabric_, message_costs(setup.network.spec, setup.network.transport, fabric_),
-                                 most_kept_edges / partitions.count())});
+  const MessageCosts costs = message_costs(setup.network.spec, setup.network.transport, fabric_);
+  states_.reserve(engine.partitions().count());
+  while (states_.size() < engine.partitions().count()) states_.push_back({CallPlans(fabric_, costs, engine)});
 }
 
 SubmissionId Executor::submit(Submission submission, const Engine& engine) {
@@ -33,9 +30,11 @@ SubmissionId Executor::submit(Submission submission, const Engine& engine) {
   ++next_id_;
   const WorkloadTraits& traits =
       added.traits.emplace(workload, takes_shortcuts_, takes_shortcuts_ && engine.exchanges_at_once());
+  added.gangs = traits.gangs;
+  has_run_gangs_ = has_run_gangs_ || traits.gangs != nullptr;
   calls_ += traits.calls;
   repeated_calls_ += traits.repeated_calls;
-  if (!added.loops) ops_in_all_ += traits.ops;
+  if (!added.job.repeats()) ops_in_all_ += traits.ops;
   added.last_ops_left = traits.last_ops;
   if (traits.last_ops == 0 && !added.loops) ended_.push_back(&added);
   add_tp_groups(added, traits, engine.partitions());
@@ -53,20 +52,21 @@ void Executor::add_tp_groups(Submission& submission, const WorkloadTraits& trait
                              const Partitions& partitions) const {
   const Workload& workload = *submission.workload;
   std::vector<TpGroup>& tp_groups = submission.tp_groups;
-  tp_groups.reserve(workload.program_of.size());
-  for (const TpGroupId id : workload.program_of.ids()) {
-    const std::uint32_t program = workload.program_of[id];
+  const auto add = [&](std::span<const TpGroupId> members) {
+    const std::uint32_t program = workload.program_of[members[0]];
+    const auto slowdown = [&](TpGroupId member) { return workload.slowdown(member); };
     tp_groups.push_back({.submission = &submission,
                          .program = &workload.programs[program],
                          .traits = traits.programs[program].data(),
-                         .first_sibling = tp_groups.data(),
-                         .id = id,
-                         .partition = partitions.of(submission.terminal(id, 0))});
-  }
-  for (const std::vector<TpGroupId>* const members : traits.lockstep_groups) {
-    TpGroup& together = submission.lockstep_groups.emplace_back(tp_groups[members->front().value]);
-    together.members = members;
-    for (const TpGroupId member : *members) together.sibling(member).lockstep = &together;
+                         .id = members[0],
+                         .partition = partitions.of(submission.terminal(members[0], 0)),
+                         .slowdown = slowdown(std::ranges::max(members, {}, slowdown))});
+  };
+  if (traits.gangs != nullptr) {
+    std::ranges::for_each(traits.gangs->members, add);
+  } else {
+    tp_groups.reserve(workload.program_of.size());
+    for (const TpGroupId id : workload.program_of.ids()) add({&id, 1});
   }
   watch(tp_groups, watched_tp_groups_);
 }
@@ -87,7 +87,7 @@ std::vector<Executor::Ended> Executor::take_ended() {
 
 JobEnd Executor::abandon(JobId job, Time time) {
   const auto found = std::ranges::find(running_, job, [](const auto& entry) { return entry.second.job.id; });
-  CLOSIM_ASSERT(found != running_.end() && found->second.loops);
+  CLOSIM_ASSERT(found != running_.end() && found->second.job.repeats());
   for (TpGroup& tp_group : found->second.tp_groups) {
     if (tp_group.program->ids().size() > 0) tp_group.finish = time;
   }
@@ -113,7 +113,7 @@ void Executor::complete(PartitionId id, WorkRequestId wr_id, Time now) {
   state.pending.release(wr_id);
   if (pending.plan.valid()) return state.timers.add(now, hold(state, Pending(pending)));
   if (pending.collective.valid()) {
-    state.tp_ranks_ended.emplace_back(pending.collective, pending.held_by);
+    state.parts_ended.emplace_back(pending.collective, pending.held_by);
     return;
   }
   CLOSIM_ASSERT(pending.begun && now >= pending.since);
@@ -132,7 +132,7 @@ void Executor::deliver(PartitionState& state, const Step& step, TpGroupId sender
 
 void Executor::run(PartitionId id, Time now, Engine& engine) {
   PartitionState& state = states_[id];
-  for (const Launch& tp_rank : state.launches) launch(id, tp_rank, now, engine);
+  for (const Launch& part : state.launches) launch(id, part, now, engine);
   state.launches.clear();
   for (std::size_t next = 0;;) {
     if (!state.inbox.empty()) {
@@ -188,7 +188,7 @@ void Executor::begin(PartitionState& state, Step step, Time now, Engine& engine)
 void Executor::compute(PartitionState& state, Step step, Time now) {
   TpGroup& tp_group = *step.tp_group;
   const Op& op = step.operation();
-  const double slowdown = tp_group.submission->workload->slowdown(tp_group.id);
+  const double slowdown = tp_group.slowdown;
   const Time duration = slowdown == 1 ? op.duration : Time::rounded(op.duration.real() * slowdown);
   Time start = now;
   if (op.stream > 0) {
@@ -206,18 +206,12 @@ void Executor::end(PartitionState& state, const Step& step, Time now, Engine& en
   TpGroup& tp_group = *step.tp_group;
   if (!tp_group.intervals.empty()) tp_group.intervals[step.op].end = now;
   if (tp_group.submission->loops) return repeat(state, step, now);
-  if (tp_group.members == nullptr) {
-    ++state.ops_done;
-    if (step.traits().is_last) state.last_ops_ended.push_back(tp_group.submission);
-    tp_group.finish = now;
-    const Time earlier_free = tp_group.critical_path.free;
-    tp_group.critical_path = step.critical_path;
-    tp_group.critical_path.join(earlier_free, now);
-  } else if (step.traits().members_go_on) {
-    state.ended_together.push_back(step);
-  } else {
-    state.ops_done += tp_group.members->size();
-  }
+  if (!tp_group.submission->job.repeats()) ++state.ops_done;
+  if (step.traits().is_last) state.last_ops_ended.push_back(tp_group.submission);
+  tp_group.finish = now;
+  const Time earlier_free = tp_group.critical_path.free;
+  tp_group.critical_path = step.critical_path;
+  tp_group.critical_path.join(earlier_free, now);
   begin_successors(state, step, now, engine);
 }
 
@@ -241,7 +235,6 @@ void Executor::begin_successors(PartitionState& state, const Step& step, Time no
   TpGroup& tp_group = *step.tp_group;
   tp_group.program->for_each_successor(step.op, [&](OpId successor) {
     Step next{&tp_group, successor, step.critical_path};
-    if (next.traits().begins_together ? tp_group.lockstep != nullptr : tp_group.members != nullptr) return;
     if (const std::uint32_t dependencies = tp_group.program->dependency_count(successor); dependencies > 1) {
       const auto join =
           std::ranges::lower_bound(tp_group.joins, successor, std::greater<>(), &TpGroup::Join::op);
@@ -269,10 +262,7 @@ void Executor::match(PartitionState& state, TpGroup& tp_group, const UnmatchedMe
 
 void Executor::launch(PartitionId id, Launch launch, Time now, Engine& engine) {
   PartitionState& state = states_[id];
-  const PendingCollective& collective = collectives_[launch.collective];
-  const auto [tp_group, op] = collective.arrived.front();
-  const PlanId plan = state.plans.plan_collective({tp_group, op, {}}, *collective.members, launch.tp_rank,
-                                                  collective.starter_of(launch.tp_rank));
+  const PlanId plan = state.plans.plan_part(collectives_[launch.collective], launch.part);
   const Pending part{.collective = launch.collective, .begun = true, .plan = plan};
   const Time wait = state.plans.launch_time(plan);
   if (wait == Time{}) return start_phase(id, part, engine);
@@ -301,13 +291,9 @@ PartitionSet Executor::exchange(PartitionSet ran, Time now) {
       if (const CollectiveId full = collectives_.arrive(step, now); full.valid())
         start_collective(full, woken);
     }
-    for (const auto& [collective, held_by] : state.tp_ranks_ended) {
-      --collectives_[collective].tp_ranks_left;
-      if (collectives_[collective].tp_ranks_left == 0) end_collective(collective, held_by, now, woken);
-    }
-    for (const Step& step : state.ended_together) {
-      for (const TpGroupId member : *step.tp_group->members)
-        pass_end({&step.tp_group->sibling(member), step.op, step.critical_path}, woken);
+    for (const auto& [collective, held_by] : state.parts_ended) {
+      --collectives_[collective].parts_left;
+      if (collectives_[collective].parts_left == 0) end_collective(collective, held_by, now, woken);
     }
     for (Submission* const submission : state.last_ops_ended) {
       CLOSIM_ASSERT(submission->last_ops_left > 0);
@@ -315,19 +301,18 @@ PartitionSet Executor::exchange(PartitionSet ran, Time now) {
       if (submission->last_ops_left == 0) ended_.push_back(submission);
     }
     state.last_ops_ended.clear();
-    state.ended_together.clear();
     state.outbox.clear();
     state.arrivals.clear();
-    state.tp_ranks_ended.clear();
+    state.parts_ended.clear();
   });
   return woken;
 }
 
 void Executor::start_collective(CollectiveId id, PartitionSet& woken) {
   const PendingCollective& collective = collectives_[id];
-  for (std::uint32_t tp_rank = 0; tp_rank < collective.tp_ranks_left; ++tp_rank) {
-    const PartitionId partition = collective.starter_of(tp_rank).partition;
-    states_[partition].launches.push_back({id, tp_rank});
+  for (std::uint32_t part = 0; part < collective.parts_left; ++part) {
+    const PartitionId partition = collective.starter_of(part).partition;
+    states_[partition].launches.push_back({id, part});
     woken.add(partition);
   }
 }
@@ -338,17 +323,11 @@ void Executor::end_collective(CollectiveId id, LinkId held_by, Time now, Partiti
                collective.submission().job.name, collective.operation().size.value,
                (now - collective.started).value);
   collective.critical_path.add_wait(collective.operation(), now - collective.started, held_by);
-  if (const auto [first, op] = collective.arrived.front();
-      first->lockstep != nullptr && first->traits_of(op).ends_together)
-    collective.arrived = {{first->lockstep, op}};
-  for (const auto& [tp_group, op] : collective.arrived)
-    pass_end({tp_group, op, collective.critical_path}, woken);
+  for (const auto& [tp_group, op] : collective.arrived) {
+    states_[tp_group->partition].ended.push_back({tp_group, op, collective.critical_path});
+    woken.add(tp_group->partition);
+  }
   collectives_.release(id);
-}
-
-void Executor::pass_end(const Step& step, PartitionSet& woken) {
-  states_[step.tp_group->partition].ended.push_back(step);
-  woken.add(step.tp_group->partition);
 }
 
 std::uint64_t Executor::ops_done() const {

@@ -22,7 +22,7 @@ class Executor {
     JobEnd end;
   };
 
-  Executor(const EngineSetup& setup, const Partitions& partitions, std::uint32_t watched_tp_groups);
+  Executor(const EngineSetup& setup, const Engine& engine, std::uint32_t watched_tp_groups);
 
   // These are for between instants. A submission may start later, but not before now().
   SubmissionId submit(Submission submission, const Engine& engine);
@@ -39,6 +39,7 @@ class Executor {
 
   // Whether most of the calls submitted so far have signatures.
   [[nodiscard]] bool calls_repeat() const { return 2 * repeated_calls_ > calls_; }
+  [[nodiscard]] bool has_run_gangs() const { return has_run_gangs_; }
 
   [[nodiscard]] Time next_time(PartitionId partition) const { return states_[partition].timers.next(); }
   // Names the link that held a request back, before it is complete.
@@ -53,8 +54,8 @@ class Executor {
   [[nodiscard]] std::uint64_t ops_in_all() const { return ops_in_all_; }
 
  private:
-  // What a work request stands for: an operation that waits for its time or for the engine, or a collective's
-  // TP rank.
+  // What a work request stands for: an operation that waits for its time or for the engine, or a part of a
+  // collective.
   struct Pending {
     Step step = {};
     Time since = {};
@@ -69,7 +70,7 @@ class Executor {
   };
   struct Launch {
     CollectiveId collective;
-    std::uint32_t tp_rank;
+    std::uint32_t part;
   };
   struct alignas(64) PartitionState {
     CallPlans plans;
@@ -82,8 +83,7 @@ class Executor {
     // For exchange().
     std::vector<Delivery> outbox = {};
     std::vector<Step> arrivals = {};
-    std::vector<Step> ended_together = {};
-    std::vector<std::pair<CollectiveId, LinkId>> tp_ranks_ended = {};
+    std::vector<std::pair<CollectiveId, LinkId>> parts_ended = {};
 
     std::vector<Submission*> last_ops_ended = {};
     std::uint64_t ops_done = 0;
@@ -104,7 +104,6 @@ class Executor {
   void start_phase(PartitionId id, Pending part, Engine& engine);
   void start_collective(CollectiveId id, PartitionSet& woken);
   void end_collective(CollectiveId id, LinkId held_by, Time now, PartitionSet& woken);
-  void pass_end(const Step& step, PartitionSet& woken);
 
   const Fabric& fabric_;
   bool takes_shortcuts_;
@@ -113,6 +112,7 @@ class Executor {
   std::vector<const Submission*> ended_;
   SubmissionId next_id_{0};
   Time now_;
+  bool has_run_gangs_ = false;
   std::uint64_t calls_ = 0;
   std::uint64_t repeated_calls_ = 0;
   IdVector<PartitionId, PartitionState> states_;

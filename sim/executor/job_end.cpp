@@ -1,20 +1,6 @@
 #include "sim/executor/job_end.hpp"
 
 namespace closim::inline executor {
-namespace {
-
-IdVector<OpId, Interval> timeline_of(const TpGroup& tp_group) {
-  IdVector<OpId, Interval> intervals = tp_group.intervals;
-  if (tp_group.lockstep == nullptr) return intervals;
-  for (const OpId op : intervals.ids()) {
-    if (tp_group.traits_of(op).begins_together) intervals[op] = tp_group.lockstep->intervals[op];
-    if (tp_group.traits_of(op).ends_together) intervals[op].end = tp_group.lockstep->intervals[op].end;
-  }
-  return intervals;
-}
-
-}  // namespace
-
 // One TP group of each program comes first, so that a pipeline shows all its stages.
 void watch(std::span<TpGroup> tp_groups, std::uint32_t most) {
   std::set<const Program*> shown;
@@ -26,7 +12,6 @@ void watch(std::span<TpGroup> tp_groups, std::uint32_t most) {
         continue;
       shown.insert(tp_group.program);
       tp_group.intervals.resize(ops);
-      if (tp_group.lockstep != nullptr) tp_group.lockstep->intervals.resize(ops);
       --most;
     }
   }
@@ -38,7 +23,7 @@ JobEnd end_of(const Submission& submission) {
   for (const TpGroup& tp_group : submission.tp_groups) {
     if (tp_group.finish > end.finish)
       std::tie(end.finish, end.critical_path) = std::tie(tp_group.finish, tp_group.critical_path);
-    if (!tp_group.intervals.empty()) end.watched.emplace_back(tp_group.id, timeline_of(tp_group));
+    if (!tp_group.intervals.empty()) end.watched.emplace_back(tp_group.id, tp_group.intervals);
     free = std::max(free, tp_group.critical_path.free);
   }
   end.critical_path.join(free, end.finish);

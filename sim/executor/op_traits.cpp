@@ -1,5 +1,7 @@
 #include "sim/executor/op_traits.hpp"
 
+#include <boost/pending/disjoint_sets.hpp>
+
 namespace closim::inline executor {
 namespace {
 
@@ -17,70 +19,96 @@ auto call_key(const Op& op) {
 
 using Signatures = std::map<decltype(call_key({})), SignatureId>;
 
-void mark_repeats(const Program& program, Signatures& signatures, ProgramTraits& traits) {
+void mark_repeats(const Program& program, bool loops, Signatures& signatures, ProgramTraits& traits) {
   std::vector<OpId> calls;
   for (const OpId id : program.ids()) {
     if (is_call(program.op(id))) calls.push_back(id);
   }
   const auto key = [&](OpId id) { return call_key(program.op(id)); };
   std::ranges::sort(calls, {}, key);
-  for (std::size_t i = 1; i < calls.size(); ++i) {
-    if (key(calls[i - 1]) != key(calls[i])) continue;
-    const SignatureId signature = signatures.try_emplace(key(calls[i]), size32(signatures)).first->second;
-    traits[calls[i - 1]].signature = signature;
-    traits[calls[i]].signature = signature;
+  const auto is_like = [&](std::size_t i, std::size_t other) {
+    return other < calls.size() && key(calls[i]) == key(calls[other]);
+  };
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    if (loops || is_like(i, i - 1) || is_like(i, i + 1))
+      traits[calls[i]].signature = signatures.try_emplace(key(calls[i]), size32(signatures)).first->second;
   }
 }
 
-void mark_lockstep(const Program& program, std::uint32_t grouping, ProgramTraits& traits) {
-  IdVector<OpId, std::uint32_t> met_together(traits.size());
+// The peers of a program's messages, or nothing if its all-to-alls are too few to hold a gang together.
+std::optional<std::set<std::int32_t>> peers_of_gang(const Program& program, std::uint32_t grouping) {
+  std::set<std::int32_t> peers;
+  std::int64_t spare_meetings = 0;
   for (const OpId id : program.ids()) {
     const Op& op = program.op(id);
-    const bool of_group = op.kind == OpKind::collective && op.grouping == grouping;
-    // A compute on a stream also waits for its TP group's other computes.
-    traits[id].begins_together = met_together[id] > 0 && met_together[id] == program.dependency_count(id) &&
-                                 (of_group || (op.kind == OpKind::compute && op.stream == 0));
-    traits[id].ends_together = of_group || traits[id].begins_together;
-    if (traits[id].ends_together) program.for_each_successor(id, [&](OpId next) { ++met_together[next]; });
+    if (op.kind == OpKind::collective && op.grouping == grouping) ++spare_meetings;
+    if (op.kind == OpKind::compute || op.kind == OpKind::collective) continue;
+    if ((op.kind != OpKind::send && op.kind != OpKind::receive) || op.peer == any_peer) return std::nullopt;
+    if (op.kind == OpKind::send) --spare_meetings;
+    peers.insert(op.peer);
   }
-  for (const OpId id : program.ids()) {
-    bool parts = false;
-    program.for_each_successor(id, [&](OpId next) { parts = parts || !traits[next].begins_together; });
-    traits[id].members_go_on = traits[id].ends_together && (program.is_last(id) || parts);
-  }
+  return spare_meetings > 0 ? std::optional(peers) : std::nullopt;
 }
 
-// The one with the most collectives.
-std::uint32_t busiest_grouping(const Workload& workload) {
-  std::vector<std::uint64_t> collectives(workload.groupings.size());
-  workload.for_each_collective([&](const Op& op) { ++collectives[op.grouping]; });
-  return static_cast<std::uint32_t>(std::ranges::max_element(collectives) - collectives.begin());
-}
-
-bool run_alike(const Workload& workload, const std::vector<TpGroupId>& members) {
-  return std::ranges::all_of(members, [&](TpGroupId member) {
-    return workload.program_of[member] == workload.program_of[members[0]] &&
-           workload.slowdown(member) == workload.slowdown(members[0]);
+// A gang has one program, and each of its messages goes to one other gang.
+const Grouping* gangs_of(const Workload& workload) {
+  std::optional<std::uint32_t> experts;
+  workload.for_each_collective([&](const Op& op) {
+    if (op.purpose == Purpose::expert) experts = op.grouping;
   });
+  if (!experts) return nullptr;
+  const Grouping& gangs = workload.groupings[*experts];
+  std::vector<std::optional<std::set<std::int32_t>>> peers;
+  for (const Program& program : workload.programs) peers.push_back(peers_of_gang(program, *experts));
+  const auto moves_as_one = [&](const std::vector<TpGroupId>& members) {
+    if (members.empty()) return false;
+    const std::uint32_t program = workload.program_of[members[0]];
+    const auto has_program = [&](TpGroupId member) { return workload.program_of[member] == program; };
+    const auto is_gang = [&](std::int32_t peer) {
+      const auto shift = [peer](TpGroupId member) { return member + static_cast<std::uint32_t>(peer); };
+      return std::ranges::equal(members, gangs.members[gangs.group_of[shift(members[0])]], {}, shift);
+    };
+    return peers[program] && std::ranges::all_of(members, has_program) &&
+           std::ranges::all_of(*peers[program], is_gang);
+  };
+  return std::ranges::all_of(gangs.members, moves_as_one) ? &gangs : nullptr;
+}
+
+void add_meetings(const Grouping& grouping, WorkloadTraits& traits) {
+  boost::disjoint_sets_with_storage<> joined(grouping.members.size());
+  const std::span<const std::vector<TpGroupId>> gangs =
+      grouping.members.empty() ? std::span<const std::vector<TpGroupId>>() : traits.gangs->members;
+  for (const std::vector<TpGroupId>& gang : gangs) {
+    for (const TpGroupId member : gang)
+      joined.union_set(grouping.group_of[gang[0]], grouping.group_of[member]);
+  }
+  std::vector<Meeting>& meetings = traits.meetings.emplace_back(grouping.members.size());
+  std::vector<std::uint32_t>& meeting_of = traits.meeting_of.emplace_back();
+  for (std::uint32_t communicator = 0; communicator < meetings.size(); ++communicator) {
+    meeting_of.push_back(static_cast<std::uint32_t>(joined.find_set(communicator)));
+    meetings[meeting_of.back()].communicators.push_back(communicator);
+  }
+  for (const std::vector<TpGroupId>& gang : gangs) ++meetings[meeting_of[grouping.group_of[gang[0]]]].gangs;
 }
 
 }  // namespace
 
-WorkloadTraits::WorkloadTraits(const Workload& workload, bool find_signatures, bool find_lockstep) {
-  const std::uint32_t grouping = busiest_grouping(workload);
-  if (find_lockstep && !workload.groupings.empty()) {
-    for (const std::vector<TpGroupId>& members : workload.groupings[grouping].members) {
-      if (members.size() > 1 && run_alike(workload, members)) lockstep_groups.push_back(&members);
-    }
-  }
+WorkloadTraits::WorkloadTraits(const Workload& workload, bool find_signatures, bool find_gangs)
+    : gangs(find_gangs ? gangs_of(workload) : nullptr) {
   std::vector<std::uint64_t> tp_groups(workload.programs.size());
-  for (const std::uint32_t program : workload.program_of) ++tp_groups[program];
+  for (const TpGroupId id : workload.program_of.ids()) {
+    if (gangs == nullptr || gangs->members[gangs->group_of[id]][0] == id)
+      ++tp_groups[workload.program_of[id]];
+  }
+  for (const Grouping& grouping : workload.groupings) {
+    if (gangs != nullptr) add_meetings(grouping, *this);
+  }
+  const bool loops = workload.repeat_period && !workload.repeats_in_rounds;
   Signatures signatures;
   for (const Program& program : workload.programs) {
     const std::uint64_t copies = tp_groups[programs.size()];
     ProgramTraits& traits = programs.emplace_back(program.ids().size());
-    if (find_signatures) mark_repeats(program, signatures, traits);
-    if (!lockstep_groups.empty()) mark_lockstep(program, grouping, traits);
+    if (find_signatures) mark_repeats(program, loops, signatures, traits);
     for (const OpId id : program.ids()) {
       traits[id].is_last = program.is_last(id);
       ops += copies;

@@ -3,9 +3,8 @@
 // Calls repeat: a pipeline stage sends the same message to the same peer for every microbatch. Such
 // operations share a *signature*, and their transfers are planned once.
 //
-// The members of a collective all leave it at the same instant. If they run one program at one speed, they go
-// on in *lockstep* until they need something else, such as a message. An expert group does so through all of
-// a stage's layers, and the executor runs those operations once for the whole group.
+// An expert group meets in an all-to-all several times in each layer, so its members cannot drift apart. It
+// runs as one *gang*, as the ranks of a TP group do: it leaves each operation when its last member does.
 #pragma once
 
 #include "workloads/program/program.hpp"
@@ -17,21 +16,25 @@ using SignatureId = Id<struct SignatureTag>;
 struct OpTraits {
   SignatureId signature;  // invalid unless its program repeats the call
   bool is_last = false;   // nothing waits for it
-  // For a group in lockstep.
-  bool begins_together = false;
-  bool ends_together = false;
-  bool members_go_on = false;  // it ends together, and is the last or has a successor that begins apart
 };
 
 using ProgramTraits = IdVector<OpId, OpTraits>;
 
+// The communicators of one grouping that share gangs. They start together, when all those gangs have come.
+struct Meeting {
+  std::vector<std::uint32_t> communicators;
+  std::uint32_t gangs = 0;
+};
+
 struct WorkloadTraits {
-  WorkloadTraits(const Workload& workload, bool find_signatures, bool find_lockstep);
+  WorkloadTraits(const Workload& workload, bool find_signatures, bool find_gangs);
 
   std::vector<ProgramTraits> programs;
-  // The members of each communicator that can go in lockstep. All are of one grouping.
-  std::vector<const std::vector<TpGroupId>*> lockstep_groups;
-  // Sends and collectives, over all TP groups.
+  const Grouping* gangs = nullptr;  // if there are any, every TP group is in one
+  // With gangs: by grouping. `meeting_of` gives the place of each communicator's.
+  std::vector<std::vector<Meeting>> meetings;
+  std::vector<std::vector<std::uint32_t>> meeting_of;
+  // Sends and collectives, over all TP groups or gangs.
   std::uint64_t calls = 0;
   std::uint64_t repeated_calls = 0;
   // Likewise. The workload has ended when all of the last ones have.

@@ -6,28 +6,6 @@
 
 namespace closim::inline executor {
 
-// A link whose queue stopped others, directly or through further ones.
-struct CongestionTree {
-  struct Victim {
-    std::string job;
-    std::uint32_t source;
-    std::uint32_t destination;
-
-    CLOSIM_FIELDS(job, named("src", source), named("dst", destination))
-  };
-
-  LinkId root;
-  std::string from;
-  std::string to;
-  std::uint64_t links_stopped = 0;
-  Time stopped;                      // summed over those links
-  std::uint64_t victim_count = 0;    // queue pairs that cross a stopped link and not the root
-  std::vector<Victim> victims = {};  // the first few
-
-  CLOSIM_FIELDS(named("link", root), from, to, named("links_paused", links_stopped),
-                named("pause_s", stopped), victim_count, victims)
-};
-
 struct PacketCounters {
   std::uint64_t events = 0;
   std::uint64_t packet_hops = 0;
@@ -65,14 +43,13 @@ struct PacketReport : PacketCounters {
   Time interval;
   std::vector<Tier> tiers;
   std::vector<Percentile> completion_times;
-  std::vector<CongestionTree> trees;  // those that stopped links the longest
 
   [[nodiscard]] double skipped_share() const {
     return packets > 0 ? static_cast<double>(skipped_packets) / static_cast<double>(packets) : 0;
   }
 
   CLOSIM_FIELDS(flow_control, congestion_control, drops, trims, pause_frames, ecn_marks, retransmissions,
-                window, named("queue_interval_s", interval), trees)
+                window, named("queue_interval_s", interval))
 };
 
 }  // namespace closim::inline executor

@@ -1,5 +1,5 @@
-// A workload that is running, and how far each of its TP groups has come through its program. A group in
-// lockstep (op_traits.hpp) has one more TP group, which runs the operations that its members do together.
+// A workload that is running, and how far each of its TP groups has come through its program. One TpGroup
+// stands for all the members of a gang (op_traits.hpp).
 #pragma once
 
 #include <boost/container/flat_map.hpp>
@@ -20,14 +20,15 @@ struct Interval {
 
 struct CallKey {
   SignatureId signature;
-  std::uint32_t tp_rank = 0;
+  std::uint32_t part = 0;  // of a collective
 
   auto operator<=>(const CallKey&) const = default;
 };
 
 struct CallPlan {
-  TransferList list;
-  PhaseId first_phase;  // invalid unless the call repeats
+  PhaseId first_phase = {};  // invalid unless the call repeats
+  std::uint32_t phases = 0;
+  Time launch = {};
 };
 
 struct Submission;
@@ -43,20 +44,19 @@ struct TpGroup {
   Submission* submission;
   const Program* program;
   const OpTraits* traits;  // by operation
-  TpGroup* first_sibling;  // the others follow it
-  TpGroupId id;
+  TpGroupId id;            // of its first member
   PartitionId partition;
-  TpGroup* lockstep = nullptr;                      // of a member
-  const std::vector<TpGroupId>* members = nullptr;  // of a lockstep group
+  double slowdown;  // of its slowest member
   Time finish = {};
   CriticalPath critical_path = {};  // of all that has ended
   std::vector<Join> joins = {};     // by falling op
   MessageMatcher matcher = {};
   std::vector<Time> streams_busy_until = {};
   IdVector<OpId, Interval> intervals = {};  // empty unless a timeline shows this TP group
-  boost::container::flat_map<CallKey, const CallPlan*> kept_plans = {};
+  boost::container::flat_map<CallKey, CallPlan> kept_plans = {};
 
-  [[nodiscard]] TpGroup& sibling(TpGroupId other) const { return first_sibling[other.value]; }
+  [[nodiscard]] TpGroup& sibling(TpGroupId other) const;
+  [[nodiscard]] std::span<const TpGroupId> members() const;
   [[nodiscard]] const OpTraits& traits_of(OpId op) const { return traits[op.value]; }
 };
 
@@ -69,13 +69,23 @@ struct Submission {
   SubmissionId id = {};
   std::optional<WorkloadTraits> traits = {};
   std::vector<TpGroup> tp_groups = {};
-  std::deque<TpGroup> lockstep_groups = {};
+  const Grouping* gangs = nullptr;
   std::uint64_t last_ops_left = 0;
 
   [[nodiscard]] TerminalId terminal(TpGroupId tp_group, std::uint32_t tp_rank) const {
     return ranks[tp_group.value * workload->tp_size + tp_rank];
   }
 };
+
+inline TpGroup& TpGroup::sibling(TpGroupId other) const {
+  return submission
+      ->tp_groups[submission->gangs != nullptr ? submission->gangs->group_of[other] : other.value];
+}
+
+inline std::span<const TpGroupId> TpGroup::members() const {
+  const Grouping* const gangs = submission->gangs;
+  return gangs != nullptr ? gangs->members[gangs->group_of[id]] : std::span(&id, 1);
+}
 
 // An operation of one TP group, and the critical path that leads to it.
 struct Step {

@@ -1,43 +1,11 @@
 #include "sim/flow/flow.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace closim::flow {
 namespace {
 
 constexpr std::uint32_t fan_out = 4;
-// Keeps rounding errors from costing a picosecond.
-constexpr double slack = 1 - 1e-14;
 
 }  // namespace
-
-Time time_to_send(double bytes, double rate) {
-  return Time::rounded(std::ceil(bytes * Time::per_second / rate * slack));
-}
-
-void Flow::begin(const FlowMapper::Demand& demand, Time now) {
-  uncounted = remaining = std::min(remaining, demand.bytes);
-  cap = demand.cap;
-  line_rate = std::min(demand.line_rate, demand.cap);
-  latency = demand.latency;
-  detoured = demand.detoured;
-  rate = pace = 0;
-  held_by = {};
-  updated = now;
-}
-
-void Flow::advance(Time now) {
-  remaining = std::max(remaining - pace * (now - updated).seconds(), 0.0);
-  updated = now;
-}
-
-void Flow::retime(Time now) {
-  advance(now);
-  pace = rate;
-  held_by = bottleneck;
-  finish = rate > 0 ? now + time_to_send(remaining, rate) : Time::never();
-}
 
 inline void FinishQueue::put(std::uint32_t place, Entry entry) {
   heap_[place] = entry;

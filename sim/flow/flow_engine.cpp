@@ -1,9 +1,7 @@
 #include "sim/flow/flow_engine.hpp"
 
-#include <algorithm>
-#include <bit>
-
-#include "sim/flow/flow_partition.hpp"
+#include "sim/executor/executor.hpp"
+#include "sim/flow/requests.hpp"
 #include "workloads/collectives/algorithms.hpp"
 
 namespace closim::flow {
@@ -11,21 +9,17 @@ namespace {
 
 // The state of this many GPUs and their links fits a core's cache.
 constexpr std::uint32_t gpus_per_partition = 2048;
-// Of the phases that repeat, over all partitions. With its booking, a use takes 40 bytes.
-constexpr std::size_t most_kept_uses = 24'000'000;
-constexpr std::uint32_t instants_between_reports = 16;
-// The meter sees only the mean rates of flows on virtual clocks. Each mean covers at most 1/64 of the run so
-// far.
-constexpr std::int64_t meterings_in_span = 64;
+constexpr std::uint32_t instants_between_reports = 64;
+// Queues change all the time, so they cannot be followed exactly. This is as close as they are.
+constexpr double closest_tolerance = 1.0 / 512;
 
-// A kept phase's paths must last, and its flows must run to their end and need no record.
-bool can_keep_phases(const EngineSetup& setup) {
-  return !setup.network_changes && !setup.hooks.on_edge &&
-         (setup.loads == nullptr || !setup.loads->intervals) &&
-         std::ranges::none_of(setup.jobs, &PlacedJob::repeats);
+double tolerance_for(const EngineSetup& setup) {
+  double tolerance = 0;
+  for (const PlacedJob& job : setup.jobs) tolerance = std::max(tolerance, job.auto_tolerance);
+  return setup.tolerance.value_or(setup.network.spec.transport == TransportKind::ideal ? 0 : tolerance);
 }
 
-// Switch trees load single links, and an edge's record cannot be taken back for a second pass.
+// Switch trees load single links.
 std::optional<SprayDetail> spray_detail_for(const EngineSetup& setup) {
   bool in_switches = false;
   for (const PlacedJob& job : setup.jobs) {
@@ -35,257 +29,151 @@ std::optional<SprayDetail> spray_detail_for(const EngineSetup& setup) {
     });
   }
   if (setup.plain || in_switches) return std::nullopt;
-  return setup.hooks.on_edge ? SprayDetail::full() : setup.spray_detail;
+  return setup.detail.spray;
 }
 
 class FlowEngine final : public Engine {
  public:
   FlowEngine(const EngineSetup& setup, Limits limits)
-      : limits_(limits),
+      : setup_(setup),
+        limits_(limits),
         spray_detail_(spray_detail_for(setup)),
         network_(std::in_place, setup.network, limits, spray_detail_),
         partitions_(network_->fabric(), gpus_per_partition),
-        link_partitions_(partitions_.of_links()),
-        solver_(std::in_place, network_->capacities, link_partitions_, partitions_.count()),
-        meter_(*network_, link_partitions_, partitions_.count(), setup.loads, setup.hooks),
-        context_{setup, *network_, *solver_, meter_, {setup.tolerance}},
-        next_(partitions_.count()) {
-    states_.reserve(partitions_.count());
-    for (const PartitionId id : next_.ids())
-      states_.emplace_back(context_, id, most_kept_uses / partitions_.count());
-  }
+        meter_(*network_, setup.loads, setup.hooks),
+        calls_(setup, *network_, partitions_.count()),
+        started_(partitions_.count()),
+        next_(partitions_.count()) {}
 
   [[nodiscard]] const Partitions& partitions() const override { return partitions_; }
   [[nodiscard]] bool exchanges_at_once() const override { return true; }
+  [[nodiscard]] bool keeps(PartitionId id, PhaseId phase) const override { return calls_.keeps(id, phase); }
 
   void start(PartitionId id, WorkRequestId wr_id, Label label, const Phase& phase) override {
-    states_[id].start(wr_id, label, phase);
+    setup_.cancel.check();
+    started_[id].calls.emplace_back(wr_id, &calls_.find_or_route(id, label, phase));
   }
 
   bool advance(Executor& executor, Time until) override {
-    if (std::exchange(context_.executor, &executor) == nullptr && can_keep_phases(context_.setup) &&
-        executor.calls_repeat())
-      context_.bookings.emplace(network_->capacities.size());
-    // A recording needs each flow's own rates.
-    if (!context_.bookings && !context_.setup.plain) context_.solver.allow_dense();
-    for (const PartitionId id : next_.ids()) next_[id] = states_[id].next_time();
-    for (PartitionSet touched = partitions_.all();;) {
-      if (until == Time::never()) touched.for_each([this](PartitionId id) { states_[id].refuse_stalled(); });
-      const Time next =
-          std::min(std::ranges::min(next_), context_.clocks ? context_.clocks->next() : Time::never());
+    if (!requests_) begin(executor);
+    Requests& requests = *requests_;
+    for (const PartitionId id : next_.ids()) next_[id] = executor.next_time(id);
+    for (;;) {
+      if (until == Time::never()) requests.refuse_blocked();
+      const Time next_operation = std::ranges::min(next_);
+      const Time next = std::min(next_operation, requests.next());
       if (executor.has_ended_work() || std::min(next, until) == Time::never()) return false;
-      context_.now = std::min(next, until);
-      refuse_time_past_horizon(context_.now);
+      const Time now = std::min(next, until);
+      refuse_time_past_horizon(now);
+      requests.run(now);
+      run_operations(executor, now, next_operation == now);
+      requests.settle();
       if (next > until) return true;
-      touched = run_instant();
-      hook_seconds_ += meter_.flush(touched);
-      if (rate_changes_ > context_.setup.most_rate_changes.value_or(rate_changes_))
+      if (requests.rate_changes() > setup_.most_rate_changes.value_or(requests.rate_changes()))
         throw TooManyRateChanges();
-      if (std::has_single_bit(++instants_)) check_spray_detail();
-      if (context_.setup.hooks.on_progress && instants_ % instants_between_reports == 1) report_progress();
+      ++instants_;
+      if (std::has_single_bit(instants_)) check_spray_detail();
+      if (setup_.hooks.on_progress && instants_ % instants_between_reports == 1) report_progress(executor);
     }
   }
 
   void cancel(JobId job) override {
-    end_dense();
-    in_every_partition([job](FlowPartition& state) { state.cancel(job); });
+    if (requests_) requests_->cancel(job);
   }
 
   void apply(const Network& changed) override {
-    end_dense();
     const Router& router = *changed.router;
     const bool keeps_paths = &router == network_->network.router.get() || router.traits().stable;
-    const bool in_place = !router.sprays() && keeps_paths && !context_.setup.plain;
-    in_place ? change_in_place(changed) : rebuild(changed);
-    partitions_.all().for_each_in_parallel(in_place ? 0 : PartitionSet::tasks_to_wake,
-                                           [this](PartitionId id) { states_[id].route_again(); });
-    settle_rates(partitions_.all());
-    meter_.flush(partitions_.all());
+    std::optional<std::vector<LinkId>> links;
+    if (!router.sprays() && keeps_paths && !setup_.plain) links = network_->links_changed_by(changed);
+    requests_->suspend_for(changed, links);
+    if (links) {
+      network_->change_to(changed);
+    } else {
+      check_spray_detail();
+      network_.emplace(changed, limits_, spray_detail_);
+    }
+    requests_->resume_after(links);
   }
 
   EngineTotals finish() override {
+    if (!requests_) return {.held_by_switch_links = false};
     check_spray_detail();
-    EngineTotals totals{.dense_solves = dense_solves_,
-                        .rate_changes = rate_changes_,
-                        .hook_seconds = hook_seconds_,
-                        .tolerance = context_.setup.tolerance,
-                        .held_by_switch_links = held_tiers().any()};
-    for (FlowPartition& state : states_) {
-      state.finish();
-      totals.flows += state.flows_started();
-      totals.replays += state.replays();
-    }
-    meter_.close();
+    EngineTotals totals = requests_->finish();
     totals.events = 2 * totals.flows;
+    totals.hook_seconds = meter_.hook_seconds();
+    totals.tolerance = tolerance_for(setup_);
+    if (totals.tolerance > 0 && totals.rate_changes > 0)
+      note_approximation(
+          totals,
+          fmt::format("Calls that others slowed looked at their rates after each {:.3g}% of their time.",
+                      200 * totals.tolerance));
     return totals;
   }
 
  private:
-  template <class Body>
-  void in_every_partition(const Body& body) {
-    partitions_.all().for_each_in_parallel(PartitionSet::tasks_to_wake,
-                                           [&](PartitionId id) { body(states_[id]); });
-  }
-
-  void change_in_place(const Network& changed) {
-    if (changed.router != network_->network.router) {
-      for (FlowPartition& state : states_) state.unroute_detoured();
-    }
-    const std::vector<LinkId> links = network_->change_to(changed);
-    for (const LinkId link : links) {
-      for (const Member& member : context_.solver.members(link))
-        states_[PartitionId{member.variable->partition}].unroute(static_cast<Flow&>(*member.variable));
-    }
-    settle_rates(partitions_.all());
-    for (const LinkId link : links) context_.solver.set_capacity(link, network_->capacities[link]);
-  }
-
-  void rebuild(const Network& changed) {
-    in_every_partition([](FlowPartition& state) { state.unroute_all(); });
-    meter_.close();
-    check_spray_detail();
-    network_.emplace(changed, limits_, spray_detail_);
-    solver_.emplace(network_->capacities, link_partitions_, partitions_.count());
-  }
-
-  [[nodiscard]] HeldTiers held_tiers() const {
-    HeldTiers held;
-    for (const FlowPartition& state : states_) held |= state.held_tiers();
-    return held;
+  // Where calls do not repeat, the exact solver is as quick as finding which could sleep.
+  void begin(const Executor& executor) {
+    const double tolerance = std::max(tolerance_for(setup_), setup_.detail.queues ? closest_tolerance : 0);
+    const bool books = tolerance > 0 || setup_.network_changes || executor.calls_repeat();
+    requests_ = std::make_unique<Requests>(setup_, *network_, calls_, meter_, tolerance, books);
   }
 
   void check_spray_detail() {
-    if (network_->peaks && spray_detail_ && network_->peaks->refine(held_tiers(), *spray_detail_))
-      throw NeedsSprayDetail(*spray_detail_);
+    if (network_->peaks && spray_detail_ && network_->peaks->refine(requests_->held_tiers(), *spray_detail_))
+      throw NeedsDetail({*spray_detail_, setup_.detail.queues});
   }
 
-  // Returns the partitions of the flows that end.
-  PartitionSet advance_clocks() {
-    PartitionSet ending;
-    if (!context_.clocks) return ending;
-    for (Flow* const flow : context_.clocks->advance(context_.now)) {
-      states_[PartitionId{flow->partition}].finish_now(*flow);
-      ending.add(PartitionId{flow->partition});
+  void run_operations(Executor& executor, Time now, bool some_are_due) {
+    PartitionSet busy;
+    for (const Request* request = requests_->take_arrived(); request != nullptr;
+         request = requests_->take_arrived()) {
+      if (setup_.loads != nullptr) executor.blame(request->partition, request->wr_id, request->blamed);
+      executor.complete(request->partition, request->wr_id, now);
+      busy.add(request->partition);
     }
-    return ending;
-  }
-
-  void end_dense() {
-    if (!context_.clocks) return;
-    context_.clocks->advance(context_.now);
-    context_.solver.end_dense();
-    reschedule({});
-  }
-
-  // Returns the partitions that took part.
-  PartitionSet run_instant() {
-    PartitionSet busy = advance_clocks();
-    for (const PartitionId id : next_.ids()) {
-      if (next_[id] == context_.now) busy.add(id);
+    for (PartitionId id{0}; some_are_due && id.value < next_.size(); ++id) {
+      if (next_[id] == now) busy.add(id);
     }
     PartitionSet touched;
     while (!busy.empty()) {
       // Partitions seldom fall due together by chance, so several at once mean a large batch.
       busy.for_each_in_parallel(busy.size() * PartitionSet::tasks_to_wake / 4,
-                                [this](PartitionId id) { states_[id].run(*this); });
+                                [&](PartitionId id) { executor.run(id, now, *this); });
       touched.add(busy);
-      busy = context_.executor->exchange(busy, context_.now);
+      busy = executor.exchange(busy, now);
     }
-    if (context_.bookings) touched.add(book_links(*context_.bookings, touched));
-    settle_rates(touched);
-    return touched;
-  }
-
-  // Returns the partitions whose requests were disturbed.
-  PartitionSet book_links(LinkBookings& bookings, PartitionSet touched) {
-    touched.for_each([&](PartitionId id) { states_[id].remove_bookings(bookings); });
-    touched.for_each([&](PartitionId id) { states_[id].add_bookings(bookings, disturbed_); });
-    PartitionSet resuming;
-    for (const Booking* const booking : disturbed_) {
-      states_[booking->partition].disturb(booking->request);
-      resuming.add(booking->partition);
-    }
-    disturbed_.clear();
-    std::size_t flows = 0;
-    resuming.for_each([&](PartitionId id) { flows += states_[id].flows_to_resume(); });
-    resuming.for_each_in_parallel(flows, [this](PartitionId id) { states_[id].resume_disturbed(); });
-    return resuming;
-  }
-
-  void settle_rates(PartitionSet touched) {
-    context_.solver.solve(touched);
-    reschedule(touched);
-  }
-
-  void reschedule(PartitionSet touched) {
-    MaxMin& solver = context_.solver;
-    std::optional<VirtualClocks>& clocks = context_.clocks;
-    if (clocks && !solver.dense()) {
-      for (FlowPartition& state : states_) state.leave_clocks();
-      clocks.reset();
-    }
-    PartitionSet changed = solver.changes().take_partitions();
-    changed.add(touched);
-    std::size_t tasks = 0;
-    changed.for_each([&](PartitionId id) {
-      rate_changes_ += solver.changes().count(id);
-      tasks += solver.changes().count(id) + states_[id].flows_removed();
+    touched.for_each([&](PartitionId id) {
+      next_[id] = executor.next_time(id);
+      for (const auto& [wr_id, call] : started_[id].calls) requests_->start(id, wr_id, *call);
+      started_[id].calls.clear();
     });
-    changed.for_each_in_parallel(clocks ? 0 : tasks, [this](PartitionId id) {
-      states_[id].reschedule();
-      next_[id] = states_[id].next_time();
-    });
-    if (solver.dense()) run_clocks();
-  }
-
-  void run_clocks() {
-    ++dense_solves_;
-    if (!context_.clocks) {
-      context_.clocks.emplace(context_.tolerance, context_.now);
-      for (const PartitionId id : next_.ids()) {
-        states_[id].join_clocks();
-        next_[id] = states_[id].next_time();
-      }
-    } else if (context_.setup.loads != nullptr && context_.now >= next_metering_) {
-      for (FlowPartition& state : states_) state.meter_clocks();
-      const Time start = std::ranges::min_element(context_.setup.jobs, {}, &PlacedJob::start)->start;
-      next_metering_ = context_.now + (context_.now - start) / meterings_in_span;
-    }
-    context_.clocks.value().set_rates(context_.solver);
   }
 
   // One operation may be millions of flows, so the flows stand in while few operations have ended.
-  void report_progress() {
-    std::uint64_t started = 0;
-    std::uint64_t ended = 0;
-    for (const FlowPartition& state : states_) {
-      started += state.flows_started();
-      ended += state.flows_ended();
-    }
-    const Executor& executor = *context_.executor;
+  void report_progress(const Executor& executor) {
     const auto real = [](std::uint64_t count) { return static_cast<double>(count); };
-    context_.setup.hooks.on_progress(
-        std::max(real(executor.ops_done()) / real(executor.ops_in_all()),
-                 executor.ops_done() == 0 ? real(ended) / real(started + executor.ops_in_all()) : 0));
+    setup_.hooks.on_progress(executor.ops_done() > 0
+                                 ? real(executor.ops_done()) / real(executor.ops_in_all())
+                                 : real(requests_->flows_ended()) /
+                                       real(requests_->flows_started() + executor.ops_in_all()));
   }
 
+  struct alignas(64) Started {
+    std::vector<std::pair<WorkRequestId, Call*>> calls;
+  };
+
+  const EngineSetup& setup_;
   Limits limits_;
   std::optional<SprayDetail> spray_detail_;
-  // This and the solver are made anew, in place, by rebuild().
-  std::optional<FlowNetwork> network_;
+  std::optional<FlowNetwork> network_;  // apply() may make it anew, in place
   Partitions partitions_;
-  IdVector<LinkId, PartitionId> link_partitions_;
-  std::optional<MaxMin> solver_;
   FlowMeter meter_;
-  FlowContext context_;
-  IdVector<PartitionId, FlowPartition> states_;
-  IdVector<PartitionId, Time> next_;
-  std::vector<Booking*> disturbed_;
-  Time next_metering_;
+  CallStore calls_;
+  std::unique_ptr<Requests> requests_;
+  IdVector<PartitionId, Started> started_;  // at this instant
+  IdVector<PartitionId, Time> next_;        // of the executor
   std::uint64_t instants_ = 0;
-  std::uint64_t dense_solves_ = 0;
-  std::uint64_t rate_changes_ = 0;
-  double hook_seconds_ = 0;
 };
 
 }  // namespace

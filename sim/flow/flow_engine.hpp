@@ -1,4 +1,6 @@
-// The flow engine: transfers share links max-min fairly, and time jumps from one change of rates to the next.
+// The flow engine. Each distinct call is routed once (call.hpp). One that nothing can slow takes exactly its
+// time alone (bookings.hpp). Any other shares its links: exactly (exact_sharing.hpp), or by looking at them
+// now and then (paced_sharing.hpp). On a lossless fabric, queues stop links and pauses spread (queues.hpp).
 #pragma once
 
 #include "sim/executor/engine.hpp"

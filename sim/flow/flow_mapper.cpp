@@ -1,8 +1,5 @@
 #include "sim/flow/flow_mapper.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include "sim/network/switch_trees.hpp"
 
 namespace closim::flow {
@@ -117,7 +114,6 @@ void FlowMapper::add_mesh_hop(const Edge& edge, GpuId to, double bytes, Demand& 
 // Sets shares_ to the part of a spreading edge that each port takes, and returns false if none can take any.
 bool FlowMapper::share_among_ports(const Edge& edge) {
   const PathShares& paths = network_.path_shares.value();
-  const PathWeighers& weighs_paths = network_.network.weighs_paths;
   shares_.clear();
   double total = 0;
   for (std::uint32_t port = 0; port < network_.edges.ports(edge); ++port) {
@@ -126,8 +122,7 @@ bool FlowMapper::share_among_ports(const Edge& edge) {
     double& rate = shares_.emplace_back(0);
     if (!network_.edges.append_path(edge, port, path_, &route) || paths.drops_on(path_)) continue;
     rate = network_.edges.port_rate(route, network_.network.health);
-    if (weighs_paths && (*weighs_paths)[edge.source] != 0)
-      rate = std::min(rate, network_.edges.port_rate(route, {}) * paths.of(path_));
+    if (weighs_paths_) rate = std::min(rate, network_.edges.port_rate(route, {}) * paths.of(path_));
     total += rate;
   }
   for (double& share : shares_) share /= std::max(total, 1.0);

@@ -1,14 +1,17 @@
 // Turns a transfer into one rate variable: the links that it loads, each with its weight.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "sim/flow/flow_network.hpp"
 #include "sim/flow/sharing.hpp"
 #include "workloads/program/message_costs.hpp"
 
 namespace closim::flow {
+
+// A limit that is no link, such as a connection's window. The flows that name one key share a capacity of 1.
+struct SharedLimit {
+  ConnectionKey key;
+  double weight;
+};
 
 // Each thread needs its own.
 class FlowMapper {
@@ -31,6 +34,10 @@ class FlowMapper {
   [[nodiscard]] const std::vector<LeafCrossing>& crossings() const { return crossings_; }
   // Its connections' windows and cores, where they can hold it or another transfer back.
   [[nodiscard]] const std::vector<SharedLimit>& limits() const { return limits_; }
+  // A NIC that sprays divides a message among its planes by what the two ends' ports can carry, which suits a
+  // fabric with capacity to spare. With this it also counts what faults have left of the links between those
+  // ports, which suits a full one.
+  void weigh_paths(bool weighs) { weighs_paths_ = weighs; }
   // Call when the network has changed.
   void forget_routes() { known_peaks_ = {}; }
 
@@ -50,6 +57,7 @@ class FlowMapper {
 
   const FlowNetwork& network_;
   const Fabric& fabric_;
+  bool weighs_paths_ = false;
   std::vector<LinkId> path_;
   std::vector<double> shares_;  // by port
   LinkPools::Scratch scratch_;

@@ -1,15 +1,6 @@
 // The flow engine's counters: bytes on each link, time lost at each tier, and a record of each edge.
-// Threads may report for different partitions at once, and the sums do not depend on how they interleave.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <unordered_map>
-#include <vector>
-
-#include "sim/executor/engine.hpp"
-#include "sim/flow/flow.hpp"
-#include "sim/flow/flow_network.hpp"
 #include "sim/flow/request.hpp"
 
 namespace closim::flow {
@@ -17,66 +8,40 @@ namespace closim::flow {
 class FlowMeter {
  public:
   // With no `loads`, it only records edges.
-  FlowMeter(const FlowNetwork& network, const IdVector<LinkId, PartitionId>& link_partitions,
-            std::uint32_t partitions, LinkLoads* loads, const EngineHooks& hooks);
+  FlowMeter(const FlowNetwork& network, LinkLoads* loads, const EngineHooks& hooks);
 
-  // Call before a flow's pace changes or it ends.
-  void ran(Flow& flow, PartitionId partition, const Request& request, Time now) {
-    if (loads_ == nullptr || !flow.held_by.valid()) return;
-    if (flow.pace < flow.line_rate * (1 - 1e-9) && flow.held_by.value < link_partitions_.size())
-      blame(flow, partition, request, now);
-    if (loads_->history) trace(flow, partition, request, now);
-    if (loads_->intervals) count_by_interval(flow, partition, request, now);
+  // Whether ran() must hear of each flow's paces, and whether arrived() must hear of each that was
+  // undisturbed.
+  [[nodiscard]] bool follows_paces() const {
+    return loads_ != nullptr && (loads_->history || loads_->intervals);
   }
-  void arrived(PartitionId partition, const Request& request, Time arrival);
-  // Counts for a replayed request what those two did for the recorded one.
-  void repeat(PartitionId partition, const Request& request, const PhaseRecording& recording);
-  void count(const Flow& flow, PartitionId partition, const Request& request, double bytes);
-  // The bytes of all its starts. For one thread.
-  void count(const RoutedPhase& phase, PartitionId partition);
-  // `common` gives all but the edge and its links.
-  void record(PartitionId partition, Shape shape, std::span<const Edge> edges, EdgeRecord common);
+  [[nodiscard]] bool follows_flows() const { return follows_paces() || hooks_.on_edge; }
+  void ran(Call& call, std::uint32_t route, Time from, Time to, double pace);
+  void arrived(const Request& request, std::uint32_t route, Time arrival);
+  void lost(const Route& route, LinkId link, double seconds);
 
-  // Between instants, on one thread. Returns the seconds spent on edge records.
-  double flush(PartitionSet partitions);
-  // Call before the network changes, and at the end.
+  // The bytes of a flow that did not run from start to end on one route.
+  void count_part(const Call& call, const Route& route, double bytes);
+  // Those of the call's other runs. Call before it loses its routes.
+  void count_runs(const Call& call);
+  // Call before the network is made anew, and at the end.
   void close();
 
- private:
-  struct LinkBytes {
-    std::size_t index;
-    double bytes;
-  };
-  struct alignas(64) PartitionState {
-    std::vector<LinkBytes> remote;                                   // to the links of other partitions
-    std::vector<std::unordered_map<std::uint64_t, double>> crossed;  // by traffic class and pair of leaves
-    std::vector<double> delay_s;
-    std::optional<RunHistory> history;
-    std::vector<double> rates;  // by tier
-    std::vector<std::pair<EdgeRecord, std::vector<LinkId>>> records;
-  };
+  [[nodiscard]] double hook_seconds() const { return hook_seconds_; }
 
-  void blame(Flow& flow, PartitionId partition, const Request& request, Time now);
-  void trace(const Flow& flow, PartitionId id, const Request& request, Time now);
-  void count_by_interval(const Flow& flow, PartitionId id, const Request& request, Time now);
-  void count_as(std::uint32_t traffic_class, const Flow& flow, PartitionId id, const Request& request,
-                double bytes);
-  [[nodiscard]] LinkBytes bytes_on(const Use& use, std::uint32_t traffic_class, const LibraryCosts& library,
-                                   double bytes) const;
-  [[nodiscard]] bool carries_bytes(const Use& use) const;
-  void count(std::span<const LeafCrossing> crossings, PartitionId partition, std::uint32_t traffic_class,
-             double bytes);
-  void add_remote_counts(PartitionState& state);
+ private:
+  [[nodiscard]] bool carries_bytes(LinkId link) const;
+  void count(const Call& call, const Route& route, std::uint32_t traffic_class, double bytes);
+  void weigh_tiers(Call& call) const;
   void spread_crossings(const ClosTrunks& trunks);
   void spread_pools();
 
   const FlowNetwork& network_;
-  const IdVector<LinkId, PartitionId>& link_partitions_;
   LinkLoads* loads_;
   const EngineHooks& hooks_;
-  IdVector<PartitionId, PartitionState> states_;
+  std::vector<std::unordered_map<std::uint64_t, double>> crossed_;  // by traffic class and pair of leaves
   std::vector<double> pooled_;  // laid out as the loads, while links are pooled
-  std::vector<double>* counters_ = nullptr;
+  double hook_seconds_ = 0;
 };
 
 }  // namespace closim::flow

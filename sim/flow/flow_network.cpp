@@ -1,6 +1,19 @@
 #include "sim/flow/flow_network.hpp"
 
 namespace closim::flow {
+namespace {
+
+// Not 0, since its link is up and so senders go on filling the queues before it.
+constexpr double share_of_stuck_port = 1e-6;
+
+// Packets that are spread at random leave a link idle now and then, however much waits for its peers. A queue
+// of K packets that is offered just what it carries is empty 1/(K+1) of the time (M/M/1/K).
+double sprayed_efficiency(const Network& network, LinkId link) {
+  const double packets = most_held(network, link) / network.transport.full_packet();
+  return packets / (packets + 1);
+}
+
+}  // namespace
 
 FlowNetwork::FlowNetwork(Network now, Limits limits, const std::optional<SprayDetail>& detail)
     : network(std::move(now)),
@@ -20,25 +33,37 @@ FlowNetwork::FlowNetwork(Network now, Limits limits, const std::optional<SprayDe
 }
 
 double FlowNetwork::capacity_of(LinkId link) const {
-  const double efficiency = fabric().is_nvlink(link) ? transport().nvlink_efficiency(fabric(), link) : 1;
+  double efficiency = fabric().is_nvlink(link) ? transport().nvlink_efficiency(fabric(), link) : 1;
+  if (!fabric().is_host_link(link) && follows_transport() && (peaks || pools.value().share(link) < 1))
+    efficiency = sprayed_efficiency(network, link);
+  for (const StuckPort& stuck : network.stuck) {
+    if (link == down_link(stuck.port)) efficiency = share_of_stuck_port;
+  }
   return network.health.bits_per_second(fabric(), link) / 8 * efficiency;
 }
 
-std::vector<LinkId> FlowNetwork::change_to(const Network& changed) {
+std::vector<LinkId> FlowNetwork::links_changed_by(const Network& changed) const {
   std::vector<CableId> cables = network.health.differences(changed.health);
   if (changed.router != network.router)
     std::ranges::copy(network.router->health().differences(changed.router->health()),
                       std::back_inserter(cables));
-  network.health = changed.health;
-  network.router = changed.router;
-  edges.set_router(*network.router);
+  for (const Network* const side : {&network, &changed}) {
+    for (const StuckPort& stuck : side->stuck) cables.push_back(cable_of(stuck.port));
+  }
   std::vector<LinkId> links;
   for (const CableId cable : cables) {
-    for (const LinkId link : {up_link(cable), down_link(cable)}) {
-      if (link.value < capacities.size()) capacities[links.emplace_back(link)] = capacity_of(link);
-    }
+    if (is_link(up_link(cable))) links.insert(links.end(), {up_link(cable), down_link(cable)});
   }
   return links;
+}
+
+void FlowNetwork::change_to(const Network& changed) {
+  const std::vector<LinkId> links = links_changed_by(changed);
+  network.health = changed.health;
+  network.router = changed.router;
+  network.stuck = changed.stuck;
+  edges.set_router(*network.router);
+  for (const LinkId link : links) capacities[link] = capacity_of(link);
 }
 
 }  // namespace closim::flow

@@ -1,10 +1,8 @@
 // The network as the solver sees it: pools of links, each with a capacity.
 #pragma once
 
-#include <optional>
-
+#include "sim/network/buffers.hpp"
 #include "sim/network/edge_router.hpp"
-#include "sim/network/network.hpp"
 #include "topology/routing/path_shares.hpp"
 #include "topology/routing/spray_peaks.hpp"
 
@@ -25,9 +23,30 @@ struct FlowNetwork {
   }
   [[nodiscard]] bool is_free(LinkId link) const { return network.sites_adjoin && fabric().leaves_site(link); }
   [[nodiscard]] double capacity_of(LinkId link) const;
+  // The ids after the links' stand for the limits of connections, each with a capacity of 1.
+  [[nodiscard]] bool is_link(LinkId id) const { return id.value < capacities.size(); }
+  [[nodiscard]] double capacity(LinkId id) const { return is_link(id) ? capacities[id] : 1; }
+  // Whether packets queue for it in a switch, and not in a host.
+  [[nodiscard]] bool leaves_switch(LinkId id) const {
+    return is_link(id) &&
+           (!fabric().is_host_link(id) || (!fabric().is_nvlink(id) && id == down_link(cable_of(id))));
+  }
+  [[nodiscard]] bool joins_switches(LinkId id) const { return is_link(id) && !fabric().is_host_link(id); }
+  void note_tier(LinkId id, HeldTiers& held) const {
+    if (joins_switches(id)) held[static_cast<std::size_t>(fabric().type(id).tier)] = true;
+  }
+  // If not, flows share max-min, and nothing is lost to queues.
+  [[nodiscard]] bool follows_transport() const { return transport().wire_delays && !network.spec.max_min; }
+  // Whether queues grow until they stop links, since nothing else slows the senders.
+  [[nodiscard]] bool pauses() const {
+    const PacketSpec& spec = network.spec.packet;
+    return follows_transport() && !transport().is_tcp() && spec.flow_control != FlowControl::none &&
+           spec.congestion_control == &no_congestion_control && (pools || peaks);
+  }
 
-  // For a routing that does not spray. Returns the links whose flows the change may affect.
-  std::vector<LinkId> change_to(const Network& changed);
+  // Both for a routing that does not spray.
+  [[nodiscard]] std::vector<LinkId> links_changed_by(const Network& changed) const;
+  void change_to(const Network& changed);
 
   Network network;
   EdgeRouter edges;

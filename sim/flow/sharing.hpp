@@ -12,14 +12,9 @@
 
 #include <boost/container/options.hpp>
 #include <boost/container/vector.hpp>
-#include <cstdint>
-#include <limits>
-#include <utility>
-#include <vector>
 
 #include "base/prefetch.hpp"
-#include "sim/network/partitions.hpp"
-#include "workloads/program/message_costs.hpp"
+#include "topology/fabric/fabric.hpp"
 
 namespace closim::flow {
 
@@ -37,24 +32,15 @@ struct Use {
   void place_at(std::uint32_t place) { slot = place & 0x7FFFFFFFU; }
 };
 
-// A limit that is no link, such as a connection's window. The variables that name one key share a capacity
-// of 1.
-struct SharedLimit {
-  ConnectionKey key;
-  double weight;
-};
-
 struct Variable {
   double rate = 0;
   LinkId bottleneck;
-  std::uint8_t partition = 0;
-  bool changed = false;  // is on its partition's list of changes
+  bool changed = false;  // is on the list of changes
   bool visited = false;
   double bottleneck_weight = 0;
   std::vector<Use> uses;                  // at least one, and no link twice
   double reservation = 0;                 // 0 while no use is reserved
   double cap = unlimited;                 // a limit of its own, which the solver makes a private link of
-  std::vector<SharedLimit> limits;        // no key twice; the solver makes links of these too
   std::size_t exact_visits = 0;           // since the reservation was made
   std::vector<std::uint32_t> exact_uses;  // the uses that are not reserved, while there is a reservation
 
@@ -110,7 +96,8 @@ struct alignas(64) SharedLink {
     ++limited;
   }
   void make_load_exact() {
-    if (!std::exchange(reserved, false)) return;
+    if (!reserved) return;
+    reserved = false;
     load = 0;
     for (const Member& member : members) {
       Variable& variable = *member.variable;
@@ -122,7 +109,8 @@ struct alignas(64) SharedLink {
   }
   void cease_bottleneck_of(const Variable& variable) {
     limited_weight -= variable.bottleneck_weight;
-    if (--limited > 0) return;
+    --limited;
+    if (limited > 0) return;
     limited_weight = 0;
     level = unlimited;
   }
@@ -144,39 +132,27 @@ void for_each_member(const SharedLink& link, const Visit& visit) {
       link.members, [](const Member& member) { return member.variable; }, visit);
 }
 
-// The variables whose rate or bottleneck has changed, by their partition.
+// The variables whose rate or bottleneck has changed.
 class Changes {
  public:
-  explicit Changes(std::uint32_t partitions) : lists_(partitions) {}
-
-  // Threads may note variables of different partitions at once, and then call mark().
-  void note_unmarked(Variable& variable) {
-    if (!std::exchange(variable.changed, true))
-      lists_[PartitionId{variable.partition}].variables.push_back(&variable);
-  }
-  void mark(PartitionSet partitions) { changed_.add(partitions); }
   void note(Variable& variable) {
-    note_unmarked(variable);
-    changed_.add(PartitionId{variable.partition});
+    if (!variable.changed) variables_.push_back(&variable);
+    variable.changed = true;
   }
-
-  [[nodiscard]] std::size_t count(PartitionId partition) const { return lists_[partition].variables.size(); }
-  PartitionSet take_partitions() { return std::exchange(changed_, {}); }
+  // Returns how many there were.
   template <class Visit>
-  void drain(PartitionId partition, const Visit& visit) {
-    for (Variable* const variable : lists_[partition].variables) {
+  std::size_t drain(const Visit& visit) {
+    for (Variable* const variable : variables_) {
       variable->changed = false;
       visit(*variable);
     }
-    lists_[partition].variables.clear();
+    const std::size_t count = variables_.size();
+    variables_.clear();
+    return count;
   }
 
  private:
-  struct alignas(64) List {
-    std::vector<Variable*> variables;
-  };
-  IdVector<PartitionId, List> lists_;
-  PartitionSet changed_;
+  std::vector<Variable*> variables_;
 };
 
 }  // namespace closim::flow

@@ -4,16 +4,14 @@ namespace closim::flow {
 namespace {
 
 void set_mean_pace(Flow& flow, double bytes_left, Time now) {
-  if (now > flow.updated) flow.pace = (flow.remaining - bytes_left) / (now - flow.updated).seconds();
+  if (now > flow.updated) flow.pace = (flow.left - bytes_left) / (now - flow.updated).seconds();
 }
 
 }  // namespace
 
 Time VirtualClocks::first_due(const Clock& clock) const {
   if (clock.flows.empty()) return Time::never();
-  const auto& [end, flow] = *clock.flows.begin();
-  const Time finish = now_ + time_to_send(std::max(end - clock.bytes, 0.0), clock.rate);
-  return tolerance_.exact() ? finish : tolerance_.round(finish, flow->started, now_);
+  return now_ + time_to_send(std::max(clock.flows.begin()->first - clock.bytes, 0.0), clock.rate);
 }
 
 const std::vector<Flow*>& VirtualClocks::advance(Time now) {
@@ -43,19 +41,19 @@ void VirtualClocks::set_rates(const MaxMin& solver) {
 }
 
 void VirtualClocks::join(Flow& flow) {
-  if (flow.held_by.value >= clocks_.size()) clocks_.resize(flow.held_by.value + 1);
-  Clock& clock = clocks_[flow.held_by];
+  if (flow.limiter.value >= clocks_.size()) clocks_.resize(flow.limiter.value + 1);
+  Clock& clock = clocks_[flow.limiter];
   if (clock.flows.empty()) clock.bytes = 0;
-  flow.on_clock = clock.flows.emplace(clock.bytes + flow.remaining, &flow);
+  flow.on_clock = clock.flows.emplace(clock.bytes + flow.left, &flow);
 }
 
 void VirtualClocks::leave(Flow& flow) {
   average_pace(flow);
-  clocks_[flow.held_by].flows.erase(flow.on_clock);
+  clocks_[flow.limiter].flows.erase(flow.on_clock);
 }
 
 void VirtualClocks::average_pace(Flow& flow) const {
-  set_mean_pace(flow, flow.on_clock->first - clocks_[flow.held_by].bytes, now_);
+  set_mean_pace(flow, flow.on_clock->first - clocks_[flow.limiter].bytes, now_);
 }
 
 }  // namespace closim::flow

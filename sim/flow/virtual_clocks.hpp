@@ -4,17 +4,14 @@
 // 1989).
 #pragma once
 
-#include <vector>
-
 #include "sim/flow/flow.hpp"
 #include "sim/flow/max_min.hpp"
-#include "sim/flow/tolerance.hpp"
 
 namespace closim::flow {
 
 class VirtualClocks {
  public:
-  VirtualClocks(Tolerance tolerance, Time now) : tolerance_(tolerance), now_(now) {}
+  explicit VirtualClocks(Time now) : now_(now) {}
 
   // An instant takes these steps in order. The first moves the clocks, and takes out the flows that end.
   const std::vector<Flow*>& advance(Time now);
@@ -38,7 +35,6 @@ class VirtualClocks {
 
   [[nodiscard]] Time first_due(const Clock& clock) const;
 
-  Tolerance tolerance_;
   Time now_;
   Time next_ = Time::never();
   IdVector<LinkId, Clock> clocks_;

@@ -34,7 +34,4 @@ struct PipelineBound {
 PipelineBound bound_pipeline(const Cluster& cluster, const HostSpec& host, const PlacedJob& job,
                              const CallTimes& known, Time enough);
 
-// In events and flows, as a pass counts them.
-double expected_work(const Fabric& fabric, const PlacedJob& job);
-
 }  // namespace closim::inline layout

@@ -104,8 +104,8 @@ Cluster Cluster::without_wire_delays() const {
   return with([](ClusterSpec&, Cluster& variant) { variant.transport_.wire_delays = false; });
 }
 
-Cluster Cluster::with_paths_weighed(PathWeighers gpus) const {
-  return with([&](ClusterSpec&, Cluster& variant) { variant.weighs_paths_ = std::move(gpus); });
+Cluster Cluster::with_max_min_sharing() const {
+  return with([](ClusterSpec& spec, Cluster&) { spec.network.max_min = true; });
 }
 
 Cluster Cluster::with_sites_adjoining() const {
@@ -120,11 +120,6 @@ HostSpec Cluster::host_of(std::span<const GpuId> gpus) const {
   sites.reserve(used.size());
   for (const SiteId site : used) sites.push_back({spec_->fabric.host_in(site)});
   return slowest_host(sites);
-}
-
-bool Cluster::planes_may_differ() const {
-  return faults_->strike_between_switches() && spreads_over_ports(spec_->network) &&
-         std::ranges::any_of(fabric().gpus(), [](const Gpu& gpu) { return gpu.endpoints.size() > 1; });
 }
 
 MessageCosts Cluster::message_costs(const GpuSpec& gpu) const {
@@ -148,9 +143,9 @@ Network Cluster::network(const Routes& routes, Time time) const {
   const RoutingSpec& routing = spec_->network.routing;
   const std::uint32_t lanes =
       routing.name == "dfsssp" && !faults_->empty() ? routing.manager.virtual_lanes : routes.lanes;
-  return {spec_->network, topology().models, transport_,
-          spec_->seed,    routes.router,     faults_->health_at(time),
-          lanes,          weighs_paths_,     sites_adjoin_};
+  return {spec_->network, topology().models,       transport_,
+          spec_->seed,    routes.router,           faults_->health_at(time),
+          lanes,          faults_->stuck_at(time), sites_adjoin_};
 }
 
 }  // namespace closim::inline network

@@ -14,8 +14,8 @@ struct ClusterSpec {
   MigPlan mig;
   std::vector<FaultSpec> faults;
   std::uint64_t seed = 1;
-  double tolerance = 0;  // of every pass on the cluster
-  CancelFlag cancel;     // stops every pass on the cluster
+  std::optional<double> tolerance;  // of every pass on the cluster; empty for auto
+  CancelFlag cancel;                // stops every pass on the cluster
 
   // Call after changing a value: works out again the defaults that follow from it, as packet recovery does
   // from the routing. Throws an InputError if the values do not go together.
@@ -37,7 +37,7 @@ class Cluster {
   [[nodiscard]] Cluster with_routing(const RoutingSpec& routing) const;
   [[nodiscard]] Cluster with_gpu(const GpuSpec& gpu) const;  // of the same NVLink speed
   [[nodiscard]] Cluster without_wire_delays() const;
-  [[nodiscard]] Cluster with_paths_weighed(PathWeighers gpus) const;
+  [[nodiscard]] Cluster with_max_min_sharing() const;
   [[nodiscard]] Cluster with_sites_adjoining() const;
 
   [[nodiscard]] const ClusterSpec& spec() const { return *spec_; }
@@ -50,8 +50,6 @@ class Cluster {
   [[nodiscard]] MessageCosts message_costs(const GpuSpec& gpu) const;
   // The host that a job on these GPUs is timed for, as slowest_host() gives it.
   [[nodiscard]] HostSpec host_of(std::span<const GpuId> gpus) const;
-  // Whether faults between switches may make some of a spraying NIC's planes weaker than others.
-  [[nodiscard]] bool planes_may_differ() const;
 
   // Those of time 0. The first call computes them, since checking a scenario needs none.
   [[nodiscard]] const Routes& routes() const;
@@ -77,7 +75,6 @@ class Cluster {
   std::shared_ptr<const Faults> faults_;
   std::shared_ptr<const Warnings> warnings_;  // of the fabric and of the faults
   Transport transport_;
-  PathWeighers weighs_paths_;
   bool sites_adjoin_ = false;
   std::shared_ptr<RouteCache> healthy_routes_;
   std::shared_ptr<RouteCache> routes_;  // the same, unless a fault is there from the start

@@ -46,6 +46,11 @@ const Schema& fault_schema() {
            "Fails this share of the cables between switches, such as 1%. The scenario's seed picks them."},
           {"random_switches", Type::share, "",
            "Fails this share of the switches above the leaves, picked at random."},
+          {"stuck_nic", Type::text, "",
+           "A NIC that stops taking packets while its link stays up, such as host3/nic0. On a lossless "
+           "fabric its "
+           "switch holds them, and pauses spread. It needs `until`, when a watchdog or an operator ends "
+           "that."},
           {"tier", &FaultSpec::tier, "",
            "Limits random_links or random_switches to one tier: 1 is the spines, or the cables up to them.",
            1, 250},
@@ -58,19 +63,24 @@ const Schema& fault_schema() {
 }
 
 FaultSpec read_fault(Section section) {
-  const Names targets = {"link", "switch", "random_links", "random_switches"};
+  const Names targets = {"link", "switch", "random_links", "random_switches", "stuck_nic"};
   const std::string_view key = section.one_of(targets);
   FaultSpec spec;
   spec.target = static_cast<FaultSpec::Target>(find_name(key, targets).value());
   spec.where = section.where(key);
   if (key == "link") read_link(section.section("link"), spec);
-  if (key == "switch") spec.names.push_back({section.text(key), spec.where});
+  if (key == "switch" || key == "stuck_nic") spec.names.push_back({section.text(key), spec.where});
   if (key.starts_with("random")) {
     spec.share = section.number(key);
   } else if (section.has("tier")) {
     section.fail("tier", fmt::format("'tier' narrows a random draw, and '{}' is none; remove it", key));
   }
   section.read(spec);
+  if (key == "stuck_nic" && spec.until == Time::never())
+    section.fail(
+        key, "nothing that waits for this NIC would ever end; add 'until', such as 200ms for a PFC watchdog");
+  if (key == "stuck_nic" && spec.speed > 0)
+    section.fail("speed", "a stuck NIC takes nothing; remove 'speed', or slow its cable with 'link'");
   if (spec.until <= spec.from)
     section.fail("until", "the repair must come after the fault; make 'until' later than 'at'");
   return spec;

@@ -55,6 +55,14 @@ std::vector<CableId> cables_affected(const FaultSpec& spec, const Fabric& fabric
     case FaultSpec::Target::network_switch:
       add_cables_of(fabric, nodes.find(spec.names[0], true), cables);
       break;
+    case FaultSpec::Target::stuck_nic: {
+      const NodeId nic = nodes.find(spec.names[0], false);
+      if (fabric.nodes()[nic].kind != NodeKind::adapter)
+        throw InputError(spec.where, fmt::format("{} is no NIC; name one as --links does, such as '{}'",
+                                                 quote(spec.names[0].text), fabric.name(EndpointId{0})));
+      add_cables_of(fabric, nic, cables);
+      break;
+    }
     case FaultSpec::Target::random_links:
       for (const CableId cable : fabric.switch_cables()) {
         if (in_tier(fabric.type(up_link(cable)).tier)) cables.push_back(cable);
@@ -80,7 +88,8 @@ Faults::Faults(std::span<const FaultSpec> specs, const Fabric& fabric, std::uint
     const FaultSpec& spec = specs[index];
     const std::vector<CableId> cables =
         cables_affected(spec, fabric, nodes, stream_seed(seed, Stream::faults, index));
-    for (const CableId cable : cables) faults_.push_back({cable, spec.speed, spec.from, spec.until});
+    std::vector<CableFault>& list = spec.target == FaultSpec::Target::stuck_nic ? stuck_ : faults_;
+    for (const CableId cable : cables) list.push_back({cable, spec.speed, spec.from, spec.until});
     if (cables.empty() && spec.share > 0) {
       warnings.add(
           "empty-fault",
@@ -137,8 +146,18 @@ double Faults::mean_share(std::span<const CableFault> of_one_cable, Time start, 
   return std::max(1 - lost, 0.0);
 }
 
+std::vector<StuckPort> Faults::stuck_at(Time time) const {
+  std::vector<StuckPort> ports;
+  for (const CableFault& fault : stuck_) {
+    if (fault.from <= time && time < fault.until)
+      ports.push_back({endpoint_of(up_link(fault.cable)), fault.until});
+  }
+  return ports;
+}
+
 std::vector<Time> Faults::changes() const {
   std::set<Time> times;
+  for (const CableFault& fault : stuck_) times.insert({fault.from, fault.until});
   for (const CableFault& fault : faults_) times.insert({fault.from, fault.until});
   times.erase(Time{});
   times.erase(Time::never());

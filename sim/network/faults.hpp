@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/section.hpp"
-#include "topology/fabric/health.hpp"
+#include "sim/network/network.hpp"
 
 namespace closim::inline network {
 
 struct FaultSpec {
-  enum class Target : std::uint8_t { link, network_switch, random_links, random_switches };
+  enum class Target : std::uint8_t { link, network_switch, random_links, random_switches, stuck_nic };
   struct Name {
     std::string text;
     Location where;
@@ -15,7 +15,7 @@ struct FaultSpec {
 
   Target target = Target::link;
   std::optional<std::uint32_t> link;    // by its id
-  std::vector<Name> names;              // the switch, or the two ends of the link
+  std::vector<Name> names;              // the switch or the NIC, or the two ends of the link
   std::optional<std::uint32_t> cables;  // of those between the two ends; all if empty
   std::optional<std::uint32_t> cable;   // or just one of them, from 0
   double share = 0;                     // of a random target
@@ -38,9 +38,6 @@ class Faults {
   [[nodiscard]] Faults with_down(std::span<const CableId> cables) const;
 
   [[nodiscard]] bool empty() const { return empty_; }
-  [[nodiscard]] bool strike_between_switches() const {
-    return !faults_.empty() && faults_.back().cable >= fabric_.switch_cables().first;
-  }
   [[nodiscard]] Health health_at(Time time) const { return lasting_health(time, time + Time{1}); }
   // The lowest that each cable reaches from `start` up to `end`, and the same by only the faults that last
   // all that time.
@@ -50,6 +47,7 @@ class Faults {
   [[nodiscard]] Health lasting_health(Time start, Time end) const;
   // The mean of each cable over that time.
   [[nodiscard]] Health mean_health(Time start, Time end) const;
+  [[nodiscard]] std::vector<StuckPort> stuck_at(Time time) const;
   // The times after 0 at which a fault begins or is repaired, in order.
   [[nodiscard]] std::vector<Time> changes() const;
   // The first time at which the most capacity is missing.
@@ -67,6 +65,7 @@ class Faults {
 
   const Fabric& fabric_;
   std::vector<CableFault> faults_;  // by cable
+  std::vector<CableFault> stuck_;   // the cables of stuck NICs, which stay up
   bool empty_ = true;
 };
 

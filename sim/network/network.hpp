@@ -7,10 +7,11 @@
 
 namespace closim::inline network {
 
-// On the flow engine, a NIC that sprays divides a message among its planes by what the two ends' ports can
-// carry, which suits a fabric with capacity to spare. The GPUs that are marked here also count what faults
-// have left of the links between those ports, which suits a full one.
-using PathWeighers = std::shared_ptr<const IdVector<GpuId, std::uint8_t>>;
+// A NIC port that takes no packets, so that its switch holds them.
+struct StuckPort {
+  EndpointId port;
+  Time until;
+};
 
 struct Network {
   const NetworkSpec& spec;
@@ -20,7 +21,7 @@ struct Network {
   std::shared_ptr<const Router> router;
   Health health = {};  // as it really is, which the router may not know yet
   std::uint32_t virtual_lanes = 1;
-  PathWeighers weighs_paths = {};
+  std::vector<StuckPort> stuck = {};
   bool sites_adjoin = false;  // for the diagnosis: the links between sites have no delay and no limit
 };
 

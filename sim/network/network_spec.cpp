@@ -105,6 +105,12 @@ const Schema& network_schema() {
            "The queue pairs (RDMA connections) that each NCCL channel or plain message is split over. ECMP "
            "hashes each one, so 4 can use four paths.",
            1, most_queue_pairs},
+          choice_key(
+              "sharing", &NetworkSpec::max_min, "auto",
+              "How the flow engine shares links. With auto it follows the transport: pauses spread on a "
+              "lossless fabric, and congestion control has its cost. With max_min every flow gets its "
+              "fair share, as if queues were endless and free.",
+              {"auto", "max_min"}),
           {"pxn", &NetworkSpec::pxn, "true",
            "Whether NCCL's traffic between rails first hops over NVLink to the destination's rail (PXN). A "
            "message from GPU 0 to another host's GPU 3 then leaves by NIC 3."},

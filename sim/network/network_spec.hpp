@@ -38,6 +38,7 @@ struct NetworkSpec {
   Bytes payload;                          // of a full packet
   std::optional<std::uint32_t> channels;  // for each NIC, in place of NCCL's own count
   std::uint32_t queue_pairs = 1;
+  bool max_min = false;  // the flow engine shares links so, whatever the transport
   bool pxn = true;
   bool sharp = false;
   bool nvls = true;

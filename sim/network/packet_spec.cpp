@@ -18,6 +18,9 @@ void refuse_foreign_settings(const Section& section, const PacketSpec& spec, Pac
                              scheme.for_ultra_ethernet ? "Ultra Ethernet" : "RDMA over InfiniBand or RoCE",
                              scheme.for_ultra_ethernet ? "ultra_ethernet" : "roce"));
   }
+  if (&scheme == &infiniband_cc && !defaults.infiniband)
+    section.fail("congestion_control",
+                 "this belongs to InfiniBand; write dcqcn, or use transport infiniband");
   if (spec.verb == Verb::read && (defaults.tcp || defaults.ultra_ethernet))
     section.fail("verb", "this belongs to RDMA over InfiniBand or RoCE; remove it, or use transport roce");
   if (!defaults.ultra_ethernet) {
@@ -58,7 +61,8 @@ const Schema& packet_schema() {
                      "infiniband, pfc for roce, and none for the other transports.",
                      flow_control_names()),
           choice_key("congestion_control", "",
-                     "How senders slow down. For infiniband and roce: a DCQCN preset, or none, the default. "
+                     "How senders slow down. For infiniband and roce: none, the default, or a DCQCN preset. "
+                     "InfiniBand's own is infiniband. "
                      "For ultra_ethernet: the sender's window (nscc, the default), the receiver's credits "
                      "(rccc), or both. TCP has its own window.",
                      congestion_control_names()),

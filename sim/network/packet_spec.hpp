@@ -1,4 +1,5 @@
-// The `network.packet` part of a scenario: what only the packet engine models.
+// The `network.packet` part of a scenario: buffers, flow control and congestion control. The flow engine uses
+// those too.
 #pragma once
 
 #include "base/section.hpp"

@@ -62,8 +62,6 @@ class Partitions {
     const HostId host = fabric_.terminal(terminal).host;
     return host.valid() ? of(host) : PartitionId{0};
   }
-  // A host's links go with the host, and the others with the hosts that are likely to use them.
-  [[nodiscard]] IdVector<LinkId, PartitionId> of_links() const;
 
  private:
   const Fabric& fabric_;

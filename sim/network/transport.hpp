@@ -6,6 +6,8 @@
 
 namespace closim::inline network {
 
+constexpr Time tcp_timeout = Time::nanoseconds(200'000'000);  // Linux's least
+
 struct Transport {
   Bytes payload;      // of a full packet
   Bytes overhead;     // of each packet

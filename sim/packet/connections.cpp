@@ -7,7 +7,6 @@ namespace closim::packet {
 namespace {
 
 constexpr Time rdma_timeout = Time::nanoseconds(1'000'000);
-constexpr Time tcp_timeout = Time::nanoseconds(200'000'000);  // Linux's least
 constexpr std::uint32_t most_timeouts = 64;
 
 // An acknowledgment would circle for good. One that meets a dead end is dropped, and the sender times out.

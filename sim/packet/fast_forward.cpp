@@ -21,7 +21,7 @@ FlowGroup::Rules rules_for(const EngineSetup& setup, Time fabric_round_trip) {
   const CongestionScheme& scheme = *network.spec.packet.congestion_control;
   const bool shares_persist =
       &scheme == &no_congestion_control && !network.router->sprays() && !network.transport.is_tcp();
-  return {setup.tolerance, fabric_round_trip, scheme.cycle, shares_persist, network.transport};
+  return {setup.skipping_tolerance(), fabric_round_trip, scheme.cycle, shares_persist, network.transport};
 }
 
 bool has_work(const PairFlow* flow) {

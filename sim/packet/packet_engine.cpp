@@ -32,7 +32,7 @@ class PacketEngine final : public Engine {
         switches_(setup.network, ports_, round_trip_, partitions_.count()),
         connections_(setup.network, round_trip_, partitions_.count()),
         nics_(setup.network, ports_, connections_, partitions_.count(), may_lose(setup)),
-        fast_forward_(setup.tolerance > 0
+        fast_forward_(setup.skipping_tolerance() > 0
                           ? std::make_unique<FastForward>(setup, Freezer(partitions_, shards_, ports_, nics_),
                                                           partitions_.count(), round_trip_, report_)
                           : nullptr),
@@ -80,7 +80,7 @@ class PacketEngine final : public Engine {
 
   void apply(const Network& changed) override {
     router_ = changed.router;
-    ports_.set_health(changed.health);
+    ports_.change_to(changed);
     switches_.set_router(*router_);
     connections_.change_network(changed);
     transfers_.set_health(changed.health);
@@ -95,8 +95,11 @@ class PacketEngine final : public Engine {
     std::vector<float> times = transfers_.completion_times();
     const std::size_t flows = times.size();
     add_completion_times(std::move(times), report_);
-    add_congestion_trees(shards_, connections_, router_, setup_.jobs, report_);
-    return {.events = report_.events, .flows = flows, .tolerance = setup_.tolerance, .packets = report_};
+    EngineTotals totals{.events = report_.events, .flows = flows, .tolerance = setup_.skipping_tolerance()};
+    totals.trees = find_congestion_trees(shards_, connections_, router_, setup_.jobs, report_);
+    totals.packets = report_;
+    if (report_.skipped_packets > 0) totals.approximations.emplace_back("Steady packets were skipped.");
+    return totals;
   }
 
  private:
@@ -244,8 +247,7 @@ std::optional<Bytes> missing_headroom(const Network& network) {
   const Fabric& fabric = network.router->fabric();
   Bytes most;
   for (const LinkId link : fabric.links()) {
-    if (fabric.is_switch(fabric.to(link)))
-      most = std::max(most, bytes_in_flight(fabric, link, network.transport.full_packet()));
+    if (fabric.is_switch(fabric.to(link))) most = std::max(most, bytes_in_flight(network, link));
   }
   return most > *spec.headroom ? std::optional(most) : std::nullopt;
 }

@@ -3,8 +3,6 @@
 namespace closim::packet {
 namespace {
 
-constexpr Bytes usual_lane_buffer{128 * 1024};  // an estimate
-
 // Each tier's switches are assigned in runs, so that all partitions get a like share of the work.
 IdVector<NodeId, Place> place_nodes(const Fabric& fabric, const Partitions& partitions,
                                     IdVector<PartitionId, std::uint32_t>& groups) {
@@ -28,13 +26,6 @@ IdVector<NodeId, Place> place_nodes(const Fabric& fabric, const Partitions& part
 
 }  // namespace
 
-// A round trip, and the packets that were begun at either end.
-Bytes bytes_in_flight(const Fabric& fabric, LinkId link, Bytes full_packet) {
-  const Time round_trip = fabric.type(link).flight + fabric.delay(link);
-  return Bytes{std::llround(fabric.type(link).speed.bytes_per_second() * round_trip.seconds())} +
-         full_packet * 3;
-}
-
 Ports::Ports(const Network& network, const Partitions& partitions, LinkLoads* loads)
     : fabric_(network.router->fabric()),
       spec_(network.spec.packet),
@@ -54,20 +45,23 @@ Ports::Ports(const Network& network, const Partitions& partitions, LinkLoads* lo
     port.node = fabric_.from(link);
     port.tier = static_cast<std::uint8_t>(fabric_.type(link).tier);
     port.takes_credits = spec_.flow_control == FlowControl::credits && fabric_.is_switch(fabric_.to(link));
-    const Bytes in_flight = bytes_in_flight(fabric_, link, network.transport.full_packet());
-    const Bytes credits = spec_.lane_buffer.value_or(std::max(usual_lane_buffer, in_flight * 2));
+    const Bytes in_flight = bytes_in_flight(network, link);
+    const Bytes credits = lane_buffer(network, link);
     for (std::uint32_t index = 0; index < lane_count_; ++index) {
       lane(link, index).credit = credits.value;
       lane(reverse(link), index).capacity =
           (port.takes_credits ? credits : spec_.headroom.value_or(in_flight)).value;
     }
   }
-  set_health(network.health);
+  change_to(network);
 }
 
 // A packet cuts through only if no link out of the switch is faster, since it must not leave before it has
 // come.
-void Ports::set_health(const Health& health) {
+void Ports::change_to(const Network& network) {
+  const Health& health = network.health;
+  for (const auto& [port, until] : network.stuck)
+    ports_[down_link(port)].busy_until = std::max(ports_[down_link(port)].busy_until, until);
   IdVector<NodeId, double> fastest(fabric_.nodes().size());
   for (const LinkId link : fabric_.links()) {
     const double rate = health.bits_per_second(fabric_, link);

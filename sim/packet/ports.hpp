@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/executor/link_loads.hpp"
-#include "sim/network/network.hpp"
+#include "sim/network/buffers.hpp"
 #include "sim/packet/shard.hpp"
 
 namespace closim::packet {
@@ -45,9 +45,6 @@ struct alignas(64) Lane {
     std::int64_t most_occupancy;   // while it is pausing
   };
 };
-
-// What a link can still deliver to its switch's queues once that switch has told it to stop.
-Bytes bytes_in_flight(const Fabric& fabric, LinkId link, Bytes full_packet);
 
 class Ports {
  public:
@@ -94,7 +91,7 @@ class Ports {
   }
 
   // Between windows.
-  void set_health(const Health& health);
+  void change_to(const Network& network);
   void count_bytes();
 
  private:

@@ -7,8 +7,6 @@ namespace closim::packet {
 namespace {
 
 constexpr std::int64_t most_intervals = 100;
-constexpr std::size_t trees_listed = 5;
-constexpr std::size_t victims_listed = 5;
 
 using Stalls = std::multimap<LinkId, Stall>;  // by trunk
 
@@ -74,9 +72,10 @@ void add_completion_times(std::vector<float> seconds, PacketReport& report) {
   }
 }
 
-void add_congestion_trees(std::span<const Shard> shards, const Connections& connections,
-                          const std::shared_ptr<const Router>& router, std::span<const PlacedJob> jobs,
-                          PacketReport& report) {
+std::vector<CongestionTree> find_congestion_trees(std::span<const Shard> shards,
+                                                  const Connections& connections,
+                                                  const std::shared_ptr<const Router>& router,
+                                                  std::span<const PlacedJob> jobs, PacketReport& report) {
   const Fabric& fabric = router->fabric();
   std::unordered_map<std::uint32_t, Time> by_root;
   for (const Shard& shard : shards) {
@@ -86,7 +85,8 @@ void add_congestion_trees(std::span<const Shard> shards, const Connections& conn
           .stopped += stall.total;
     }
   }
-  if (by_root.empty()) return;
+  std::vector<CongestionTree> trees;
+  if (by_root.empty()) return trees;
   PairLinks links(router, router->health());
   std::vector<std::pair<Time, std::uint32_t>> roots;
   roots.reserve(by_root.size());
@@ -102,10 +102,11 @@ void add_congestion_trees(std::span<const Shard> shards, const Connections& conn
       }
     }
     const LinkId link{root};
-    report.trees.push_back(
+    trees.push_back(
         {link, fabric.name(fabric.from(link)), fabric.name(fabric.to(link)), stalls.size(), total});
-    find_victims(stalls, connections, links, jobs, report.trees.back());
+    find_victims(stalls, connections, links, jobs, trees.back());
   }
+  return trees;
 }
 
 std::string describe_stopped_cycle(const Fabric& fabric, const Ports& ports,

@@ -78,7 +78,7 @@ class alignas(64) ReliableSender final : public Sender {
 
   [[nodiscard]] bool repeats_next() const { return resend_next_ < resend_end_; }
   [[nodiscard]] std::uint32_t window() const {
-    return std::min(limit_, static_cast<std::uint32_t>(congestion_window_));
+    return std::min({limit_, pair_.send_queue.window(), static_cast<std::uint32_t>(congestion_window_)});
   }
   [[nodiscard]] bool window_is_full() const {
     return pair_.send_queue.next() - pair_.send_queue.acked() >= window();

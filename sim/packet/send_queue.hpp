@@ -16,6 +16,7 @@ struct Posting {
   std::uint8_t traffic_class = 0;
 
   float seconds_per_byte = 0;  // the least that its queue pair takes
+  std::uint32_t window = ~0U;  // the most packets that the library has in flight on it
 };
 
 class SendQueue {
@@ -44,6 +45,7 @@ class SendQueue {
     return end;
   }
   [[nodiscard]] const Message& newest() const { return messages_[messages_.size() - 1]; }
+  [[nodiscard]] std::uint32_t window() const { return messages_.empty() ? ~0U : messages_[0].window; }
   void release(std::uint32_t end) { released_ = std::max(released_, end); }
   void release_all() { released_ = posted_; }
 

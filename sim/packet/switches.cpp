@@ -9,6 +9,9 @@ namespace {
 
 // A port that was stopped this recently still passes on the blame that it was given.
 constexpr Time blame_memory = Time::nanoseconds(20'000);
+// An adaptive switch grades its queues in steps of this many packets, an estimate, and draws among the best.
+// One that took the very shortest would lock each steady sender to one port, as a hash does.
+constexpr std::int64_t packets_in_grade = 8;
 // Credits go back in batches of this share of the buffer.
 constexpr std::int64_t credit_batches = 8;
 // With header queues, a port's two lanes stand for its two priorities, and each lane's `occupancy` is its
@@ -32,8 +35,7 @@ Switches::Switches(const Network& network, Ports& ports, Time fabric_round_trip,
       seed_(stream_seed(network.seed, Stream::marking)),
       buffers_(fabric_.switch_count()),
       scratch_(partitions) {
-  for (const NodeId id : fabric_.switches())
-    buffers_[id].free = spec_.buffer.value_or(network.models.switch_of(fabric_.nodes()[id]).buffer).value;
+  for (const NodeId id : fabric_.switches()) buffers_[id].free = shared_buffer(network, id).value;
 }
 
 void Switches::handle(Shard& shard, const Event& event) {
@@ -55,22 +57,24 @@ LinkId Switches::choose(const Shard& shard, NodeId at, const Packet& packet) {
   std::vector<LinkId>& choices = scratch_[shard.id].choices;
   choices.clear();
   router_->append_choices(at, destination, choices);
-  LinkId best;
-  double soonest = 0;
-  for (std::uint32_t i = 0, place = pick(hash(draw, at.value), size32(choices)); i < choices.size(); ++i) {
-    const LinkId link = choices[(place + i) % choices.size()];
+  std::uint32_t tied = 0;
+  std::int64_t best = std::numeric_limits<std::int64_t>::max();
+  for (const LinkId link : choices) {
     const Port& port = ports_[link];
-    const double done = (std::max(port.busy_until, shard.now) - shard.now).real() +
-                        static_cast<double>(port.queued_bytes + packet.bytes) * port.picoseconds_per_byte;
-    if (port.picoseconds_per_byte == 0 || (best.valid() && done >= soonest)) continue;
-    best = link;
-    soonest = done;
+    const std::int64_t grade = port.queued_bytes / (packets_in_grade * full_packet_);
+    if (port.picoseconds_per_byte == 0 || grade > best) continue;
+    if (grade < best) tied = 0;
+    best = grade;
+    choices[tied] = link;
+    ++tied;
   }
-  return best;
+  return tied == 0 ? LinkId{} : choices[pick(hash(draw, at.value), tied)];
 }
 
 void Switches::arrive(Shard& shard, LinkId ingress, const Packet& packet) {
-  const LinkId egress = choose(shard, ports_[reverse(ingress)].node, packet);
+  // A repaired cable carries nothing, in either direction, until routing has brought it up.
+  const LinkId egress =
+      router_->health().up(ingress) ? choose(shard, ports_[reverse(ingress)].node, packet) : LinkId{};
   const bool at_once = egress.valid() && ports_[egress].queued_bytes == 0 &&
                        ports_[egress].busy_until <= shard.now && ports_.may_send(shard, egress, packet.lane);
   if (!at_once && egress.valid() && header_queues_) {
@@ -211,9 +215,11 @@ void Switches::mark(Shard& shard, LinkId link, std::int64_t queued, Packet& pack
   const double from = spec_.ecn_min ? spec_.ecn_min->real() : usual.from;
   const double all = spec_.ecn_max ? spec_.ecn_max->real() : usual.all;
   if (queue <= from) return;
-  if (queue <= all &&
-      draw(shard, link) >= spec_.ecn_probability.value_or(usual.probability) * (queue - from) / (all - from))
-    return;
+  const double share =
+      queue > all ? usual.most
+                  : spec_.ecn_probability.value_or(usual.probability) * (queue - from) / (all - from);
+  if (share < 1 && draw(shard, link) >= share) return;
+  if (scheme.only_roots_mark && root_of(shard, link, packet.lane) != link) return;
   packet.marked = true;
   ++shard.counters.ecn_marks;
 }

@@ -20,7 +20,7 @@ Transfers::Transfers(const EngineSetup& setup, const Partitions& partitions,
       connections_(connections),
       nics_(nics),
       fast_forward_(fast_forward),
-      tolerance_(setup.tolerance),
+      tolerance_(setup.skipping_tolerance()),
       loads_(setup.loads),
       hooks_(setup.hooks),
       states_(partitions.count()),
@@ -81,16 +81,32 @@ void Transfers::start_deferred(DeferredTransfer& deferred, Time now, PartitionSe
   if (transfer.paced)
     common.slice_time = Time::from_seconds(transfer.sending_alone / static_cast<double>(common.slices));
   common.paces_nic = transfer.fill > 0;
+  const auto has_own_pairs = [this](const Edge& edge) {
+    return connections_.queue_pairs(edge) % edge.channels == 0;
+  };
+  if (transfer.shape != Shape::message && std::ranges::any_of(deferred.edges, has_own_pairs))
+    common.channels = deferred.edges[0].channels;
+  std::vector<std::shared_ptr<std::uint32_t>> runs_left(deferred.edges.size());
+  if (common.channels > 1)
+    std::ranges::generate(runs_left, [&] { return std::make_shared<std::uint32_t>(common.channels); });
+  for (; common.channel < common.channels; ++common.channel) start_channel(deferred, runs_left, woken);
+}
 
+void Transfers::start_channel(const DeferredTransfer& deferred,
+                              std::span<const std::shared_ptr<std::uint32_t>> runs_left,
+                              PartitionSet& woken) {
+  const EdgeRun& common = deferred.run;
+  const std::uint64_t head_start = common.slices - common.feeding_slices;
   std::vector<EdgeRunId> ids;
   std::multimap<std::pair<GpuId, std::uint8_t>, EdgeRunId> leaving;
   for (const Edge& edge : deferred.edges) {
     ids.push_back(add_run(common, edge));
+    state_of(edge.source).runs[ids.back()].runs_left = runs_left[ids.size() - 1];
     leaving.emplace(std::pair(edge.source, edge.leaves), ids.back());
     state_of(edge.source).starting.push_back(ids.back());
     woken.add(partitions_.of(edge.source));
   }
-  if (transfer.shape == Shape::message || common.feeding_slices == 0) return;
+  if (deferred.transfer.shape == Shape::message || common.feeding_slices == 0) return;
   std::map<std::pair<GpuId, std::uint8_t>, ReducePointId> reduce_points;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     const Edge& edge = deferred.edges[i];
@@ -106,10 +122,13 @@ void Transfers::start_deferred(DeferredTransfer& deferred, Time now, PartitionSe
         there.runs[output->second].ready = head_start;
       }
     }
-    const InputId input = there.inputs.acquire();
-    state_of(edge.source).runs[ids[i]].input = input;
-    there.inputs[input] = {.reduce_point = id, .messages_per_slice = queue_pairs(edge)};
-    there.reduce_points[id].inputs.push_back(input);
+    EdgeRun& run = state_of(edge.source).runs[ids[i]];
+    for (std::uint32_t pair = 0; pair < queue_pairs(run); ++pair) {
+      const InputId input = there.inputs.acquire();
+      run.inputs.push_back(input);
+      there.inputs[input] = {.reduce_point = id};
+      there.reduce_points[id].inputs.push_back(input);
+    }
   }
 }
 
@@ -120,12 +139,11 @@ void Transfers::resume(Shard& shard) {
 
 void Transfers::feed(Shard& shard, InputId id) {
   PartitionState& state = states_[shard.id];
-  ++state.inputs[id].messages;
+  ++state.inputs[id].slices;
   const ReducePointId reduce_point_id = state.inputs[id].reduce_point;
   const ReducePoint& reduce_point = state.reduce_points[reduce_point_id];
   std::uint64_t slices = reduce_point.slices_to_come;
-  for (const InputId input : reduce_point.inputs)
-    slices = std::min(slices, state.inputs[input].messages / state.inputs[input].messages_per_slice);
+  for (const InputId input : reduce_point.inputs) slices = std::min(slices, state.inputs[input].slices);
   for (const EdgeRunId output : reduce_point.outputs) {
     state.runs[output].ready = reduce_point.head_start + slices;
     post_slices(shard, output);
@@ -141,36 +159,38 @@ void Transfers::post_slices(Shard& shard, EdgeRunId id) {
   for (; run.posted < run.ready && (crosses || run.posted < run.finished_messages + nvlink_slots);
        ++run.posted) {
     const Bytes bytes =
-        run.library.expanded(run.edge.bytes)
-            .part(static_cast<std::int64_t>(run.posted), static_cast<std::int64_t>(run.slices));
-    const InputId feeds = run.posted < run.feeding_slices ? run.input : InputId{};
+        run.bytes().part(static_cast<std::int64_t>(run.posted), static_cast<std::int64_t>(run.slices));
+    const bool feeds = run.posted < run.feeding_slices && !run.inputs.empty();
     if (crosses) {
       send_over_fabric(shard, id, bytes, feeds);
     } else {
-      send_over_nvlink(shard, id, bytes, feeds.valid());
+      send_over_nvlink(shard, id, bytes, feeds);
     }
   }
 }
 
 // Plain traffic finishes as in other simulators, when the sender has its acknowledgment. Ranks that work
 // together go on when the data has come.
-void Transfers::send_over_fabric(Shard& shard, EdgeRunId id, Bytes bytes, InputId feeds) {
+void Transfers::send_over_fabric(Shard& shard, EdgeRunId id, Bytes bytes, bool feeds) {
   const EdgeRun& run = states_[shard.id].runs[id];
   const bool by_acknowledgment = run.label.purpose == Purpose::traffic;
-  const std::uint32_t count = queue_pairs(run.edge);
+  const std::uint32_t count = queue_pairs(run);
   const double paced = run.paces_nic ? run.slice_time.seconds() / std::max(bytes.real(), 1.0) : 0;
   Posting posting{by_acknowledgment ? id : EdgeRunId{}, static_cast<float>(run.library.nic_load),
                   static_cast<std::uint8_t>(loads_ != nullptr ? loads_->classes.of(run.label) : 0)};
+  const double window = run.library.window_of(run.edge) / run.channels / count / transport_.payload.real();
+  posting.window = static_cast<std::uint32_t>(std::min<double>(std::ceil(window), posting.window));
   // The wait for the end of a window counts toward it.
   Time cost = std::max(run.library.network_hop, transport_.message_cost);
   if (shard.now == run.start) cost -= std::min(cost, run.handover);
   for (std::uint32_t index = 0; index < count; ++index) {
-    QueuePair& pair = connections_.find(shard.id, run.edge, index, run.label.job);
-    posting.seconds_per_byte =
-        static_cast<float>(std::max(run.library.seconds_per_byte(run.edge, pair.round_trip), paced) * count);
+    QueuePair& pair = connections_.find(shard.id, run.edge, run.channel * count + index, run.label.job);
+    posting.seconds_per_byte = static_cast<float>(
+        std::max(run.library.seconds_per_byte(run.edge, pair.round_trip) * run.channels, paced) * count);
     const Bytes part = bytes.part(index, count);
     count_nvlink(run, pair.routes[0].relay, part);
-    nics_.post(shard, pair, part, cost, posting, {feeds, by_acknowledgment ? EdgeRunId{} : id});
+    nics_.post(shard, pair, part, cost, posting,
+               {feeds ? run.inputs[index] : InputId{}, by_acknowledgment ? EdgeRunId{} : id});
     if (run.posted > 0 || fast_forward_ == nullptr) continue;
     const double packets = packets_of(run, index);
     fast_forward_->note_start(
@@ -180,10 +200,10 @@ void Transfers::send_over_fabric(Shard& shard, EdgeRunId id, Bytes bytes, InputI
 
 // The first slices may be a byte longer than the others.
 double Transfers::packets_of(const EdgeRun& run, std::uint32_t queue_pair) const {
-  const Bytes bytes = run.library.expanded(run.edge.bytes);
+  const Bytes bytes = run.bytes();
   const auto slices = static_cast<std::int64_t>(run.slices);
   const auto in_slice = [&](std::int64_t slice) {
-    return transport_.packets(bytes.part(slice, slices).part(queue_pair, queue_pairs(run.edge)));
+    return transport_.packets(bytes.part(slice, slices).part(queue_pair, queue_pairs(run)));
   };
   const std::int64_t longer = bytes.value % slices;
   return static_cast<double>(longer * in_slice(0) + (slices - longer) * in_slice(slices - 1));
@@ -221,7 +241,7 @@ void Transfers::send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool f
 
 void Transfers::finish_nvlink(Shard& shard, std::uint32_t tag) {
   const EdgeRunId id{tag / 2};
-  if (tag % 2 == 1) nics_.completions(shard.id).fed.push_back(states_[shard.id].runs[id].input);
+  if (tag % 2 == 1) nics_.completions(shard.id).fed.push_back(states_[shard.id].runs[id].inputs.front());
   nics_.completions(shard.id).finished.push_back(id);
 }
 
@@ -242,7 +262,9 @@ void Transfers::finish_message(Shard& shard, EdgeRunId id) {
   PartitionState& state = states_[shard.id];
   EdgeRun& run = state.runs[id];
   ++run.finished_messages;
-  if (run.finished_messages < run.slices * queue_pairs(run.edge)) return post_slices(shard, id);
+  if (run.finished_messages < run.slices * queue_pairs(run)) return post_slices(shard, id);
+  if (run.runs_left) --*run.runs_left;
+  if (run.runs_left && *run.runs_left > 0) return state.runs.release(id);
   state.completion_times.push_back(static_cast<float>((shard.now - run.start).seconds()));
   if (hooks_.on_edge) state.records.push_back({run.label.job, run.edge, run.start, shard.now, {}});
   if (run.partition == shard.id) {

@@ -44,8 +44,12 @@ class Transfers {
     PartitionId partition;
     RequestId request;
     Time start = {};
-    Time handover = {};  // from its request to its start
-    InputId input = {};  // in the destination's partition
+    Time handover = {};                // from its request to its start
+    std::vector<InputId> inputs = {};  // by queue pair, in the destination's partition
+    // Each of NCCL's channels is a ring or a tree of its own, and then has a run of its own.
+    std::uint32_t channel = 0;
+    std::uint32_t channels = 1;
+    std::shared_ptr<std::uint32_t> runs_left = {};  // of its edge, if that has several
     std::uint64_t slices = 1;
     std::uint64_t feeding_slices = 0;                        // the first so many, which other edges wait for
     double slack = std::numeric_limits<double>::infinity();  // in slices; see FlowStart
@@ -55,12 +59,13 @@ class Transfers {
     std::uint64_t ready = 1;
     std::uint64_t posted = 0;
     std::uint64_t finished_messages = 0;
+
+    [[nodiscard]] Bytes bytes() const { return library.expanded(edge.bytes).part(channel, channels); }
   };
-  // Where one edge enters a reduce point.
+  // Where one queue pair enters a reduce point. It brings its part of each slice.
   struct Input {
     ReducePointId reduce_point;
-    std::uint32_t messages_per_slice;
-    std::uint64_t messages = 0;
+    std::uint64_t slices = 0;
   };
   struct ReducePoint {
     std::vector<InputId> inputs = {};
@@ -91,15 +96,19 @@ class Transfers {
   EdgeRunId add_run(EdgeRun run, const Edge& edge);
   [[nodiscard]] double slack_of(const Transfer& transfer, std::span<const Edge> edges) const;
   void start_deferred(DeferredTransfer& deferred, Time now, PartitionSet& woken);
+  void start_channel(const DeferredTransfer& deferred,
+                     std::span<const std::shared_ptr<std::uint32_t>> runs_left, PartitionSet& woken);
   void feed(Shard& shard, InputId id);
   void post_slices(Shard& shard, EdgeRunId id);
   [[nodiscard]] double packets_of(const EdgeRun& run, std::uint32_t queue_pair) const;
-  void send_over_fabric(Shard& shard, EdgeRunId id, Bytes bytes, InputId feeds);
+  void send_over_fabric(Shard& shard, EdgeRunId id, Bytes bytes, bool feeds);
   void send_over_nvlink(Shard& shard, EdgeRunId id, Bytes bytes, bool feeds);
   void finish_message(Shard& shard, EdgeRunId id);
   void end_edge(PartitionId partition, RequestId request);
   void count_nvlink(const EdgeRun& run, GpuId to, Bytes bytes);
-  [[nodiscard]] std::uint32_t queue_pairs(const Edge& edge) const { return connections_.queue_pairs(edge); }
+  [[nodiscard]] std::uint32_t queue_pairs(const EdgeRun& run) const {
+    return std::max(connections_.queue_pairs(run.edge) / run.channels, 1U);
+  }
 
   const Fabric& fabric_;
   Transport transport_;

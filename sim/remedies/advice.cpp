@@ -53,10 +53,12 @@ class Advisor {
   Advisor(const Scenario& scenario, const Result& result) : scenario_(scenario), result_(result) {}
 
   std::vector<Remedy> remedies() && {
-    if (is_due_to(&LostTime::collisions)) offer_for_cause(for_collisions());
+    const bool spreads = !result_.congestion.value().trees.empty() && is_due_to(&LostTime::spreading);
+    if (spreads) offer_for_cause(for_spreading());
+    if (is_due_to(&LostTime::collisions) || spreads) offer_for_cause(for_collisions());
     if (is_due_to(&LostTime::capacity)) offer_for_cause(for_sites());
     if (is_due_to(&LostTime::capacity) && !scenario_.fabric.inventory) offer_for_cause(for_capacity());
-    if (is_due_to(&LostTime::placement) || is_due_to(&LostTime::collisions))
+    if (is_due_to(&LostTime::placement) || is_due_to(&LostTime::collisions) || spreads)
       offer_for_cause(for_scattering());
     if (result_.warnings.has("groups-straddle-racks")) offer_for_cause(for_straddling());
     if (is_due_to(&LostTime::stragglers)) offer_for_cause(for_stragglers());
@@ -101,6 +103,15 @@ class Advisor {
 
   [[nodiscard]] bool on_infiniband() const {
     return scenario_.fabric.hardware.protocol == Protocol::infiniband;
+  }
+
+  [[nodiscard]] std::vector<Remedy> for_spreading() const {
+    const TransportKind transport = scenario_.network.transport;
+    if (scenario_.network.packet.congestion_control != &no_congestion_control) return {};
+    const std::string_view scheme = transport == TransportKind::infiniband ? "infiniband"
+                                    : transport == TransportKind::roce     ? "dcqcn"
+                                                                           : "nscc";
+    return {{"Turn on congestion control", {fmt::format("network.packet.congestion_control={}", scheme)}}};
   }
 
   [[nodiscard]] std::vector<Remedy> for_collisions() const {

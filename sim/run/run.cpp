@@ -7,7 +7,7 @@ namespace closim::inline run {
 namespace {
 
 RunRecord run_once(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
-                   const RunOptions& options, const SprayDetail& spray_detail) {
+                   const RunOptions& options, const PassDetail& detail) {
   RunRecord record{{}, cluster, jobs};
   FaultTimeline faults(cluster, record.warnings);
   EngineSetup setup{.jobs = jobs,
@@ -17,7 +17,7 @@ RunRecord run_once(const Cluster& cluster, std::span<const PlacedJob> jobs, Engi
                     .expected_packet_hops = options.expected_packet_hops,
                     .tolerance = cluster.spec().tolerance,
                     .plain = options.plain,
-                    .spray_detail = spray_detail,
+                    .detail = detail,
                     .most_rate_changes = options.most_rate_changes,
                     .cancel = cluster.spec().cancel};
   if (const CancelFlag& cancel = cluster.spec().cancel; cancel.exists()) {
@@ -31,29 +31,6 @@ RunRecord run_once(const Cluster& cluster, std::span<const PlacedJob> jobs, Engi
     setup.loads->history.emplace(cluster.fabric().cable_tiers(), record.start());
   static_cast<Execution&>(record) = execute(setup, engine, &faults, options.timeline_ranks);
   return record;
-}
-
-PathWeighers gpus_of(std::span<const PlacedJob> jobs, const std::vector<bool>& chosen, const Fabric& fabric) {
-  const auto marks = std::make_shared<IdVector<GpuId, std::uint8_t>>(fabric.terminal_count());
-  for (std::size_t job = 0; job < jobs.size(); ++job) {
-    for (const GpuId gpu : jobs[job].gpus) (*marks)[gpu] = chosen[job] ? 1 : 0;
-  }
-  return marks;
-}
-
-RunRecord run_in_detail(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
-                        const RunOptions& options) {
-  const Stopwatch watch;
-  for (SprayDetail detail;;) {
-    const double wasted = watch.seconds();
-    try {
-      RunRecord record = run_once(cluster, jobs, engine, options, detail);
-      record.seconds += wasted;
-      return record;
-    } catch (const NeedsSprayDetail& needs) {
-      detail = needs.detail;
-    }
-  }
 }
 
 }  // namespace
@@ -74,35 +51,25 @@ std::optional<double> RunRecord::time_share(JobId job) const {
   return span() > Time{} ? ends[job.value].time() / span() : 1;
 }
 
-// A NIC that sprays moves traffic off a weak plane only as far as that plane is congested. So where links
-// between switches hold flows back, the pass is made again with the paths weighed: for all jobs, and then for
-// those that gained. The fastest counts.
+// An edge's record cannot be taken back, so edges are reported only once the pass's detail is known.
 RunRecord run_pass(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
                    const RunOptions& options) {
-  if (engine != flow::make_flow_engine || !cluster.planes_may_differ())
-    return run_in_detail(cluster, jobs, engine, options);
   const Stopwatch watch;
-  RunOptions trial = options;
-  trial.hooks.on_edge = nullptr;
-  RunRecord best = run_in_detail(cluster, jobs, engine, trial);
-  if (best.totals.held_by_switch_links) {
-    const std::vector<Time> by_ports = best.times();
-    trial.hooks.on_progress = options.on_weighing_progress;
-    const auto try_weighing = [&](const std::vector<bool>& weighs) {
-      RunRecord other = run_in_detail(cluster.with_paths_weighed(gpus_of(jobs, weighs, cluster.fabric())),
-                                      jobs, engine, trial);
-      std::vector<Time> times = other.times();
-      if (total_time(times) < total_time(best.times())) best = std::move(other);
-      return times;
-    };
-    std::vector<bool> gains(jobs.size(), true);
-    const std::vector<Time> by_paths = try_weighing(gains);
-    for (std::size_t job = 0; job < gains.size(); ++job) gains[job] = by_paths[job] < by_ports[job];
-    if (std::ranges::adjacent_find(gains, std::not_equal_to()) != gains.end()) try_weighing(gains);
+  const bool rehearses = options.hooks.on_edge && engine == flow::make_flow_engine;
+  RunOptions first = options;
+  if (rehearses) first.hooks.on_edge = nullptr;
+  for (PassDetail detail;;) {
+    const double wasted = watch.seconds();
+    try {
+      RunRecord record = run_once(cluster, jobs, engine, first, detail);
+      record.seconds += wasted;
+      if (rehearses)
+        run_once(cluster, jobs, engine, {.hooks = options.hooks, .plain = options.plain}, detail);
+      return record;
+    } catch (const NeedsDetail& needs) {
+      detail = needs.detail;
+    }
   }
-  if (options.hooks.on_edge) return run_in_detail(best.cluster, jobs, engine, options);
-  best.seconds = watch.seconds();
-  return best;
 }
 
 double total_time(const std::vector<Time>& times) {

@@ -15,8 +15,6 @@ struct RunOptions {
   double expected_packet_hops = 1;
   bool plain = false;                                   // see EngineSetup
   std::optional<std::uint64_t> most_rate_changes = {};  // likewise
-  // Reports the passes that try another split of a NIC's traffic over its planes.
-  std::function<void(double done)> on_weighing_progress = {};
 };
 
 // The jobs must outlive it. The ranks' timelines are in `ends`.
@@ -39,6 +37,11 @@ struct RunRecord : Execution {
 // Throws a StuckError if the jobs cannot finish.
 RunRecord run_pass(const Cluster& cluster, std::span<const PlacedJob> jobs, EngineFactory engine,
                    const RunOptions& options = {});
+
+// An estimate of what it takes to simulate the job once, in events and flows.
+double expected_work(const Fabric& fabric, const PlacedJob& job);
+// What `tolerance: auto` means for these jobs: the less work they are, the closer.
+double auto_tolerance(const Fabric& fabric, std::span<const PlacedJob> jobs);
 
 // For comparing passes, in picoseconds.
 double total_time(const std::vector<Time>& times);

@@ -231,11 +231,14 @@ const Schema& scenario_schema() {
           {"diagnose", &RunSpec::diagnose, "true",
            "Whether to find why jobs lose time. That takes extra simulations, such as one without the "
            "faults."},
-          {"tolerance", &ClusterSpec::tolerance, Type::share, "0",
-           "Trades accuracy for speed: with 1%, each transfer may be off by about 1% of its time. The flow "
-           "engine then ends nearly simultaneous transfers together, and the packet engine skips steady "
-           "packets. 0 is exact.",
-           0, 0.1},
+          {"tolerance", &ClusterSpec::tolerance, Type::share, "auto",
+           "Trades accuracy for speed: with 1%, a transfer that others slow may be off by about 1% of its "
+           "time, and "
+           "a job by far less. With 0, the flow engine follows every change of every rate. With auto it "
+           "stays as "
+           "close as the run's size allows, and is exact on transport ideal. The packet engine skips steady "
+           "packets only if this is a number above 0.",
+           0, 0.25},
           {"catalog", Type::path, "",
            "A YAML file of your own hardware, models and prices, which add to or change those of the "
            "built-in catalog."},

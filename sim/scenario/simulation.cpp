@@ -1,6 +1,7 @@
 #include "sim/scenario/simulation.hpp"
 
 #include <sys/resource.h>
+#include <future>
 
 #include "base/machine.hpp"
 #include "base/parallel.hpp"
@@ -90,9 +91,24 @@ Result Simulator::run(const Scenario& scenario, const RunSpec& spec, const Obser
   prepare_cluster(scenario);
   Warnings warnings = warnings_of(scenario, *cluster_);
   const std::vector<PlacedJob> jobs = place_jobs(*cluster_, spec, warnings);
-  if (!sized_) sized_ = analyze_cluster(*cluster_, observer);
-  Result result = *sized_;
-  if (!jobs.empty()) analyze_jobs(*cluster_, spec, jobs, observer, result);
+  Result sized = sized_ ? *sized_ : summarize_cluster(*cluster_, observer);
+  Result result = sized;
+  if (jobs.empty()) observer.progress("bisection")(0);
+  // The bisection is needed only at the end, so an idle thread may find it meanwhile.
+  std::packaged_task<void()> bisect([&] {
+    if (!sized.bisection) add_bisection(*cluster_, sized);
+  });
+  {
+    BackgroundTasks background;
+    background.add(std::ref(bisect));
+    if (!jobs.empty()) analyze_jobs(*cluster_, spec, jobs, observer, result);
+  }
+  bisect.get_future().get();
+  sized_ = sized;
+  result.bisection = sized.bisection;
+  result.faults = sized.faults;
+  sized.warnings.add(result.warnings);
+  result.warnings = sized.warnings;
   if (jobs.empty() && observer.views) result.views = std::make_shared<Views>(Views{*cluster_});
   finish(result, scenario, warnings, watch);
   return result;

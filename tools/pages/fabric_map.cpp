@@ -58,9 +58,8 @@ Json blamed_links(const Result& result) {
                         {"why", why}});
   };
   if (!result.congestion) return blamed;
-  if (const auto& packets = packet_side(result).congestion.value().packets) {
-    for (const CongestionTree& tree : packets->trees) add(tree.root, "its queue stops other links");
-  }
+  for (const CongestionTree& tree : packet_side(result).congestion.value().trees)
+    add(tree.root, "its queue stops other links");
   for (const JobResult& job : result.jobs) {
     const auto traffic = std::ranges::find_if(
         job.critical_path, [](const CriticalTraffic& one) { return one.link.has_value(); });

@@ -121,8 +121,7 @@ void PartDetails::explain_blame(LinkId link, Report& report) const {
                                 format_seconds(traffic.longest_s)));
     }
   }
-  const std::optional<PacketReport>& packets = packet_side(result_).congestion.value().packets;
-  for (const CongestionTree& tree : packets ? std::span(packets->trees) : std::span<const CongestionTree>()) {
+  for (const CongestionTree& tree : packet_side(result_).congestion.value().trees) {
     if (tree.root == link)
       report.line(fmt::format("Its queue stopped {} upstream, for {} in all.",
                               format_count(tree.links_stopped, "link"), format_time(tree.stopped)));

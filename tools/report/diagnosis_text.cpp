@@ -20,6 +20,7 @@ std::vector<std::pair<std::string_view, Time>> causes_of(const JobResult& job) {
                                                            {"the links between sites", between_sites},
                                                            {"routing collisions", job.lost->collisions},
                                                            {"placement", job.lost->placement},
+                                                           {"congestion that spreads", job.lost->spreading},
                                                            {"slow GPUs", job.lost->stragglers},
                                                            {"faults", job.lost->faults},
                                                            {"queues and pauses", job.lost->queues}};

@@ -1,4 +1,4 @@
-// The part of a report that comes from the packet engine.
+// The part of a report about queues: the packet engine's counts, and either engine's congestion trees.
 #include "tools/report/result_report.hpp"
 
 #include "base/format.hpp"
@@ -62,10 +62,13 @@ void report_packets(const Congestion& congestion, Report& report) {
                sparkline(tier.deepest)});
   }
   report.table(table).blank_line();
-  if (packets.trees.empty()) return;
+}
+
+void report_trees(const Congestion& congestion, Report& report) {
+  if (congestion.trees.empty()) return;
   report.heading("Congestion trees: a victim is a flow that was stopped by a queue that it never crosses");
-  for (std::size_t i = 0; i < std::min(packets.trees.size(), trees_shown); ++i)
-    report.paragraph(tree_text(packets.trees[i]));
+  for (std::size_t i = 0; i < std::min(congestion.trees.size(), trees_shown); ++i)
+    report.paragraph(tree_text(congestion.trees[i]));
   report.blank_line();
 }
 

@@ -64,6 +64,7 @@ Table hottest_links_table(const std::vector<HotLink>& links);
 inline const Result& packet_side(const Result& result) { return result.packet ? *result.packet : result; }
 
 void report_packets(const Congestion& congestion, Report& report);
+void report_trees(const Congestion& congestion, Report& report);
 void report_both_engines(const Result& flow, const Result& packet, Report& report);
 
 }  // namespace closim::inline report

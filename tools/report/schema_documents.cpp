@@ -27,6 +27,7 @@ const TypeRow& row_of(Type type) {
       {count_or_auto, {"count{0}, or `auto`", {"integer", "string"}}},
       {number, {"number{0}", {"number", "string"}}},
       {share, {"0 to 1, or a percentage", {"number", "string"}}},
+      {share_or_auto, {"0 to 1, a percentage, or `auto`", {"number", "string"}}},
       {ratios, {"ratio, or a list of them", {"number", "string", "array"}}},
       {flag, {"`true` or `false`", {"boolean"}}},
       {text, {"text"}},
@@ -58,7 +59,8 @@ Json value_schema(const Schema& schema, const Key& key) {
   if (const Json names = names_for(schema, key); !names.empty()) return {{"enum", names}};
   const Names& types = row_of(key.type).json_types;
   Json json = {{"type", types.size() == 1 ? Json(types[0]) : Json(types)}};
-  if (key.type == count || key.type == count_or_auto || key.type == number || key.type == share)
+  if (key.type == count || key.type == count_or_auto || key.type == number || key.type == share ||
+      key.type == share_or_auto)
     json.update(Json{{"minimum", key.least}, {"maximum", key.most}});
   if (key.type == ratios) json["items"]["type"] = Json::array({"number", "string"});
   if (key.type == counts) json["additionalProperties"]["type"] = "integer";

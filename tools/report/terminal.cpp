@@ -137,6 +137,7 @@ void report_congestion(const Result& result, const Congestion& congestion, Repor
   } else {
     report_tiers(result, congestion, report);
   }
+  report_trees(congestion, report);
   if (!congestion.hottest_links.empty())
     report.table(hottest_links_table(congestion.hottest_links)).blank_line();
   if (const auto cores = congestion.tcp_cores_per_host)
@@ -144,6 +145,7 @@ void report_congestion(const Result& result, const Congestion& congestion, Repor
         .blank_line();
   if (!result.packet) return;
   report_packets(*result.packet->congestion, report);
+  report_trees(*result.packet->congestion, report);
   report_both_engines(result, *result.packet, report);
 }
 

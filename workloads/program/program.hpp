@@ -150,6 +150,7 @@ struct Workload {
   // Background load has one. Each operation then starts again when it has ended: at once if the period is 0,
   // and otherwise a whole number of periods after its first start.
   std::optional<Time> repeat_period;
+  bool repeats_in_rounds = false;  // in place of that, all start again when the last has ended
   // If it has a driver, it stands for all that this submits: links count only its purposes, and switches
   // reduce only if one of its collectives has them do so.
   std::function<std::unique_ptr<Driver>()> make_driver;

@@ -84,15 +84,17 @@ struct LibraryCosts {
   [[nodiscard]] Bytes expanded(Bytes bytes) const {
     return expansion == 1 ? bytes : Bytes{static_cast<std::int64_t>(bytes.real() * expansion)};
   }
+  [[nodiscard]] double window_of(const Edge& edge) const {
+    return channel_window > 0 ? channel_window * edge.channels : std::numeric_limits<double>::infinity();
+  }
   // The least that the library needs for an edge. Its first window goes at once, and each other waits a round
   // trip.
   [[nodiscard]] double seconds_per_byte(const Edge& edge, Time round_trip) const {
     double least = socket_seconds_per_byte;
     if (channel_rate > 0) least = std::max(least, 1 / (channel_rate * edge.channels));
-    const double window = channel_window * edge.channels;
+    const double window = window_of(edge);
     const double bytes = edge.bytes.real() * expansion;
-    if (window > 0 && bytes > window)
-      least = std::max(least, (1 / window - 1 / bytes) * round_trip.seconds());
+    if (bytes > window) least = std::max(least, (1 / window - 1 / bytes) * round_trip.seconds());
     return least;
   }
 };

@@ -169,6 +169,9 @@ const Schema traffic_schema{
         {"repeat", Type::flag, "false",
          "Whether this job is background load, which sends each message again and again until the other "
          "jobs end."},
+        {"rounds", Type::flag, "",
+         "With repeat: whether the messages go in rounds, each of which waits until all of the last have "
+         "arrived, as when an incast's receiver waits for every sender. The default is false."},
     }};
 
 class TrafficWork final : public WorkOf<TrafficSpec> {
@@ -184,6 +187,7 @@ class TrafficWork final : public WorkOf<TrafficSpec> {
     Workload workload = one_program_per_rank(messages, spec.triggers, spec.ranks);
     if (spec.repeat && !messages.empty())
       workload.repeat_period = std::ranges::max(messages, {}, &Message::start).start;
+    workload.repeats_in_rounds = spec.rounds;
     return workload;
   }
 
@@ -205,6 +209,8 @@ std::shared_ptr<const Work> read_traffic(WorkRequest request) {
     read_pattern(traffic, request.offered, spec);
   }
   spec.repeat = traffic.flag("repeat");
+  if (!spec.repeat) traffic.refuse({"rounds"}, "only messages that repeat have rounds; add 'repeat: true'");
+  spec.rounds = traffic.has("rounds") && traffic.flag("rounds");
   if (spec.repeat && !spec.triggers.empty())
     traffic.fail("repeat",
                  "messages that wait for triggers cannot repeat; remove 'repeat', or the file's triggers");

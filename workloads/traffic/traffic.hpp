@@ -36,6 +36,7 @@ struct TrafficSpec {
   std::vector<Message> listed;  // the file's messages
   std::vector<Trigger> triggers;
   bool repeat = false;
+  bool rounds = false;
 };
 
 JobKind traffic_kind();
