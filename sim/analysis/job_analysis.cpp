@@ -152,7 +152,9 @@ class JobAnalysis {
 
 void analyze_jobs(const Cluster& cluster, const RunSpec& spec, std::span<const PlacedJob> jobs,
                   const Observer& observer, Result& result) {
-  JobAnalysis(cluster, spec, jobs, observer).analyze(result);
+  // All its passes are compared, so they must be off alike.
+  const Cluster pinned = cluster.with_auto_tolerance(auto_tolerance(cluster.fabric(), jobs));
+  JobAnalysis(pinned, spec, jobs, observer).analyze(result);
 }
 
 }  // namespace closim::inline analysis

@@ -54,7 +54,8 @@ struct EngineSetup {
   EngineHooks hooks = {};
   double expected_packet_hops = 1;  // for reports of progress
   std::optional<double> tolerance =
-      0;               // the share of its time by which a transfer may be off; empty for auto
+      0;  // the share of its time by which a transfer may be off; empty for auto
+  double auto_tolerance = 0;
   bool plain = false;  // takes no shortcut, not even an exact one
   PassDetail detail = {};
   std::optional<std::uint64_t> most_rate_changes = {};  // see TooManyRateChanges

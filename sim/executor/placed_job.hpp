@@ -20,7 +20,6 @@ struct PlacedJob {
   std::vector<GpuId> gpus;
   Workload workload;
   std::vector<JobId> follows = {};  // the jobs whose GPUs it takes over, and so waits for
-  double auto_tolerance = 0;        // one for all the jobs that were placed together, in every pass
 
   [[nodiscard]] bool repeats() const { return workload.repeat_period.has_value(); }
   [[nodiscard]] GpuId gpu(TpGroupId tp_group, std::uint32_t tp_rank) const {

@@ -11,12 +11,12 @@ namespace {
 constexpr std::uint32_t gpus_per_partition = 2048;
 constexpr std::uint32_t instants_between_reports = 64;
 // Queues change all the time, so they cannot be followed exactly. This is as close as they are.
-constexpr double closest_tolerance = 1.0 / 512;
+constexpr double closest_tolerance = 1.0 / 256;
 
 double tolerance_for(const EngineSetup& setup) {
-  double tolerance = 0;
-  for (const PlacedJob& job : setup.jobs) tolerance = std::max(tolerance, job.auto_tolerance);
-  return setup.tolerance.value_or(setup.network.spec.transport == TransportKind::ideal ? 0 : tolerance);
+  if (setup.plain) return 0;
+  return setup.tolerance.value_or(
+      setup.network.spec.transport == TransportKind::ideal ? 0 : setup.auto_tolerance);
 }
 
 // Switch trees load single links.
@@ -102,7 +102,7 @@ class FlowEngine final : public Engine {
     EngineTotals totals = requests_->finish();
     totals.events = 2 * totals.flows;
     totals.hook_seconds = meter_.hook_seconds();
-    totals.tolerance = tolerance_for(setup_);
+    totals.tolerance = tolerance();
     if (totals.tolerance > 0 && totals.rate_changes > 0)
       note_approximation(
           totals,
@@ -112,11 +112,14 @@ class FlowEngine final : public Engine {
   }
 
  private:
+  [[nodiscard]] double tolerance() const {
+    return setup_.detail.queues ? closest_tolerance : tolerance_for(setup_);
+  }
+
   // Where calls do not repeat, the exact solver is as quick as finding which could sleep.
   void begin(const Executor& executor) {
-    const double tolerance = std::max(tolerance_for(setup_), setup_.detail.queues ? closest_tolerance : 0);
-    const bool books = tolerance > 0 || setup_.network_changes || executor.calls_repeat();
-    requests_ = std::make_unique<Requests>(setup_, *network_, calls_, meter_, tolerance, books);
+    const bool books = tolerance() > 0 || setup_.network_changes || executor.calls_repeat();
+    requests_ = std::make_unique<Requests>(setup_, *network_, calls_, meter_, tolerance(), books);
   }
 
   void check_spray_detail() {

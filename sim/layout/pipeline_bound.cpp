@@ -52,9 +52,10 @@ class PipelineWalk {
       found.work += work_per_probed_gpu * probe.gpus.size();
     }
     // No probe repeats or overlaps another, so the engine's shortcuts would only cost time.
+    // What a transport loses to congestion may fall when there is more traffic, so it is left out.
     // A fault may move a flow off a collision, so with faults only the hosts' links count.
     const RunRecord pass = run_pass(
-        cluster.without_faults(), probes,
+        cluster.without_faults().with_max_min_sharing(), probes,
         cluster.faults().empty() ? flow::make_flow_engine : flow::make_uncontended_engine, {.plain = true});
     const std::vector<Time> times = pass.times();
     CLOSIM_ASSERT(times.size() == unknown_.size());

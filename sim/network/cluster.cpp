@@ -108,6 +108,10 @@ Cluster Cluster::with_max_min_sharing() const {
   return with([](ClusterSpec& spec, Cluster&) { spec.network.max_min = true; });
 }
 
+Cluster Cluster::with_auto_tolerance(double tolerance) const {
+  return with([&](ClusterSpec& spec, Cluster&) { spec.auto_tolerance = tolerance; });
+}
+
 Cluster Cluster::with_sites_adjoining() const {
   return with([](ClusterSpec&, Cluster& variant) { variant.sites_adjoin_ = true; });
 }

@@ -14,8 +14,9 @@ struct ClusterSpec {
   MigPlan mig;
   std::vector<FaultSpec> faults;
   std::uint64_t seed = 1;
-  std::optional<double> tolerance;  // of every pass on the cluster; empty for auto
-  CancelFlag cancel;                // stops every pass on the cluster
+  std::optional<double> tolerance;       // of every pass on the cluster; empty for auto
+  std::optional<double> auto_tolerance;  // what that means, if it is not left to each pass
+  CancelFlag cancel;                     // stops every pass on the cluster
 
   // Call after changing a value: works out again the defaults that follow from it, as packet recovery does
   // from the routing. Throws an InputError if the values do not go together.
@@ -38,6 +39,7 @@ class Cluster {
   [[nodiscard]] Cluster with_gpu(const GpuSpec& gpu) const;  // of the same NVLink speed
   [[nodiscard]] Cluster without_wire_delays() const;
   [[nodiscard]] Cluster with_max_min_sharing() const;
+  [[nodiscard]] Cluster with_auto_tolerance(double tolerance) const;
   [[nodiscard]] Cluster with_sites_adjoining() const;
 
   [[nodiscard]] const ClusterSpec& spec() const { return *spec_; }

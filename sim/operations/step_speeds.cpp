@@ -8,9 +8,9 @@ namespace {
 
 // The passes together simulate about this many flows, each counted once for each port of its NIC. The count
 // follows from the scenario and not from the clock, so that results repeat.
-constexpr std::uint64_t flow_budget = 50'000'000;
+constexpr std::uint64_t flow_budget = 200'000'000;
 constexpr std::uint64_t flows_worth_of_setup = 10'000;
-constexpr std::uint32_t fewest_timed_states = 4;
+constexpr std::uint32_t fewest_timed_states = 16;
 constexpr std::uint32_t first_timed_states = 32;
 constexpr double wanted_error = 0.001;
 

@@ -16,6 +16,8 @@ RunRecord run_once(const Cluster& cluster, std::span<const PlacedJob> jobs, Engi
                     .hooks = options.hooks,
                     .expected_packet_hops = options.expected_packet_hops,
                     .tolerance = cluster.spec().tolerance,
+                    .auto_tolerance = cluster.spec().auto_tolerance ? *cluster.spec().auto_tolerance
+                                                                    : auto_tolerance(cluster.fabric(), jobs),
                     .plain = options.plain,
                     .detail = detail,
                     .most_rate_changes = options.most_rate_changes,

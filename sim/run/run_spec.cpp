@@ -93,8 +93,6 @@ std::vector<PlacedJob> place_jobs(const Cluster& cluster, const RunSpec& spec, W
   for (const JobId id : gpus.ids())
     placed.push_back(place_job(cluster, spec, id, std::move(gpus[id]), warnings));
   if (!spec.starts_together()) hand_over_gpus(cluster.fabric(), spec, placed);
-  const double tolerance = auto_tolerance(cluster.fabric(), placed);
-  for (PlacedJob& job : placed) job.auto_tolerance = tolerance;
   return placed;
 }
 

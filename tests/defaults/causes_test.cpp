@@ -47,7 +47,7 @@ TEST_CASE("a sprayed flow that crosses a congestion tree's root is no victim of 
       run("tiny", {"engine=packet", "network.transport=roce", "jobs.0.collective.size=160MB"});
   // The 8 hosts of a leaf have 56 flows among themselves.
   int at_uplinks = 0;
-  for (const CongestionTree& tree : report(result).trees) {
+  for (const CongestionTree& tree : result.congestion->trees) {
     if (!tree.to.starts_with("spine")) continue;
     ++at_uplinks;
     CHECK(tree.victim_count == 56);

@@ -38,7 +38,7 @@ TEST_CASE("RoCE incasts end when htsim's do, with no drop, and unfairly") {
   CHECK_THAT(got.result.jobs[0].time.seconds() * 1e6, near(last_us, 0.01));
   CHECK(got.result.congestion->packets->drops == 0);
   CHECK_THAT(std::ranges::min(got.flows, {}, &Recording::Flow::finish).finish * 1e6, near(first_us, 0.25));
-  CHECK(got.result.congestion->packets->trees.at(0).to == "host0/nic0");
+  CHECK(got.result.congestion->trees.at(0).to == "host0/nic0");
 }
 
 TEST_CASE("permutations finish, on average over five seeds, when htsim's do") {

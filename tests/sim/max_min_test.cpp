@@ -16,20 +16,14 @@ using namespace flow;
 // A solver under random changes. Capacities and weights come from a few values, so that links often tie.
 class Trial {
  public:
-  Trial(std::uint32_t seed, std::uint32_t links, std::uint32_t partitions, bool weighted)
-      : random_(seed),
-        partitions_(partitions),
-        weighted_(weighted),
-        capacities_(random_capacities(links)),
-        solver_(capacities_, random_homes(), partitions) {}
+  Trial(std::uint32_t seed, std::uint32_t links, bool weighted)
+      : random_(seed), weighted_(weighted), capacities_(random_capacities(links)), solver_(capacities_) {}
 
   void change(std::uint32_t arrivals, std::uint32_t departures, std::uint32_t longest) {
     std::list<Variable> gone;
-    PartitionSet touched;
     for (; departures > 0 && !variables_.empty(); --departures) {
       gone.splice(gone.begin(), variables_, std::next(variables_.begin(), random_.below(size32(variables_))));
       solver_.remove(gone.front());
-      touched.add(PartitionId{gone.front().partition});
     }
     for (; arrivals > 0; --arrivals) {
       Variable& variable = variables_.emplace_back();
@@ -39,13 +33,10 @@ class Trial {
         variable.uses.emplace_back(LinkId{link}, weighted_ ? (1 + random_.below(8)) / 4.0 : 1);
       }
       if (random_.below(5) == 0) variable.cap = (1 + random_.below(4)) / 4.0;
-      const PartitionId home{random_.below(partitions_)};
-      solver_.add(variable, home);
-      touched.add(home);
+      solver_.add(variable);
     }
-    solver_.solve(touched);
-    solver_.changes().take_partitions().for_each(
-        [&](PartitionId home) { solver_.changes().drain(home, [](Variable&) {}); });
+    solver_.solve();
+    solver_.changes().drain([](Variable&) {});
   }
 
   [[nodiscard]] bool matches_reference() const {
@@ -71,14 +62,8 @@ class Trial {
     for (double& capacity : capacities) capacity = 1 + random_.below(3);
     return capacities;
   }
-  IdVector<LinkId, PartitionId> random_homes() {
-    IdVector<LinkId, PartitionId> homes(capacities_.size());
-    for (PartitionId& home : homes) home = PartitionId{random_.below(partitions_)};
-    return homes;
-  }
 
   Random random_;
-  std::uint32_t partitions_;
   bool weighted_;
   IdVector<LinkId, double> capacities_;
   MaxMin solver_;
@@ -92,8 +77,8 @@ TEST_CASE("a weight is a variable's load on a link for each unit of its rate") {
   variables[0].uses = {{LinkId{0}, 2}};
   variables[1].uses = {{LinkId{0}, 1}, {LinkId{1}, 1}};
   variables[2].uses = {{LinkId{1}, 0.5}};
-  for (Variable& variable : variables) solver.add(variable, PartitionId{0});
-  solver.solve(PartitionSet::only(PartitionId{0}));
+  for (Variable& variable : variables) solver.add(variable);
+  solver.solve();
   CHECK_THAT(variables[0].rate, near(3));
   CHECK_THAT(variables[1].rate, near(3));
   CHECK_THAT(variables[2].rate, near(10));
@@ -103,9 +88,8 @@ TEST_CASE("after any changes the rates are those of progressive filling") {
   check_property(1500, [] {
     const std::uint32_t seed = draw(0, 1U << 30U);
     const std::uint32_t links = draw(1, 40);
-    const std::uint32_t partitions = draw(1, 6);
     const std::uint32_t longest = draw(1, 40);
-    Trial trial(seed, links, partitions, draw(0, 1) == 1);
+    Trial trial(seed, links, draw(0, 1) == 1);
     trial.change(draw(0, 40), 0, longest);
     Random random(seed);
     for (std::uint32_t steps = draw(1, 60); steps > 0; --steps) {

@@ -64,10 +64,11 @@ TEST_CASE("too little PFC headroom is reported before the run") {
 
 TEST_CASE("pauses spread to a victim, and DCQCN spares it if marking comes first") {
   const ScratchFolder folder;
-  const double fair = victim_finish(record(victim_case(folder, ""), {"engine=flow"}));
+  const double fair =
+      victim_finish(record(victim_case(folder, ""), {"engine=flow", "network.sharing=max_min"}));
   const Recording paused = record(victim_case(folder, ""));
   CHECK(victim_finish(paused) > 1.5 * fair);
-  const CongestionTree& tree = report(paused.result).trees.at(0);
+  const CongestionTree& tree = paused.result.congestion->trees.at(0);
   CHECK((tree.to == "host0/nic0" && tree.victim_count == 1 && tree.victims.at(0).source == 7));
 
   const Recording marked =

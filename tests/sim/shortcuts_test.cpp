@@ -1,4 +1,5 @@
 // Each exact shortcut against the plain run, which takes none.
+#include "base/parallel.hpp"
 #include "sim/analysis/summaries.hpp"
 #include "sim/analysis/uncontended.hpp"
 #include "sim/flow/flow_engine.hpp"
@@ -14,7 +15,9 @@ namespace {
 const std::vector<std::string> all_routings = {"ecmp", "ecmp", "spray", "adaptive", "minhop"};
 
 struct PlacedScenario {
-  explicit PlacedScenario(const std::string& yaml) : scenario(read(yaml)), cluster(scenario) {
+  explicit PlacedScenario(const std::string& yaml,
+                          const Settings& settings = {"tolerance=0", "network.sharing=max_min"})
+      : scenario(read(yaml, settings)), cluster(scenario) {
     Warnings warnings;
     jobs = place_jobs(cluster, scenario, warnings);
   }
@@ -68,17 +71,33 @@ TEST_CASE("a pass is abandoned when it changes more rates than it may") {
   CHECK_THROWS_AS(placed.pass({.plain = true, .most_rate_changes = 3 + 2}), TooManyRateChanges);
 }
 
-TEST_CASE("replayed phases and groups in lockstep give the plain run's times and bytes") {
-  std::uint64_t replays = 0;
+TEST_CASE("calls that are kept and that sleep give the plain run's times and bytes") {
+  std::uint64_t undisturbed = 0;
   check_property(300, [&] {
     const auto [fabric, gpus] = draw_fabric();
     const std::string neighbor = draw(0, 1) == 0 ? draw_traffic(gpus / 2) : "";
-    replays +=
+    undisturbed +=
         expect_same_as_plain(fabric + draw_network(all_routings) + (draw(0, 2) == 0 ? draw_faults() : "") +
                              listed(draw_training(gpus / 2), neighbor))
-            .replays;
+            .undisturbed;
   });
-  CHECK(replays > 1000);
+  CHECK(undisturbed > 1000);
+}
+
+TEST_CASE("the same holds where calls cross partitions, with the same bits on any number of threads") {
+  // A partition has 2,048 GPUs, so the jobs lie on three.
+  check_property(12, [] {
+    const std::string yaml =
+        "fabric: {gpus: 6144, switch: {ports: 64, port_speed: 400G}, oversubscription: 7}\n" +
+        draw_network({"ecmp", "spray"}) + (draw(0, 1) == 0 ? draw_faults(100) : "") +
+        listed(draw_training(64, "random"), draw_traffic(64, "random"));
+    expect_same_as_plain(yaml);
+    const PlacedScenario paced(yaml, {"tolerance=5%"});
+    std::array<std::vector<Time>, 2> times;
+    with_threads(1, [&] { times[0] = paced.pass({}).times(); });
+    with_threads(4, [&] { times[1] = paced.pass({}).times(); });
+    EXPECT(times[0] == times[1]);
+  });
 }
 
 TEST_CASE("dense filling and virtual clocks give the plain run's times and bytes") {
@@ -143,9 +162,40 @@ TEST_CASE("a tolerance of 1% keeps a job's time within 1%") {
     const auto [fabric, gpus] = draw_fabric();
     const std::string yaml = fabric + draw_network(all_routings) +
                              listed(draw(0, 1) == 0 ? draw_dense_traffic(gpus) : draw_training(gpus));
-    expect(times_agree(PlacedScenario(yaml).pass({}).times(),
-                       PlacedScenario(yaml + "tolerance: 1%").pass({}).times(), 0.01),
-           yaml.c_str());
+    expect(
+        times_agree(PlacedScenario(yaml).pass({}).times(),
+                    PlacedScenario(yaml, {"tolerance=1%", "network.sharing=max_min"}).pass({}).times(), 0.01),
+        yaml.c_str());
+  });
+}
+
+TEST_CASE("the error against tolerance 0 falls as the tolerance does") {
+  std::array<double, 3> errors = {};
+  check_property(60, [&] {
+    const auto [fabric, gpus] = draw_fabric();
+    const std::string yaml =
+        fabric + draw_network(all_routings) + listed(draw_dense_traffic(gpus / 2), draw_training(gpus / 2));
+    const std::vector<Time> exact = PlacedScenario(yaml).pass({}).times();
+    for (std::size_t i = 0; const std::string tolerance : {"20%", "4%", "0.5%"}) {
+      const std::vector<Time> times =
+          PlacedScenario(yaml, {"tolerance=" + tolerance, "network.sharing=max_min"}).pass({}).times();
+      errors.at(i) += std::abs(total_time(times) / total_time(exact) - 1);
+      ++i;
+    }
+  });
+  CHECK(errors[1] < errors[0] / 2);
+  CHECK(errors[2] < errors[1] / 2);
+}
+
+TEST_CASE("a call that nothing disturbs is exact at any tolerance") {
+  check_property(60, [] {
+    const auto [fabric, gpus] = draw_fabric();
+    const std::string yaml =
+        fabric + draw_network(all_routings) +
+        listed(fmt::format("{{collective: {{op: {}, size: 8MB, ranks: {}}}, placement: random}}",
+                           draw_one({"allreduce", "alltoall"}), std::min(gpus, 24U)));
+    EXPECT(times_agree(PlacedScenario(yaml).pass({.plain = true}).times(),
+                       PlacedScenario(yaml, {"tolerance=25%", "network.sharing=max_min"}).pass({}).times()));
   });
 }
 

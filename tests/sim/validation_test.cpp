@@ -36,23 +36,32 @@ TEST_CASE("collectives match the published nccl-tests sweeps") {
   }
 }
 
-// A model with no contention gives 1 in every row, which is further from most than the manual's figure.
-TEST_CASE("under contention, each ratio is as near to the measured one as the manual says") {
+// A model with no contention gives 1 in every row. Each row that the manual gives another figure pins that
+// figure.
+TEST_CASE(
+    "under contention, each ratio is what the manual says, and the test beds' are near the measured ones") {
+  const auto [file, block] = GENERATE(
+      table<std::string, std::string>({{"contention.yaml", "contention"}, {"test_beds.yaml", "beds"}}));
   const std::string page = validation_page();
-  const std::vector<MeasuredRatio> ratios = run_contention(128);
-  int telling = 0;
+  const std::vector<MeasuredRatio> ratios = run_contention(file);
+  std::vector<double> errors;
   for (const MeasuredRatio& ratio : ratios) {
     CAPTURE(ratio.source, ratio.name);
-    const std::size_t row = page.find("| " + ratio.name + " |");
+    const std::size_t row = page.find("| " + ratio.name + " |", page.find("<!-- " + block + " -->"));
     REQUIRE(row != std::string::npos);
-    const double claimed =
-        std::abs(std::stod(std::string(split(std::string_view(page).substr(row), '|').at(5)))) / 100;
-    CHECK(std::abs(ratio.error()) <= claimed + 0.001);
-    CHECK((ratio.measured.front() > 1 ? ratio.median() : 1 / ratio.median()) >= 1 - 1e-9);
-    telling += std::abs(1 / ratio.measured.front() - 1) > claimed + 0.1 ? 1 : 0;
+    const double claimed = std::stod(std::string(split(std::string_view(page).substr(row), '|').at(5))) / 100;
+    CHECK(std::abs(ratio.error() - claimed) <= 0.001);
+    errors.push_back(ratio.error());
   }
-  CHECK(ratios.size() >= 6);
-  CHECK(telling >= 2);
+  CHECK(ratios.size() >= 13);
+  if (block == "beds") CHECK(median_error(errors) <= 0.15);
+}
+
+TEST_CASE("where jobs share a lossless fabric, the flow engine is near the packet engine") {
+  std::vector<double> errors;
+  for (const EngineGap& gap : run_shared_fabrics(1000, 1011)) errors.push_back(gap.error(gap.flow_s));
+  CHECK(median_error(errors) <= 0.1);
+  CHECK(worst_error(errors) <= 1);
 }
 
 TEST_CASE("the loss of a plane, the parts of two tiers and the power of optics match the published figures") {

@@ -9,9 +9,10 @@
 namespace closim::tests {
 namespace {
 
-std::string placed_job(const std::string& work) {
-  return fmt::format("{{{}, start: {}us, placement: {}}}", work, draw(0, 1) * draw(0, 50),
-                     draw_one({"packed", "random", "{strategy: fragmented, fragment: 2}"}));
+std::string placed_job(const std::string& placement, const std::string& work) {
+  return fmt::format(
+      "{{{}, start: {}us, placement: {}}}", work, draw(0, 1) * draw(0, 50),
+      placement.empty() ? draw_one({"packed", "random", "{strategy: fragmented, fragment: 2}"}) : placement);
 }
 
 }  // namespace
@@ -59,23 +60,27 @@ std::string draw_faults(std::uint32_t within_us) {
   return "faults: [" + faults + "]\n";
 }
 
-std::string draw_training(std::uint32_t gpus) {
+std::string draw_training(std::uint32_t gpus, const std::string& placement) {
   const std::uint32_t pp = 1U << draw(0, 2);
   const std::uint32_t tp = draw(1, 2);
   const std::uint32_t dp = std::bit_floor(std::clamp(gpus / pp / tp, 1U, 16U));
   const std::uint32_t ep = std::min(dp, 1U << draw(0, 3));
-  return placed_job(fmt::format(
-      "training: {{model: {{layers: 8, hidden: 1024, heads: 8, vocab: 1000{}}}, sequence: 2048, tp: {}, pp: "
-      "{}, "
-      "dp: {}, global_batch: {}, zero: {}, schedule: {}{}}}",
-      ep > 1 ? ", experts: 16" : "", tp, pp, dp, dp * pp * 2, pp == 1 ? draw(1, 3) : 1,
-      pp == 1 ? "1f1b" : draw_one({"1f1b", "zero_bubble", "dualpipe_v"}),
-      (ep > 1 ? fmt::format(", ep: {}, dispatcher: {}", ep, draw_one({"deepep", "alltoall"})) : "") +
-          draw_one({"", "", ", stragglers: {share: 10%, slowdown: 1.2}"})));
+  return placed_job(
+      placement,
+      fmt::format(
+          "training: {{model: {{layers: 8, hidden: 1024, heads: 8, vocab: 1000{}}}, sequence: 2048, tp: {}, "
+          "pp: "
+          "{}, "
+          "dp: {}, global_batch: {}, zero: {}, schedule: {}{}}}",
+          ep > 1 ? ", experts: 16" : "", tp, pp, dp, dp * pp * 2, pp == 1 ? draw(1, 3) : 1,
+          pp == 1 ? "1f1b" : draw_one({"1f1b", "zero_bubble", "dualpipe_v"}),
+          (ep > 1 ? fmt::format(", ep: {}, dispatcher: {}", ep, draw_one({"deepep", "alltoall"})) : "") +
+              draw_one({"", "", ", stragglers: {share: 10%, slowdown: 1.2}"})));
 }
 
-std::string draw_traffic(std::uint32_t gpus) {
-  return placed_job(draw(0, 1) == 0
+std::string draw_traffic(std::uint32_t gpus, const std::string& placement) {
+  return placed_job(placement,
+                    draw(0, 1) == 0
                         ? fmt::format("traffic: {{pattern: {}, size: 2MB, spread: {}, ranks: {}}}",
                                       draw_one({"permutation", "shift", "poisson"}), draw(1, 10), gpus)
                         : fmt::format("collective: {{op: {}, size: 8MB, ranks: {}}}",
@@ -84,9 +89,9 @@ std::string draw_traffic(std::uint32_t gpus) {
 
 std::string draw_dense_traffic(std::uint32_t gpus) {
   return placed_job(
-      fmt::format("traffic: {{pattern: poisson, size: 1MB, spread: 10, ranks: {}, flows_per_rank: "
-                  "24, load: {}}}",
-                  std::min(gpus, 16U), draw_one({"3", "100"})));
+      "", fmt::format("traffic: {{pattern: poisson, size: 1MB, spread: 10, ranks: {}, flows_per_rank: "
+                      "24, load: {}}}",
+                      std::min(gpus, 16U), draw_one({"3", "100"})));
 }
 
 }  // namespace closim::tests

@@ -22,8 +22,8 @@ std::string draw_network(const std::vector<std::string>& routings);
 std::string draw_faults(std::uint32_t within_us = 0);
 
 // Each gives one item of `jobs`, with a placement, for at most `gpus` ranks.
-std::string draw_training(std::uint32_t gpus);
-std::string draw_traffic(std::uint32_t gpus);
+std::string draw_training(std::uint32_t gpus, const std::string& placement = "");
+std::string draw_traffic(std::uint32_t gpus, const std::string& placement = "");
 // Enough unequal flows at once that most share a link with most others.
 std::string draw_dense_traffic(std::uint32_t gpus);
 

@@ -14,6 +14,7 @@ struct Suite {
 constexpr auto suites = std::to_array<Suite>({{"simgrid", simgrid_suite},
                                               {"scale", scale_suite},
                                               {"speed", speed_suite},
+                                              {"paced", paced_suite},
                                               {"growth", growth_suite},
                                               {"opensm", opensm_suite},
                                               {"faults", faults_suite},

@@ -54,6 +54,7 @@ class Bench {
 void simgrid_suite(Bench& bench);
 void scale_suite(Bench& bench);
 void speed_suite(Bench& bench);
+void paced_suite(Bench& bench);
 void growth_suite(Bench& bench);
 void opensm_suite(Bench& bench);
 void faults_suite(Bench& bench);

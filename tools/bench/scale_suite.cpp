@@ -42,9 +42,9 @@ void scale_suite(Bench& bench) {
 
   bench.at_most("131,072 GPUs, seconds", large.seconds, 60);
   bench.at_most("131,072 GPUs, GiB", large.bytes / gibibyte, 2);
-  bench.at_most("time for 8 times the GPUs", large.seconds / small.seconds, 10);
+  bench.at_most("time for 8 times the GPUs", large.seconds / small.seconds, 9);
   bench.at_most("memory for 8 times the GPUs", large.bytes / small.bytes, 9);
-  bench.at_least("speedup on two threads", serial.seconds / large.seconds, 1.5);
+  bench.at_least("speedup on two threads", serial.seconds / large.seconds, 1.6);
   bench.at_most("sizing 10,240 racks, seconds", sized.seconds, 10);
   for (const auto& [name, sizing, step] : examples) {
     bench.at_most("sizing " + name + ", seconds", sizing.seconds, 10);

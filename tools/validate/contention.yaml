@@ -162,3 +162,62 @@
     jobs: [{collective: {op: allreduce, size: 16GiB}, placement: random}]
   test: [network.routing=adaptive]
   baseline: [network.routing=ecmp]
+
+# HLC-Lab/CRAB at 46b21b8. Victims and aggressors have as many nodes each, and one rank on each.
+- source: &leonardo Leonardo, arXiv:2604.11432
+  name: All-gather on 8 nodes, beside an incast over alone
+  measured: [0.65]
+  assumed: &one_group One group of 18 leaves, with 200G from each node; lanes of 128 KiB; no congestion control
+  scenario: &group
+    fabric: {hosts: 180, host: {gpus: 1, nics: 1, nic_speed: 200G}, levels: [{down: 10, up: 18}, {down: 18}]}
+    network: {transport: infiniband, routing: adaptive}
+    jobs: [{collective: {op: allgather, algorithm: ring, size: 16MiB}, placement: random}]
+  test:
+    - jobs.0.collective.ranks=8
+    - "jobs.1={traffic: {pattern: incast, size: 2MiB, ranks: 8, repeat: true, rounds: true}, placement: random}"
+  baseline: [jobs.0.collective.ranks=8]
+- source: *leonardo
+  name: All-gather on 8 nodes, beside an all-to-all over alone
+  measured: [0.97]
+  assumed: *one_group
+  scenario: *group
+  test:
+    - jobs.0.collective.ranks=8
+    - "jobs.1={collective: {op: alltoall, size: 256MiB, ranks: 8}, placement: random}"
+  baseline: [jobs.0.collective.ranks=8]
+- source: *leonardo
+  name: All-gather on 16 nodes, beside an incast over alone
+  measured: [0.46]
+  assumed: *one_group
+  scenario: *group
+  test:
+    - jobs.0.collective.ranks=16
+    - "jobs.1={traffic: {pattern: incast, size: 2MiB, ranks: 16, repeat: true, rounds: true}, placement: random}"
+  baseline: [jobs.0.collective.ranks=16]
+- source: *leonardo
+  name: All-gather on 16 nodes, beside an all-to-all over alone
+  measured: [1.04]
+  assumed: *one_group
+  scenario: *group
+  test:
+    - jobs.0.collective.ranks=16
+    - "jobs.1={collective: {op: alltoall, size: 256MiB, ranks: 16}, placement: random}"
+  baseline: [jobs.0.collective.ranks=16]
+- source: *leonardo
+  name: All-gather on 32 nodes, beside an incast over alone
+  measured: [0.26]
+  assumed: *one_group
+  scenario: *group
+  test:
+    - jobs.0.collective.ranks=32
+    - "jobs.1={traffic: {pattern: incast, size: 2MiB, ranks: 32, repeat: true, rounds: true}, placement: random}"
+  baseline: [jobs.0.collective.ranks=32]
+- source: *leonardo
+  name: All-gather on 32 nodes, beside an all-to-all over alone
+  measured: [0.87]
+  assumed: *one_group
+  scenario: *group
+  test:
+    - jobs.0.collective.ranks=32
+    - "jobs.1={collective: {op: alltoall, size: 256MiB, ranks: 32}, placement: random}"
+  baseline: [jobs.0.collective.ranks=32]

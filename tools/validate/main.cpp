@@ -72,7 +72,12 @@ void print_steps_fit(const std::string& /*logs*/) {
 constexpr auto blocks = std::to_array<Block>({
     {"sweeps", [](const std::string& logs) { return sweeps_table(run_sweeps(logs)); }, print_sweeps_fit},
     {"dispatches", [](const std::string&) { return dispatches_table(run_dispatches()); }},
-    {"contention", [](const std::string&) { return contention_table(run_contention()); }},
+    {"contention", [](const std::string&) { return contention_table(run_contention("contention.yaml")); }},
+    {"beds", [](const std::string&) { return contention_table(run_contention("test_beds.yaml", "flow")); }},
+    {"packet-beds",
+     [](const std::string&) { return contention_table(run_contention("test_beds.yaml", "packet")); }},
+    {"shared", [](const std::string&) { return shared_fabrics_table(); }},
+    {"neighbors", [](const std::string&) { return neighbors_table(); }},
     {"designs", [](const std::string&) { return designs_table(); }},
     {"goodputs", [](const std::string&) { return goodputs_table(); }},
     {"reuse", [](const std::string&) { return reuse_table(); }},

@@ -25,22 +25,45 @@ constexpr std::string_view summary_head =
 std::string summary_row(std::string_view what, const std::vector<double>& all,
                         const std::vector<double>& unfitted);
 
-// One in which the fabric decides the result. contention.yaml holds the set-ups.
+// One in which the fabric decides the result. contention.yaml and test_beds.yaml hold the set-ups.
 struct MeasuredRatio {
   std::string source;
   std::string name;
   std::string assumed;
   std::vector<double> measured = {};   // one figure, or the two ends of a range
   std::vector<double> predicted = {};  // for each seed, sorted
+  bool by_mean = false;                // as its source gives it; otherwise by the median
 
-  [[nodiscard]] double median() const { return predicted[predicted.size() / 2]; }
-  // Of the median, against the middle of the measured range.
-  [[nodiscard]] double error() const { return 2 * median() / (measured.front() + measured.back()) - 1; }
+  [[nodiscard]] double typical() const {
+    return by_mean ? std::reduce(predicted.begin(), predicted.end()) / size32(predicted)
+                   : predicted[predicted.size() / 2];
+  }
+  // Against the middle of the measured range.
+  [[nodiscard]] double error() const { return 2 * typical() / (measured.front() + measured.back()) - 1; }
 };
 
-// Runs the set-ups whose fabric has at most `most_gpus`.
-std::vector<MeasuredRatio> run_contention(std::uint32_t most_gpus = ~0U);
+// Runs the file's set-ups whose fabric has at most `most_gpus`. With no `engine`, each runs on its own.
+std::vector<MeasuredRatio> run_contention(const std::string& file, std::string_view engine = {},
+                                          std::uint32_t most_gpus = ~0U);
 std::string contention_table(const std::vector<MeasuredRatio>& ratios);
+
+// The flow engine against packets. An error is the larger time over the smaller, less one.
+struct EngineGap {
+  std::string group;
+  double flow_s = 0;
+  double packet_s = 0;
+  double max_min_s = 0;
+
+  [[nodiscard]] double error(double seconds) const {
+    return std::max(seconds / packet_s, packet_s / seconds) - 1;
+  }
+};
+
+// Of the scenarios of `random_cases.py shared`, from one seed up to another.
+std::vector<EngineGap> run_shared_fabrics(std::uint32_t first_seed, std::uint32_t last_seed);
+std::string shared_fabrics_table();
+// Of neighbors.yaml.
+std::string neighbors_table();
 
 // Of planes, parts or power.
 struct PublishedFigure {
