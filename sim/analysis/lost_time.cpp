@@ -60,7 +60,7 @@ Time after_saving(Time time, Time before, Time after) {
   return time == before ? after : Time{std::llround(time.real() * (after / before))};
 }
 
-// Each cause is a difference of two passes, which are each off by up to about the tolerance of what they
+// Each cause is a difference of two passes, which are each off by up to about half the tolerance of what they
 // lose. A cause that is smaller than that may be none, so it goes to the largest.
 void merge_doubtful_causes(LostTime& lost, Time doubt) {
   const std::array causes = {&lost.capacity, &lost.collisions, &lost.placement, &lost.spreading};
@@ -193,7 +193,7 @@ Baselines BaselineFinder::finish(Passes& passes, const PassOutcome& healthy) {
                                          .spreading = pauses ? healthy.times[job] - times[job] : Time{},
                                          .stragglers = unhindered - best});
     const Time doubt =
-        Time::rounded(healthy.tolerance * (healthy.times[job] - found.uncontended[job]).real());
+        Time::rounded(healthy.tolerance / 2 * (healthy.times[job] - found.uncontended[job]).real());
     if (!distance_counts) merge_doubtful_causes(lost, doubt);
     if (adjoining)
       lost.between_sites = std::clamp(packed.times[job] - adjoining->times[job], Time{},

@@ -15,6 +15,7 @@ const Log log_executor("executor");
 Executor::Executor(const EngineSetup& setup, const Engine& engine, std::uint32_t watched_tp_groups)
     : fabric_(setup.network.router->fabric()),
       takes_shortcuts_(!setup.plain),
+      forms_gangs_(!setup.plain && setup.tolerance != 0.0 && engine.exchanges_at_once()),
       watched_tp_groups_(watched_tp_groups) {
   const MessageCosts costs = message_costs(setup.network.spec, setup.network.transport, fabric_);
   states_.reserve(engine.partitions().count());
@@ -28,8 +29,7 @@ SubmissionId Executor::submit(Submission submission, const Engine& engine) {
   Submission& added = running_.emplace(next_id_, std::move(submission)).first->second;
   added.id = next_id_;
   ++next_id_;
-  const WorkloadTraits& traits =
-      added.traits.emplace(workload, takes_shortcuts_, takes_shortcuts_ && engine.exchanges_at_once());
+  const WorkloadTraits& traits = added.traits.emplace(workload, takes_shortcuts_, forms_gangs_);
   added.gangs = traits.gangs;
   has_run_gangs_ = has_run_gangs_ || traits.gangs != nullptr;
   calls_ += traits.calls;

@@ -107,6 +107,7 @@ class Executor {
 
   const Fabric& fabric_;
   bool takes_shortcuts_;
+  bool forms_gangs_;
   std::uint32_t watched_tp_groups_;
   std::map<SubmissionId, Submission> running_;
   std::vector<const Submission*> ended_;

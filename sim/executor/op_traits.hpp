@@ -5,6 +5,7 @@
 //
 // An expert group meets in an all-to-all several times in each layer, so its members cannot drift apart. It
 // runs as one *gang*, as the ranks of a TP group do: it leaves each operation when its last member does.
+// `tolerance: 0` runs each member apart.
 #pragma once
 
 #include "workloads/program/program.hpp"

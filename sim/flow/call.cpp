@@ -26,7 +26,10 @@ void Call::route(const Phase& phase, FlowMapper& mapper, const FlowNetwork& netw
       links.reserve(uses.size() * phase.transfers.size());
       weights.reserve(links.capacity());
     }
+    route.sender_rate = route.cap;
     for (const Use& use : uses) {
+      if (may_push && !network.leaves_switch(use.link))
+        route.sender_rate = std::min(route.sender_rate, network.capacities[use.link] / use.weight);
       links.push_back(use.link);
       weights.push_back(use.weight);
     }
@@ -42,6 +45,8 @@ void Call::route(const Phase& phase, FlowMapper& mapper, const FlowNetwork& netw
     route.last_crossing = size32(crossings);
     route.edges = transfer.edge_count;
     routes.push_back(route);
+    outruns_receiver =
+        outruns_receiver || (may_push && !uses.empty() && route.free_rate() < route.sender_rate * (1 - 1e-6));
     blocked = blocked || route.blocked;
     detoured = detoured || route.detoured;
     if (own[0].source != source) in_flight = 0;

@@ -21,8 +21,9 @@ struct Route : FlowMapper::Demand {
   std::uint32_t first_crossing = 0;
   std::uint32_t last_crossing = 0;
   std::uint32_t edges = 0;
-  LinkId tightest = {};  // the link that sets `top_rate`, unless its cap does
-  double top_rate = 0;   // with no other flow
+  double sender_rate = 0;  // that its cap and its senders allow
+  LinkId tightest = {};    // the link that sets `top_rate`, unless its cap does
+  double top_rate = 0;     // with no other flow
   // With only its call's flows.
   Time sending_alone = {};
   LinkId blamed_alone = {};
@@ -53,7 +54,8 @@ struct Routing {
   bool detoured = false;  // likewise
   // Its messages are large enough to fill a switch's buffer, and are not slices that wait for each other.
   bool pushes = false;
-  bool meets_others = false;  // another job has used one of its links
+  bool outruns_receiver = false;  // one of its senders is faster than the port that it sends to
+  bool meets_others = false;      // another job has used one of its links
   std::uint64_t meetings_seen = 0;
   std::vector<Route> routes;
   std::vector<LinkId> links;  // by use

@@ -87,7 +87,8 @@ void ExactSharing::retime(Flow& flow, Time now) {
   listener_.advance(*flow.request, flow, now);
   flow.pace = solver_.dense() ? solver_.level(flow.bottleneck) : flow.rate;
   flow.limiter = flow.bottleneck;
-  flow.held_by = flow.bottleneck.value < capacities_.size() ? flow.bottleneck : LinkId{};
+  // Where a switch's port is only as full as the sender's own, it holds nothing back.
+  flow.held_by = flow.bottleneck.value < capacities_.size() ? solver_.first_limit(flow) : LinkId{};
   flow.finish = flow.pace > 0 ? now + time_to_send(flow.left, flow.pace) : Time::never();
   if (flow.is_slowed()) listener_.on_held(*flow.request, flow.held_by);
 }

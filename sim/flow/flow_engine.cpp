@@ -9,7 +9,7 @@ namespace {
 
 // The state of this many GPUs and their links fits a core's cache.
 constexpr std::uint32_t gpus_per_partition = 2048;
-constexpr std::uint32_t instants_between_reports = 64;
+constexpr std::uint32_t instants_between_reports = 16;
 // Queues change all the time, so they cannot be followed exactly. This is as close as they are.
 constexpr double closest_tolerance = 1.0 / 256;
 
@@ -107,7 +107,9 @@ class FlowEngine final : public Engine {
       note_approximation(
           totals,
           fmt::format("Calls that others slowed looked at their rates after each {:.3g}% of their time.",
-                      200 * totals.tolerance));
+                      100 * totals.tolerance));
+    if (network_->may_deadlock && totals.held_by_switch_links)
+      note_approximation(totals, "Pauses were left out, since these routes may need virtual lanes.");
     return totals;
   }
 

@@ -7,9 +7,13 @@ namespace {
 constexpr double share_of_stuck_port = 1e-6;
 
 // Packets that are spread at random leave a link idle now and then, however much waits for its peers. A queue
-// of K packets that is offered just what it carries is empty 1/(K+1) of the time (M/M/1/K).
+// of K packets that is offered just what it carries is empty 1/(K+1) of the time (M/M/1/K). A switch that picks
+// among n ports evens out part of that, which is estimated as a queue sqrt(n) times as long.
 double sprayed_efficiency(const Network& network, LinkId link) {
-  const double packets = most_held(network, link) / network.transport.full_packet();
+  const Router& router = *network.router;
+  const bool picks = router.traits().spreading == Spreading::adaptive;
+  const double ports = picks ? size32(router.fabric().links_from(router.fabric().from(link))) / 2.0 : 1;
+  const double packets = most_held(network, link) / network.transport.full_packet() * std::sqrt(ports);
   return packets / (packets + 1);
 }
 
@@ -27,6 +31,9 @@ FlowNetwork::FlowNetwork(Network now, Limits limits, const std::optional<SprayDe
       pools.emplace(router, network.health);
     }
   }
+  may_deadlock = is_lossless() && fabric().imported() &&
+                 std::any_of(fabric().cables().begin() + fabric().switch_cables().first.value,
+                             fabric().cables().end(), std::bind_front(&Fabric::is_lateral, &fabric()));
   if (spreads_over_ports(network.spec) && ports_may_differ()) path_shares.emplace(router, network.health);
   for (const LinkId link : capacities.ids())
     capacities[pools ? pools->pool_of(link) : link] += capacity_of(link);

@@ -38,11 +38,12 @@ struct FlowNetwork {
   // If not, flows share max-min, and nothing is lost to queues.
   [[nodiscard]] bool follows_transport() const { return transport().wire_delays && !network.spec.max_min; }
   // Whether queues grow until they stop links, since nothing else slows the senders.
-  [[nodiscard]] bool pauses() const {
+  [[nodiscard]] bool is_lossless() const {
     const PacketSpec& spec = network.spec.packet;
     return follows_transport() && !transport().is_tcp() && spec.flow_control != FlowControl::none &&
            spec.congestion_control == &no_congestion_control && (pools || peaks);
   }
+  [[nodiscard]] bool pauses() const { return is_lossless() && !may_deadlock; }
 
   // Both for a routing that does not spray.
   [[nodiscard]] std::vector<LinkId> links_changed_by(const Network& changed) const;
@@ -54,6 +55,7 @@ struct FlowNetwork {
   std::optional<LinkPools> pools;
   std::optional<SprayPeaks> peaks;
   std::optional<PathShares> path_shares;  // if NICs spray, and there are faults
+  bool may_deadlock = false;              // if it paused: it is a mesh, and the queues have no lanes
   IdVector<LinkId, double> capacities;    // in bytes a second; links that set no limit are left off the end
 };
 

@@ -43,6 +43,7 @@ class LookQueue {
     due_[id] = now + std::max(time_to_send(step_s, 1), Time{1});
     queue_.add(due_[id], id);
   }
+  void hasten(RequestId id) { schedule(id, now_, 0); }
   void drop(RequestId id) {
     if (id.value < due_.size()) due_[id] = Time::never();
   }
@@ -50,6 +51,7 @@ class LookQueue {
   [[nodiscard]] Time next() const { return queue_.next(); }
   // Invalid if none is due.
   RequestId pop(Time now) {
+    now_ = now;
     while (queue_.next() <= now) {
       const Time due = queue_.next();
       const RequestId id = queue_.pop();
@@ -62,6 +64,7 @@ class LookQueue {
 
  private:
   double share_;
+  Time now_;
   TimerQueue<RequestId> queue_;  // may hold some that were dropped
   IdVector<RequestId, Time> due_;
 };

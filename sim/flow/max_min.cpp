@@ -60,6 +60,18 @@ void MaxMin::remove(Variable& variable) {
   variable.uses.pop_back();
 }
 
+LinkId MaxMin::first_limit(const Variable& variable) const {
+  constexpr std::size_t most_tried = 3;  // NVLink up and down, and a NIC
+  for (const Use& use :
+       std::span(variable.uses).first(std::min(variable.uses.size(), dense_ ? 0 : most_tried))) {
+    if (use.link == variable.bottleneck) break;
+    const SharedLink& link = links_[use.link];
+    const double full = link.capacity * (1 - 1e-9);
+    if (link.load >= full && variable.rate * use.weight * size32(link.members) >= full) return use.link;
+  }
+  return variable.bottleneck;
+}
+
 // Settles a new variable that can take what its links have to spare and be the fastest on the one that fills.
 bool MaxMin::admit_without_disturbing(Variable& variable) {
   double rate = unlimited;

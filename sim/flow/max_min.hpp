@@ -24,6 +24,8 @@ class MaxMin {
   void add(Variable& variable);
   void remove(Variable& variable);
   void solve();
+  // The first of its links that is full, and of which it has an equal share. Or else its bottleneck.
+  [[nodiscard]] LinkId first_limit(const Variable& variable) const;
   Changes& changes() { return changes_; }
 
   // If it is allowed to, a solve() may begin or end dense filling. While that lasts, a variable's rate is the

@@ -7,6 +7,8 @@ namespace {
 constexpr float least_crowding = 1.00001F;
 // A rate that would change by less is not worth a visit to each of its links.
 constexpr float least_change = 1e-3F;
+// Less than this is about what spraying loses, which fills no buffer.
+constexpr double least_held_back = 1.0 / 64;
 
 }  // namespace
 
@@ -33,6 +35,7 @@ void PacedSharing::add(Request& request, std::span<const Progress> flows) {
   if (request.id.value >= awake_.size()) awake_.resize(request.id.value + 1);
   Awake& awake = awake_[request.id];
   awake.request = &request;
+  awake.looked = Time::never();
   for (const Progress& progress : flows) {
     const Route& route = call.routes[progress.route];
     const PacedFlow flow{progress, &call.loads[route.first_use], call.loads.data() + route.last_use, nullptr,
@@ -67,7 +70,7 @@ inline void PacedSharing::leave_links(PacedFlow& flow) {
 }
 
 // Works in seconds for each byte.
-inline void PacedSharing::look(Awake& awake, PacedFlow& flow) {
+inline void PacedSharing::look(Awake& awake, PacedFlow& flow, double since_s) {
   float slowest = least_crowding / static_cast<float>(flow.free_rate);
   const Call::Load* limiter = nullptr;
   float queued = 0;
@@ -82,12 +85,16 @@ inline void PacedSharing::look(Awake& awake, PacedFlow& flow) {
     slowest = slow;
     limiter = &load;
   }
+  const double old_pace = flow.pace;
   flow.pace = limiter != nullptr ? 1 / slowest : flow.free_rate;
   const LinkId was_held_by = flow.held_by;
   flow.held_by = limiter != nullptr && network_.is_link(limiter->link) ? limiter->link : LinkId{};
   const double wait_s = queued > 0 ? queues_.delay(*awake.request, flow) : 0;
   if (wait_s > 0) limiter = nullptr;
   awake.wait_s = std::max(awake.wait_s, wait_s);
+  // The change came at some time since the last look, so on average halfway.
+  if (wait_s == 0) flow.left = std::max(flow.left - (flow.pace - old_pace) * since_s / 2, 0.0);
+  awake.speeds_up = awake.speeds_up || (since_s > 0 && flow.pace > old_pace * (1 + looks_.share() / 2));
   const auto rate = static_cast<float>(flow.pace);
   if (limiter != flow.limiter || std::abs(rate - flow.rate) > least_change * rate)
     set_limiter(flow, limiter, rate);
@@ -104,7 +111,7 @@ bool PacedSharing::needs_queues(const Awake& awake) const {
   double left = 0;
   double held_back = 0;
   for (const PacedFlow& flow : awake.flows) {
-    double offered = flow.free_rate;
+    double offered = awake.request->call->routes[flow.route].sender_rate;
     bool is_paused = false;
     for (const Call::Load* load = flow.first; load != flow.last && !network_.leaves_switch(load->link);
          ++load) {
@@ -114,7 +121,7 @@ bool PacedSharing::needs_queues(const Awake& awake) const {
     left += flow.left;
     held_back += flow.left * (is_paused ? 1 : std::max(1 - flow.pace / offered, 0.0));
   }
-  return held_back > looks_.share() * left;
+  return held_back > std::max(looks_.share(), least_held_back) * left;
 }
 
 void PacedSharing::end_flows(Awake& awake, Time now, double ahead_s) {
@@ -152,9 +159,12 @@ void PacedSharing::schedule(Awake& awake, Time now) {
     longest_s = std::max(longest_s, flow.left / flow.pace);
     quickest_s = std::max(quickest_s, flow.left / flow.free_rate);
   }
+  double step_s = looks_.step_s(*awake.request, now, longest_s, quickest_s);
+  const double age_s = (now - awake.request->start).seconds();
+  // No look can make up for an end that came too late, so one that is gaining looks again before its end.
+  if (awake.speeds_up && step_s == longest_s && step_s > looks_.share() * age_s / 4) step_s /= 2;
   // What has joined a queue waits for all that was in it then, however soon that drains.
-  const double step_s = std::max(looks_.step_s(*awake.request, now, longest_s, quickest_s),
-                                 std::min({awake.wait_s, longest_s, (now - awake.request->start).seconds()}));
+  step_s = std::max(step_s, std::min({awake.wait_s, longest_s, age_s}));
   if (awake.flows.size() > 1) end_flows(awake, now, step_s / 2);
   if (!awake.flows.empty()) looks_.schedule(awake.request->id, now, step_s);
 }
@@ -162,15 +172,26 @@ void PacedSharing::schedule(Awake& awake, Time now) {
 void PacedSharing::settle(Time now) {
   for (const RequestId id : looking_) {
     Awake& awake = awake_[id];
-    awake.congested = false;
+    awake.congested = awake.request->call->outruns_receiver;
+    const double since_s = awake.looked < now && awake.wait_s == 0 ? (now - awake.looked).seconds() : 0;
+    awake.looked = now;
+    awake.speeds_up = false;
     awake.wait_s = 0;
-    for (PacedFlow& flow : awake.flows) look(awake, flow);
+    for (PacedFlow& flow : awake.flows) look(awake, flow, since_s);
     count_rate_changes(awake.flows.size());
     if (needs_queues(awake)) hand_over(awake);
   }
   for (const RequestId id : looking_) schedule(awake_[id], now);
   looking_.clear();
   count_rate_changes(queues_.settle(now));
+}
+
+// The queues before it may be about to drain, so all that waits in any looks at once.
+void PacedSharing::on_new_capacity(LinkId link) {
+  if (!queues_.on_new_capacity(link)) return;
+  for (const Awake& awake : awake_) {
+    if (!awake.flows.empty() && awake.wait_s > 0) looks_.hasten(awake.request->id);
+  }
 }
 
 void PacedSharing::take_out(Request& request, Time now, std::vector<Progress>& flows) {

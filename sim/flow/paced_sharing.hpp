@@ -24,7 +24,7 @@ class PacedSharing final : public Sharing {
   void take_out(Request& request, Time now, std::vector<Progress>& flows) override;
   void settle(Time now) override;
   Time next() override { return std::min(looks_.next(), queues_.next()); }
-  void on_new_capacity(LinkId link) override { queues_.on_new_capacity(link); }
+  void on_new_capacity(LinkId link) override;
   void report(EngineTotals& totals) override { queues_.report(totals); }
 
  private:
@@ -37,14 +37,16 @@ class PacedSharing final : public Sharing {
   struct Awake {
     Request* request = nullptr;
     std::vector<PacedFlow> flows;
+    Time looked;
     // As of its last look.
+    bool speeds_up = false;
     bool congested = false;  // a switch's port or a queue slowed one of its flows
     double wait_s = 0;       // the longest in a queue
   };
 
   void set_limiter(PacedFlow& flow, const Call::Load* limiter, float rate);
   void leave_links(PacedFlow& flow);
-  void look(Awake& awake, PacedFlow& flow);
+  void look(Awake& awake, PacedFlow& flow, double since_s);
   [[nodiscard]] bool needs_queues(const Awake& awake) const;
   void end_flows(Awake& awake, Time now, double ahead_s);
   void hand_over(Awake& awake);

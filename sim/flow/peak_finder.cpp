@@ -40,7 +40,7 @@ bool PeakFinder::find_overloaded(Call& call, const FlowNetwork& network) {
 }
 
 void PeakFinder::find(Call& call, const FlowNetwork& network) {
-  bool queues_in_switch = false;
+  bool queues_in_switch = call.outruns_receiver;
   for (Route& route : call.routes) {
     route.top_rate = route.cap;
     for (std::uint32_t use = route.first_use; use < route.last_use; ++use) {

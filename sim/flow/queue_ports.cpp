@@ -29,9 +29,13 @@ Queues::PortId Queues::port_of(LinkId link) {
   return port_ids_[link];
 }
 
-void Queues::on_new_capacity(LinkId link) {
-  if (!port_ids_.empty() && port_ids_[link].valid())
-    ports_[port_ids_[link]].capacity = static_cast<float>(network_.capacities[link]);
+bool Queues::on_new_capacity(LinkId link) {
+  if (port_ids_.empty() || !port_ids_[link].valid()) return false;
+  ports_[port_ids_[link]].capacity = static_cast<float>(network_.capacities[link]);
+  for (const Queued& queued : queued_) {
+    if (!queued.flows.empty()) looks_.hasten(queued.request->id);
+  }
+  return true;
 }
 
 double Queues::limit_of(const Port& port) const {

@@ -7,6 +7,8 @@ namespace {
 constexpr double step_in_waits = 0.25;
 // Of one look, where the time between looks has room for them.
 constexpr int most_steps = 2;
+// Of its rate, that a stopped link still sends. So even a cycle of them ends.
+constexpr double least_admitted = 1e-4;
 // A flow has not settled if its pace changes by this share at so many looks in a row.
 constexpr double large_swing = 0.1;
 constexpr std::uint32_t most_swings = 32;
@@ -35,7 +37,7 @@ void Queues::add(Request& request, const Progress& progress) {
   double window = std::min(route.bytes, call.library.window_of(edge));
   if (const std::optional<Bytes> own = network_.transport().window)
     window = std::min(window, own->real() * network_.edges.stripes(edge));
-  QueuedFlow flow{progress, size32(queued.hops), 0, static_cast<float>(window)};
+  QueuedFlow flow{progress, size32(queued.hops), 0, static_cast<float>(window), route.sender_rate};
   bool is_split = false;
   for (std::uint32_t use = route.first_use; use < route.last_use; ++use) {
     const LinkId link = call.links[use];
@@ -45,7 +47,7 @@ void Queues::add(Request& request, const Progress& progress) {
   }
   flow.last_hop = size32(queued.hops);
   const std::span<Hop> path = queued.path(flow);
-  if (is_split || network_.peaks) {
+  if (is_split || network_.peaks || !network_.one_path()) {
     const auto height = [&](const Hop& hop) { return height_of(fabric, ports_[hop.port].link); };
     std::ranges::sort(path, {}, [&](const Hop& hop) { return std::pair(height(hop), hop.port); });
     for (std::size_t i = 1; i < path.size(); ++i)
@@ -93,7 +95,7 @@ inline double Queues::usable(Port& port, double step_s) {
   // The flows that hold too much may be long ones, which will give way only at their next look.
   if (port.held > limit) admitted = std::max(admitted, port.draining * std::pow(limit / port.held, 2));
   port.stopped = admitted < room;
-  return std::min(room, admitted);
+  return std::clamp(admitted, least_admitted * room, room);
 }
 
 // Rule 3, with the max-min level of paced_sharing.hpp.
@@ -163,8 +165,8 @@ void Queues::drain(QueuedFlow& flow, Queued& queued) {
 void Queues::step(QueuedFlow& flow, std::span<Hop> path, double step_s) {
   std::span<Hop> before = first_stage(path);
   // Rule 4.
-  const double wanted =
-      std::clamp(flow.pace + (flow.window - bytes_past(path)) / step_s, flow.pace / 8, flow.free_rate);
+  const double wanted = std::clamp(flow.pace + (flow.window - bytes_past(path)) / step_s,
+                                   std::min(flow.pace / 8, flow.sender_rate), flow.sender_rate);
   for (Hop& hop : before) {
     if (flow.drains) {
       set_flow(hop, 0, 0, 0);

@@ -36,7 +36,8 @@ class Queues {
   void take_out(Request& request, Time now, std::vector<Progress>& flows);
   std::size_t settle(Time now);
   [[nodiscard]] Time next() const { return looks_.next(); }
-  void on_new_capacity(LinkId link);
+  // Returns whether it has had a queue.
+  bool on_new_capacity(LinkId link);
   void report(EngineTotals& totals);
 
   // Slows a flow that is not in the queues by its waits in them. Returns its longest wait in seconds, or 0 if
@@ -86,6 +87,7 @@ class Queues {
     std::uint32_t first_hop;
     std::uint32_t last_hop;
     float window;
+    double sender_rate;
     bool drains = false;       // its last byte has left its first stage
     std::uint32_t swings = 0;  // looks in a row that changed its pace much
   };

@@ -27,14 +27,13 @@ Requests::Requests(const EngineSetup& setup, const FlowNetwork& network, CallSto
   make_sharing();
 }
 
-// A rate is on average half a look old.
 void Requests::make_sharing() {
   if (tolerance_ == 0) {
     sharing_ =
         std::make_unique<ExactSharing>(network_.capacities, static_cast<FlowListener&>(*this), setup_.plain);
   } else {
-    sharing_ = std::make_unique<PacedSharing>(network_, static_cast<FlowListener&>(*this), 2 * tolerance_,
-                                              queue_hooks_);
+    sharing_ =
+        std::make_unique<PacedSharing>(network_, static_cast<FlowListener&>(*this), tolerance_, queue_hooks_);
   }
 }
 
@@ -140,6 +139,7 @@ void Requests::find_flows(Request& request) {
 }
 
 void Requests::wake(Request& request) {
+  if (request.call->outruns_receiver) require_queues(*request.call);
   find_flows(request);
   if (request.call->blocked && request.flows_left > scratch_flows_.size()) {
     blocked_.push_back(&request);
@@ -174,9 +174,13 @@ void Requests::note_held(Call& call) {
     held_back_.push_back(&call);
 }
 
+// The exact solver has none, so the pass begins again.
+void Requests::require_queues(Call& call) const {
+  if (tolerance_ == 0 && calls_.may_queue(call)) throw NeedsDetail({setup_.detail.spray, true});
+}
+
 void Requests::on_held(Request& request, LinkId link) {
-  if (tolerance_ == 0 && network_.leaves_switch(link) && calls_.may_queue(*request.call))
-    throw NeedsDetail({setup_.detail.spray, true});
+  if (network_.leaves_switch(link)) require_queues(*request.call);
   if (!network_.joins_switches(link)) return;
   network_.note_tier(link, held_tiers_);
   note_held(*request.call);

@@ -47,6 +47,7 @@ class Requests final : FlowListener {
   void end_undisturbed(Request& request);
   void end_sending(Request& request);
   void end_sent();
+  void require_queues(Call& call) const;
   void note_held(Call& call);
   void on_held(Request& request, LinkId link) override;
   void on_sent(Request& request, const Progress& flow) override;

@@ -8,9 +8,9 @@ namespace {
 // Up to this much work, following every change of every rate takes well under a second.
 constexpr double most_exact_work = 20'000;
 // Beyond it, the work over the tolerance is about this, until the tolerance is at one of its ends.
-constexpr double affordable_work = 24e6;
+constexpr double affordable_work = 12e6;
 constexpr double least_tolerance = 1.0 / 256;
-constexpr double most_tolerance = 1.0 / 8;
+constexpr double most_tolerance = 1.0 / 4;
 
 // Of one rank's part in an all-to-all. Some kernels send one flow to each other NVLink domain.
 double flows_to_peers(const Fabric& fabric, const PlacedJob& job, TpGroupId tp_group, const Op& op) {

@@ -58,8 +58,8 @@ TEST_CASE("sends over the network never use LL") {
 }
 
 TEST_CASE("plain traffic leaves by its own GPU's NIC") {
-  // The headers of 4 kB packets add under 1%.
-  CHECK_THAT(seconds(fault_input("pxn-on-plain-traffic/a.yaml")), near(1e9 / line_rate, 0.01));
+  // Each packet of 4,096 bytes has 26 more, and adaptive routing over full links loses under 1%.
+  CHECK_THAT(seconds(fault_input("pxn-on-plain-traffic/a.yaml")), near(1e9 / line_rate * 4122 / 4096, 0.01));
 }
 
 TEST_CASE("over sockets there is no LL128, and one thread serves all of a GPU's streams") {

@@ -123,7 +123,9 @@ TEST_CASE("a new kind of job submits work from a timer, with the same bits on 1 
   for (const double took_s : beacon["beats_s"])
     CHECK_THAT(took_s, near(beat_s, engine == "flow" ? 0.01 : 0.15));
   CHECK_THAT(beacon["time_s"].get<double>() - 2 * 5e-3, near(beat_s, engine == "flow" ? 0.01 : 0.15));
-  CHECK_THAT(beacon["sent_bytes"].get<double>(), near(3 * hosts * bytes * roce_overhead, 0.01));
+  // Each packet that comes out of order has an acknowledgment of its own, of 2% of its size.
+  CHECK_THAT(beacon["sent_bytes"].get<double>(),
+             near(3 * hosts * bytes * roce_overhead, engine == "flow" ? 0.01 : 0.025));
 }
 
 TEST_CASE("a driver's submissions share links while they overlap") {

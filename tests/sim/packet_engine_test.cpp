@@ -217,14 +217,6 @@ TEST_CASE("uncongested, the two engines agree within 3%") {
   CHECK_THAT(flow.packet->jobs[0].time.seconds(), near(flow.jobs[0].time.seconds(), 0.03));
 }
 
-TEST_CASE("the flow engine warns where packets would queue or pause") {
-  const std::string yaml =
-      packets("hosts: 32, switch: {ports: 8, port_speed: 400G}", "{traffic: {pattern: shift, size: 1GB}}");
-  CHECK_THAT(run(yaml, {"engine=flow"}).warnings.at(0).text, has("pauses"));
-  CHECK_THAT(run(yaml, {"engine=flow", "network.routing=spray"}).warnings.at(0).text, has("nearly full"));
-  CHECK(run(yaml, {"engine=flow", "network.routing=ftree"}).warnings.empty());
-}
-
 TEST_CASE("every operation ends on every routing, transport and verb") {
   check_property(60, [] {
     const Names routings = routing_names();

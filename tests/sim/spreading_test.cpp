@@ -142,7 +142,7 @@ TEST_CASE("an incast in rounds waits for its slowest sender") {
 TEST_CASE("spraying over links that are exactly full loses what a finite queue does") {
   const std::string yaml =
       packets("hosts: 16, levels: [{down: 8, up: 8}, {down: 2}]", "{traffic: {pattern: shift, size: 50MB}}",
-              "transport: infiniband, routing: adaptive");
+              "transport: infiniband, routing: " + std::string(GENERATE("spray", "adaptive")));
   const Result flow = run(yaml, {"engine=both"});
   CHECK(flow.jobs[0].contention() > 1.01);
   CHECK_THAT(flow.jobs[0].time.seconds(), near(flow.packet->jobs[0].time.seconds(), 0.03));

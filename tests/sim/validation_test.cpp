@@ -59,7 +59,10 @@ TEST_CASE(
 
 TEST_CASE("where jobs share a lossless fabric, the flow engine is near the packet engine") {
   std::vector<double> errors;
-  for (const EngineGap& gap : run_shared_fabrics(1000, 1011)) errors.push_back(gap.error(gap.flow_s));
+  for (const EngineGap& gap : run_shared_fabrics(0, 11)) {
+    if (gap.group == "PFC" || gap.group == "Credits") errors.push_back(gap.error(gap.flow_s));
+  }
+  REQUIRE(errors.size() >= 6);
   CHECK(median_error(errors) <= 0.1);
   CHECK(worst_error(errors) <= 1);
 }

@@ -29,6 +29,8 @@ TEST_CASE("a version 1 scenario and result still run, and give every field that 
     // The bill has a line for each kind of part that the fabric needs, so only a line's fields must stay.
     for (nlohmann::json& bill = now["fabric"]["bill"]; bill.size() < stored["fabric"]["bill"].size();)
       bill.push_back(nlohmann::json(bill.back()));
+    // Its warning was of pauses, which the flow engine then lacked.
+    now["warnings"].push_back("");
     check_fields_remain(stored, now);
     // 64 ports, on leaves with 12 down, in sets of 2 rails.
     CHECK(now["fabric"]["switches_per_tier"][0] == 6);

@@ -10,58 +10,54 @@
   by_mean: true
   assumed: &halves Each GPU has 50G of its host's NIC
   scenario: &one_gpu_each
-    fabric: &good_ring
-      hosts: 4
-      host: &mccs_host {gpus: 2, nics: 2, nic_speed: 50G}
-      rails: 1
-      levels: [{down: 4, up: 2}, {down: 2}]
+    fabric: &bad_ring {topology: graph, file: mccs_bad_ring.csv, host: {gpus: 2, nics: 2, nic_speed: 50G}}
     network: {transport: roce, channels: 2}
     jobs: [{collective: {op: allreduce, algorithm: ring, size: 32MiB, ranks: 4}, placement: {gpus_per_host: 1}}]
-  test: [&bad_ring "fabric={topology: graph, file: mccs_bad_ring.csv, host: {gpus: 2, nics: 2, nic_speed: 50G}}"]
-  baseline: []
+  test: []
+  baseline: [&good_ring "fabric={hosts: 4, host: {gpus: 2, nics: 2, nic_speed: 50G}, rails: 1, levels: [{down: 4, up: 2}, {down: 2}]}"]
 - source: *mccs
   name: The same for an all-gather
   measured: [0.64]
   by_mean: true
   assumed: *halves
   scenario: *one_gpu_each
-  test: [*bad_ring, jobs.0.collective.op=allgather]
-  baseline: [jobs.0.collective.op=allgather]
+  test: [jobs.0.collective.op=allgather]
+  baseline: [*good_ring, jobs.0.collective.op=allgather]
 - source: *mccs
   name: All-reduce on 8 GPUs, hashed over pinned to the spines
   measured: [0.68]
   by_mean: true
   assumed: &pinned Spraying stands for pinning
   scenario: &two_gpus_each
-    fabric: *good_ring
+    fabric: *bad_ring
     network: {transport: roce, channels: 1}
     jobs: [{collective: {op: allreduce, algorithm: ring, size: 32MiB}}]
-  test: []
-  baseline: [network.routing=spray]
+  test: [*good_ring]
+  baseline: [*good_ring, network.routing=spray]
 - source: *mccs
   name: All-gather on 8 GPUs, hashed over pinned
   measured: [0.70]
   by_mean: true
   assumed: *pinned
   scenario: *two_gpus_each
-  test: [jobs.0.collective.op=allgather]
-  baseline: [jobs.0.collective.op=allgather, network.routing=spray]
+  test: [*good_ring, jobs.0.collective.op=allgather]
+  baseline: [*good_ring, jobs.0.collective.op=allgather, network.routing=spray]
 - source: *mccs
   name: All-reduce on 8 GPUs, the bad ring hashed over the good one pinned
   measured: [0.38]
   by_mean: true
   assumed: *pinned
   scenario: *two_gpus_each
-  test: [*bad_ring]
-  baseline: [network.routing=spray]
+  test: []
+  baseline: [*good_ring, network.routing=spray]
 - source: *mccs
   name: All-gather on 8 GPUs, likewise
   measured: [0.39]
   by_mean: true
   assumed: *pinned
   scenario: *two_gpus_each
-  test: [*bad_ring, jobs.0.collective.op=allgather]
-  baseline: [jobs.0.collective.op=allgather, network.routing=spray]
+  test: [jobs.0.collective.op=allgather]
+  baseline: [*good_ring, jobs.0.collective.op=allgather, network.routing=spray]
 - source: *mccs
   name: Two all-reduces, each on two whole hosts
   measured: [0.41]
@@ -69,10 +65,11 @@
   assumed: *halves
   scenario: *two_gpus_each
   test:
+    - *good_ring
     - "jobs.0.placement={hosts: [host0, host2]}"
     - jobs.0.collective.ranks=4
     - "jobs.1={collective: {op: allreduce, algorithm: ring, size: 64MiB, ranks: 4}, placement: {hosts: [host1, host3]}}"
-  baseline: ["jobs.0.placement={hosts: [host0, host2]}", jobs.0.collective.ranks=4, network.routing=spray]
+  baseline: [*good_ring, "jobs.0.placement={hosts: [host0, host2]}", jobs.0.collective.ranks=4, network.routing=spray]
 - source: *mccs
   name: A good ring beside two jobs of two GPUs
   measured: [0.53]
@@ -80,10 +77,11 @@
   assumed: *halves
   scenario: *one_gpu_each
   test:
+    - *good_ring
     - "jobs.0.placement={gpus_per_host: 1, hosts: 'host[0-3]'}"
     - "jobs.1={collective: {op: allreduce, algorithm: ring, size: 96MiB, ranks: 2}, placement: {gpus_per_host: 1, hosts: [host0, host2]}}"
     - "jobs.2={collective: {op: allreduce, algorithm: ring, size: 96MiB, ranks: 2}, placement: {gpus_per_host: 1, hosts: [host1, host3]}}"
-  baseline: [network.routing=spray]
+  baseline: [*good_ring, network.routing=spray]
 - source: *mccs
   name: A bad ring beside the same two
   measured: [0.40]
@@ -91,27 +89,26 @@
   assumed: *halves
   scenario: *one_gpu_each
   test:
-    - *bad_ring
     - "jobs.0.placement={gpus_per_host: 1, hosts: 'host[0-3]'}"
     - "jobs.1={collective: {op: allreduce, algorithm: ring, size: 96MiB, ranks: 2}, placement: {gpus_per_host: 1, hosts: [host0, host1]}}"
     - "jobs.2={collective: {op: allreduce, algorithm: ring, size: 96MiB, ranks: 2}, placement: {gpus_per_host: 1, hosts: [host2, host3]}}"
-  baseline: [network.routing=spray]
+  baseline: [*good_ring, network.routing=spray]
 - source: *mccs
   name: A good ring beside another
   measured: [0.70]
   by_mean: true
   assumed: *halves
   scenario: *one_gpu_each
-  test: [&second_ring "jobs.1={collective: {op: allreduce, algorithm: ring, size: 64MiB, ranks: 4}, placement: {gpus_per_host: 1}}"]
-  baseline: [network.routing=spray]
+  test: [*good_ring, &second_ring "jobs.1={collective: {op: allreduce, algorithm: ring, size: 64MiB, ranks: 4}, placement: {gpus_per_host: 1}}"]
+  baseline: [*good_ring, network.routing=spray]
 - source: *mccs
   name: A bad ring beside another
   measured: [0.36]
   by_mean: true
   assumed: *halves
   scenario: *one_gpu_each
-  test: [*bad_ring, *second_ring]
-  baseline: [network.routing=spray]
+  test: [*second_ring]
+  baseline: [*good_ring, network.routing=spray]
 
 # Zhu et al., Congestion Control for Large-Scale RDMA Deployments. A flow alone gets 39.2 Gb/s.
 - source: &dcqcn DCQCN, SIGCOMM 2015
