@@ -30,7 +30,7 @@ void PacedSharing::add(Request& request, std::span<const Progress> flows) {
     std::size_t links = std::max(sums_.size(), network_.capacities.size());
     for (const Call::Limit& limit : call.limits)
       links = std::max<std::size_t>(links, call.links[limit.use].value + 1);
-    sums_.resize(links);
+    sums_.resize(links + links % 2);
   }
   if (request.id.value >= awake_.size()) awake_.resize(request.id.value + 1);
   Awake& awake = awake_[request.id];
@@ -76,7 +76,7 @@ inline void PacedSharing::look(Awake& awake, PacedFlow& flow, double since_s) {
   float queued = 0;
   for (const Call::Load& load : std::span(flow.first, flow.last)) {
     const LinkSums& link = sums_[load.link];
-    queued += link.queue;
+    queued += link.queue + sums_[reverse(load.link)].queue;
     if (link.all <= slowest) continue;
     const float own = &load == flow.limiter ? 0 : load.seconds_per_byte;
     const float spare = 1 - link.elsewhere + own * flow.rate;
@@ -112,14 +112,16 @@ bool PacedSharing::needs_queues(const Awake& awake) const {
   double held_back = 0;
   for (const PacedFlow& flow : awake.flows) {
     double offered = awake.request->call->routes[flow.route].sender_rate;
-    bool is_paused = false;
-    for (const Call::Load* load = flow.first; load != flow.last && !network_.leaves_switch(load->link);
-         ++load) {
-      offered = std::min<double>(offered, 1 / sums_[load->link].all);
-      is_paused = is_paused || sums_[load->link].queue > 0;
+    double queuing = 0;  // the share of its bytes that pass a queue
+    bool at_sender = true;
+    for (const Call::Load& load : std::span(flow.first, flow.last)) {
+      const LinkSums& link = sums_[load.link];
+      at_sender = at_sender && !network_.leaves_switch(load.link);
+      if (at_sender) offered = std::min<double>(offered, 1 / link.all);
+      if (link.queue > 0) queuing = std::max(queuing, load.seconds_per_byte * network_.capacities[load.link]);
     }
     left += flow.left;
-    held_back += flow.left * (is_paused ? 1 : std::max(1 - flow.pace / offered, 0.0));
+    held_back += flow.left * std::clamp(1 - flow.pace / offered, std::min(queuing, 1.0), 1.0);
   }
   return held_back > std::max(looks_.share(), least_held_back) * left;
 }

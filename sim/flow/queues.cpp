@@ -7,6 +7,10 @@ namespace {
 constexpr double step_in_waits = 0.25;
 // Of one look, where the time between looks has room for them.
 constexpr int most_steps = 2;
+// Queues fill at a request's start, and shorter ones that pass meanwhile must find them full. So its first looks
+// come sooner, where a small tolerance affords that.
+constexpr double share_without_haste = 1.0 / 16;
+constexpr double slowing_of_looks = 1.1;
 // Of its rate, that a stopped link still sends. So even a cycle of them ends.
 constexpr double least_admitted = 1e-4;
 // A flow has not settled if its pace changes by this share at so many looks in a row.
@@ -33,11 +37,7 @@ void Queues::add(Request& request, const Progress& progress) {
   const Fabric& fabric = network_.fabric();
   const Call& call = *request.call;
   const Route& route = call.routes[progress.route];
-  const Edge& edge = call.edges[call.transfers[progress.route].first_edge];
-  double window = std::min(route.bytes, call.library.window_of(edge));
-  if (const std::optional<Bytes> own = network_.transport().window)
-    window = std::min(window, own->real() * network_.edges.stripes(edge));
-  QueuedFlow flow{progress, size32(queued.hops), 0, static_cast<float>(window), route.sender_rate};
+  QueuedFlow flow{progress, size32(queued.hops), 0, static_cast<float>(std::min(route.bytes, window_of(call, progress.route)))};
   bool is_split = false;
   for (std::uint32_t use = route.first_use; use < route.last_use; ++use) {
     const LinkId link = call.links[use];
@@ -166,7 +166,7 @@ void Queues::step(QueuedFlow& flow, std::span<Hop> path, double step_s) {
   std::span<Hop> before = first_stage(path);
   // Rule 4.
   const double wanted = std::clamp(flow.pace + (flow.window - bytes_past(path)) / step_s,
-                                   std::min(flow.pace / 8, flow.sender_rate), flow.sender_rate);
+                                   std::min(flow.pace / 8, flow.most_rate), flow.most_rate);
   for (Hop& hop : before) {
     if (flow.drains) {
       set_flow(hop, 0, 0, 0);
@@ -215,11 +215,20 @@ void Queues::tally(const Request& request, const QueuedFlow& flow, std::span<con
   }
 }
 
+void Queues::limit_by_window(QueuedFlow& flow, const Call& call) const {
+  const Route& route = call.routes[flow.route];
+  flow.most_rate = route.sender_rate;
+  if (static_cast<float>(route.bytes) <= flow.window) return;
+  const std::span<const LinkId> links(&call.links[route.first_use], route.last_use - route.first_use);
+  flow.most_rate = std::min(flow.most_rate, flow.window / (longest_wait(links, false) + longest_wait(links, true)));
+}
+
 void Queues::look(Queued& queued, double step_s) {
   int steps = 1;
   for (int taken = 0; taken < steps; ++taken) {
     for (QueuedFlow& flow : queued.flows) {
       if (taken == 0) drain(flow, queued);
+      if (taken == 0) limit_by_window(flow, *queued.request->call);
       const std::span<Hop> path = queued.path(flow);
       const Port& nic = ports_[path[0].port];
       double turnover_s = limit_of(nic) / nic.capacity;
@@ -285,10 +294,14 @@ std::size_t Queues::settle(Time now) {
   std::size_t flows = 0;
   for (const RequestId id : looking_) {
     Queued& queued = queued_[id];
-    if (queued.step_s == 0) queued.step_s = next_step(queued, now);
+    if (queued.step_s == 0) {
+      queued.haste = std::min(std::pow(looks_.share() / share_without_haste, 2), 1.0);
+      queued.step_s = next_step(queued, now) * queued.haste;
+    }
     look(queued, std::max(queued.step_s, 1e-9));
     flows += queued.flows.size();
-    queued.step_s = next_step(queued, now);
+    queued.haste = std::min(queued.haste * slowing_of_looks, 1.0);
+    queued.step_s = next_step(queued, now) * queued.haste;
     if (queued.flows.size() > 1) end_flows(queued, now, queued.step_s / 2);
     looks_.schedule(id, now, queued.step_s);
   }

@@ -87,7 +87,7 @@ class Queues {
     std::uint32_t first_hop;
     std::uint32_t last_hop;
     float window;
-    double sender_rate;
+    double most_rate = 0;  // that its sender and its window allow
     bool drains = false;       // its last byte has left its first stage
     std::uint32_t swings = 0;  // looks in a row that changed its pace much
   };
@@ -96,6 +96,7 @@ class Queues {
     std::vector<QueuedFlow> flows;
     std::vector<Hop> hops;
     double step_s = 0;  // 0 before its first look
+    double haste = 1;  // that step over the usual one
 
     std::span<Hop> path(const QueuedFlow& flow) {
       return {&hops[flow.first_hop], flow.last_hop - flow.first_hop};
@@ -111,6 +112,8 @@ class Queues {
   void set_gone(Hop& hop, double gone);
   void set_delay(Port& port, double delay_s);
   void blame(Port& port, LinkId root);
+  [[nodiscard]] double longest_wait(std::span<const LinkId> links, bool back) const;
+  [[nodiscard]] double window_of(const Call& call, std::uint32_t route) const;
   // In queues.cpp.
   static std::span<Hop> first_stage(std::span<Hop> path);
   static double mean(std::span<const Hop> stage, float Hop::*figure);
@@ -120,6 +123,7 @@ class Queues {
   double usable(Port& port, double step_s);
   void drain(QueuedFlow& flow, Queued& queued);
   void step(QueuedFlow& flow, std::span<Hop> path, double step_s);
+  void limit_by_window(QueuedFlow& flow, const Call& call) const;
   void look(Queued& queued, double step_s);
   void tally(const Request& request, const QueuedFlow& flow, std::span<const Hop> path, double seconds);
   void leave(std::span<Hop> path);

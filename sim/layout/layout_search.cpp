@@ -17,8 +17,8 @@ constexpr std::size_t tried_with_seeds = 3;
 // For each GPU of the job, and for at least so many GPUs.
 constexpr double bounding_work = 4'500;
 constexpr double least_gpus_bounded = 16'384;
-constexpr double simulating_work = 4'500;
-constexpr double least_gpus_simulated = 40'000;
+constexpr double simulating_work = 15'000;
+constexpr double least_gpus_simulated = 20'000;
 // On a congested fabric the solver's changes of rate outnumber the events, and count in their place. They
 // cannot be foreseen, so a simulation is abandoned when they reach this share of the budget.
 constexpr double abandoned_at = 0.25;

@@ -8,7 +8,7 @@ namespace {
 // Up to this much work, following every change of every rate takes well under a second.
 constexpr double most_exact_work = 20'000;
 // Beyond it, the work over the tolerance is about this, until the tolerance is at one of its ends.
-constexpr double affordable_work = 12e6;
+constexpr double affordable_work = 6e6;
 constexpr double least_tolerance = 1.0 / 256;
 constexpr double most_tolerance = 1.0 / 4;
 

@@ -225,8 +225,8 @@ const Schema& scenario_schema() {
           {"name", Type::text, "", "A label for reports. The default is the file's name."},
           {"seed", Type::count, "1", "Seeds ECMP's hashes, random placement and random traffic.", 0, 9e15},
           choice_key("engine", &RunSpec::engine, "flow",
-                     "The simulator: flow gives each flow a fair share of its links, packet adds queues, "
-                     "pauses and drops, and both runs the two and compares them.",
+                     "The simulator: flow follows the rates of flows, packet follows each packet, "
+                     "and both runs the two and compares them.",
                      {"flow", "packet", "both"}),
           {"diagnose", &RunSpec::diagnose, "true",
            "Whether to find why jobs lose time. That takes extra simulations, such as one without the "

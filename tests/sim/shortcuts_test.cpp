@@ -50,10 +50,19 @@ EngineTotals expect_same_as_plain(const std::string& yaml) {
   const PlacedScenario placed(yaml);
   const RunRecord plain = placed.pass({.link_loads = true, .plain = true});
   const RunRecord quick = placed.pass({.link_loads = true});
-  // A NIC moves off a weak plane once a switch holds it back. Ties decide when, and only a kept call remembers it.
+  // A NIC moves off a weak plane once a switch holds it back. Ties decide when, and only a kept call
+  // remembers it.
   const ClusterSpec& spec = placed.cluster.spec();
-  const bool weighs = placed.cluster.fabric().planes() > 1 && spreads_over_ports(spec.network) && !spec.faults.empty();
-  expect(times_agree(plain.times(), quick.times(), weighs ? 0.02 : 1e-6), fmt::format("{} ps against {} in {}", total_time(quick.times()), total_time(plain.times()), yaml).c_str());
+  const bool weighs =
+      placed.cluster.fabric().planes() > 1 && spreads_over_ports(spec.network) && !spec.faults.empty();
+  // Where ties decide the order of operations, even a picosecond on each cable moves the plain run.
+  if (!times_agree(plain.times(), quick.times()) && !weighs) {
+    const PlacedScenario nudged(yaml, {"network.sharing=max_min", "fabric.link_latency=100.001ns"});
+    if (!times_agree(plain.times(), nudged.pass({.plain = true}).times(), 1e-4)) discard();
+  }
+  expect(times_agree(plain.times(), quick.times(), weighs ? 0.02 : 1e-6),
+         fmt::format("{} ps against {} in {}", total_time(quick.times()), total_time(plain.times()), yaml)
+             .c_str());
   if (weighs) return quick.totals;
   EXPECT(plain.totals.flows == quick.totals.flows);
   expect(std::ranges::equal(plain.loads->wire_bytes, quick.loads->wire_bytes,

@@ -59,7 +59,7 @@ void speed_suite(Bench& bench) {
 
 void paced_suite(Bench& bench) {
   constexpr std::uint32_t seeds = 90;
-  const std::array<std::string, 2> settings = {"tolerance=auto", "tolerance=12.5%"};
+  const std::array<std::string, 2> settings = {"tolerance=auto", "tolerance=25%"};
   std::array<std::vector<double>, 2> errors = {std::vector<double>(seeds), std::vector<double>(seeds)};
   parallel_for(seeds, [&](std::uint32_t seed) {
     const std::string yaml = run_checked({"python3", SOURCE_ROOT "/tools/validate/random_cases.py",

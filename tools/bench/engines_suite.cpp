@@ -48,7 +48,7 @@ double percent_skipped(const nlohmann::json& result) { return 100 * result["run"
 // The same jobs on both, under each routing.
 void engines_suite(Bench& bench) {
   double worst_uncongested = 0;
-  double worst_unwarned = 0;
+  double worst_congested = 0;
   fmt::print("| Routing |");
   for (const auto& [name, job] : jobs) fmt::print(" {} |", name);
   fmt::print("\n|---|---|---|---|---|---|\n");
@@ -58,17 +58,15 @@ void engines_suite(Bench& bench) {
     for (const auto& [name, job] : jobs) {
       const Result flow = simulate_job(routing, job, "engine: both");
       const double difference = flow.packet->jobs[0].time / flow.jobs[0].time - 1;
-      const Warnings alone = simulate_job(routing, job).warnings;
-      const bool warned = alone.has("pause-spreading") || alone.has("nearly-full-links");
-      const bool congested = warned || flow.jobs[0].contention() > 1.001;
-      fmt::print(" {:+.1f}%{} |", 100 * difference, warned ? " (warned)" : congested ? " (contended)" : "");
-      if (!congested) worst_uncongested = std::max(worst_uncongested, std::abs(difference));
-      if (!warned) worst_unwarned = std::max(worst_unwarned, std::abs(difference));
+      const bool congested = flow.jobs[0].contention() > 1.001;
+      fmt::print(" {:+.1f}%{} |", 100 * difference, congested ? " (contended)" : "");
+      double& worst = congested ? worst_congested : worst_uncongested;
+      worst = std::max(worst, std::abs(difference));
     }
     fmt::print("\n");
   }
   bench.at_most("largest difference when uncongested, percent", 100 * worst_uncongested, 3);
-  bench.at_most("largest difference with no warning, percent", 100 * worst_unwarned, 10);
+  bench.at_most("largest difference when congested, percent", 100 * worst_congested, 10);
 }
 
 // What a tolerance saves and costs.
