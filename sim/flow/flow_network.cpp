@@ -7,8 +7,8 @@ namespace {
 constexpr double share_of_stuck_port = 1e-6;
 
 // Packets that are spread at random leave a link idle now and then, however much waits for its peers. A queue
-// of K packets that is offered just what it carries is empty 1/(K+1) of the time (M/M/1/K). A switch that picks
-// among n ports evens out part of that, which is estimated as a queue sqrt(n) times as long.
+// of K packets that is offered just what it carries is empty 1/(K+1) of the time (M/M/1/K). A switch that
+// picks among n ports evens out part of that, which is estimated as a queue sqrt(n) times as long.
 double sprayed_efficiency(const Network& network, LinkId link) {
   const Router& router = *network.router;
   const bool picks = router.traits().spreading == Spreading::adaptive;

@@ -104,8 +104,8 @@ inline void PacedSharing::look(Awake& awake, PacedFlow& flow, double since_s) {
     listener_.on_held(*awake.request, flow.held_by);
 }
 
-// Queues cost a request about as much as switches slow it below what its senders offer. Where that is within
-// the tolerance, it stays max-min.
+// Queues matter to a request about as much as switches slow it below what its senders offer, or as its bytes
+// pass the queues of others. Where that is within the tolerance, it stays max-min.
 bool PacedSharing::needs_queues(const Awake& awake) const {
   if (!awake.congested || !hooks_.may_queue(*awake.request->call)) return false;
   double left = 0;

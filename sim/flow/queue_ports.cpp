@@ -110,14 +110,15 @@ void Queues::report(EngineTotals& totals) {
     note_approximation(totals, "Some flows' rates kept swinging in those queues, so their mean counts.");
 }
 
-// A window waits for the slowest of its queue pairs, and for that one's acknowledgments. Those are taken to come
-// back the same way.
+// A window waits for the slowest of its queue pairs, and for that one's acknowledgments. Those are taken to
+// come back the same way.
 double Queues::longest_wait(std::span<const LinkId> links, bool back) const {
   std::array<float, 16> by_tier = {};  // up and down
   for (const LinkId used : links) {
     const LinkId link = back ? reverse(used) : used;
     if (sums_[link].queue == 0 || !network_.leaves_switch(link)) continue;
-    const std::size_t place = 2 * static_cast<std::size_t>(network_.fabric().type(link).tier) + link.value % 2;
+    const std::size_t place =
+        2 * static_cast<std::size_t>(network_.fabric().type(link).tier) + link.value % 2;
     float& longest = by_tier.at(place % by_tier.size());
     longest = std::max(longest, ports_[port_ids_[link]].delay_s);
   }
@@ -159,14 +160,17 @@ double Queues::delay(const Request& request, Progress& flow) {
   if (there_s + back_s == 0) return 0;
   // A ring's longest waits are seldom on one edge.
   const double round_trip_s = route.edges == 1 ? there_s + back_s : std::max(there_s, back_s);
-  if (!call.edges.empty()) waits_s += std::sqrt(variance * std::log(call.edges[call.transfers[flow.route].first_edge].channels));
+  if (!call.edges.empty())
+    waits_s += std::sqrt(variance * std::log(call.edges[call.transfers[flow.route].first_edge].channels));
   const Transfer& transfer = call.transfers.empty() ? Transfer{} : call.transfers[flow.route];
   // A ring's other slice hides part of a step's latency, as in Latency::after().
   const double slices = transfer.shape == Shape::ring ? transfer.slices : 1;
   const double seconds = route.bytes / flow.pace / slices + (slices > 1 ? route.latency.chain.seconds() : 0) +
                          waits_s / route.edges * transfer.steps * call.library.repeats;
   const double window = window_of(call, flow.route);
-  const double pace = std::min({route.bytes / seconds, most_held(network_.network, LinkId{0}).real() / longest_s, route.bytes > window ? window / round_trip_s : unlimited});
+  const double pace =
+      std::min({route.bytes / seconds, most_held(network_.network, LinkId{0}).real() / longest_s,
+                route.bytes > window ? window / round_trip_s : unlimited});
   if (pace >= flow.pace) return 0;
   flow.pace = pace;
   if (!longest.valid()) return back_s;

@@ -7,8 +7,8 @@ namespace {
 constexpr double step_in_waits = 0.25;
 // Of one look, where the time between looks has room for them.
 constexpr int most_steps = 2;
-// Queues fill at a request's start, and shorter ones that pass meanwhile must find them full. So its first looks
-// come sooner, where a small tolerance affords that.
+// Queues fill at a request's start, and shorter ones that pass meanwhile must find them full. So its first
+// looks come sooner, where a small tolerance affords that.
 constexpr double share_without_haste = 1.0 / 16;
 constexpr double slowing_of_looks = 1.1;
 // Of its rate, that a stopped link still sends. So even a cycle of them ends.
@@ -37,7 +37,8 @@ void Queues::add(Request& request, const Progress& progress) {
   const Fabric& fabric = network_.fabric();
   const Call& call = *request.call;
   const Route& route = call.routes[progress.route];
-  QueuedFlow flow{progress, size32(queued.hops), 0, static_cast<float>(std::min(route.bytes, window_of(call, progress.route)))};
+  QueuedFlow flow{progress, size32(queued.hops), 0,
+                  static_cast<float>(std::min(route.bytes, window_of(call, progress.route)))};
   bool is_split = false;
   for (std::uint32_t use = route.first_use; use < route.last_use; ++use) {
     const LinkId link = call.links[use];
@@ -220,7 +221,8 @@ void Queues::limit_by_window(QueuedFlow& flow, const Call& call) const {
   flow.most_rate = route.sender_rate;
   if (static_cast<float>(route.bytes) <= flow.window) return;
   const std::span<const LinkId> links(&call.links[route.first_use], route.last_use - route.first_use);
-  flow.most_rate = std::min(flow.most_rate, flow.window / (longest_wait(links, false) + longest_wait(links, true)));
+  flow.most_rate =
+      std::min(flow.most_rate, flow.window / (longest_wait(links, false) + longest_wait(links, true)));
 }
 
 void Queues::look(Queued& queued, double step_s) {

@@ -87,7 +87,7 @@ class Queues {
     std::uint32_t first_hop;
     std::uint32_t last_hop;
     float window;
-    double most_rate = 0;  // that its sender and its window allow
+    double most_rate = 0;      // that its sender and its window allow
     bool drains = false;       // its last byte has left its first stage
     std::uint32_t swings = 0;  // looks in a row that changed its pace much
   };
@@ -96,7 +96,7 @@ class Queues {
     std::vector<QueuedFlow> flows;
     std::vector<Hop> hops;
     double step_s = 0;  // 0 before its first look
-    double haste = 1;  // that step over the usual one
+    double haste = 1;   // that step over the usual one
 
     std::span<Hop> path(const QueuedFlow& flow) {
       return {&hops[flow.first_hop], flow.last_hop - flow.first_hop};

@@ -116,12 +116,17 @@ bool FlowGroup::measure_flows(Time now) {
   return answered;
 }
 
+// A pipeline's hop may have been slow only because its slices came late, so its rate says nothing of its
+// share.
 void FlowGroup::weigh_flows() {
   if (!rules_.shares_persist) return;
   Ratio mean;
-  for (const PairFlow* const flow : flows_) mean.add(flow->share, flow->share > 0 ? 1 : 0);
+  const auto has_share = [](const PairFlow* flow) { return flow->share > 0 && !flow->pipelined(); };
+  for (const PairFlow* const flow : flows_) {
+    if (has_share(flow)) mean.add(flow->share, 1);
+  }
   for (PairFlow* const flow : flows_)
-    flow->member.weight = flow->share > 0 ? flow->share * mean.below / mean.above : 1;
+    flow->member.weight = has_share(flow) ? flow->share * mean.below / mean.above : 1;
 }
 
 double FlowGroup::measure_jobs() {

@@ -173,6 +173,11 @@ TEST_CASE("after a fault and its repair, the engines agree") {
   CHECK_THAT(flow.jobs[0].time.seconds(), near(flow.packet->jobs[0].time.seconds(), 0.15));
 }
 
+TEST_CASE("skipping keeps a scattered ring on hosts of eight GPUs within its tolerance") {
+  const std::string yaml = fault_input("skipping-off/a.yaml");
+  CHECK_THAT(seconds(yaml, {"tolerance=3%"}), near(seconds(yaml), 0.03));
+}
+
 TEST_CASE("listing the flows changes no figure") {
   const std::string yaml =
       fault_input("flows-flag-changes-bottleneck/" + std::string(GENERATE("a.yaml", "exact.yaml")));
