@@ -43,6 +43,7 @@ class LookQueue {
     due_[id] = now + std::max(time_to_send(step_s, 1), Time{1});
     queue_.add(due_[id], id);
   }
+  [[nodiscard]] Time due(RequestId id) const { return due_[id]; }
   void hasten(RequestId id) { schedule(id, now_, 0); }
   void drop(RequestId id) {
     if (id.value < due_.size()) due_[id] = Time::never();

@@ -188,6 +188,17 @@ void PacedSharing::settle(Time now) {
   count_rate_changes(queues_.settle(now));
 }
 
+// A far shorter one is left to its next look, so that its cost stays in step with its own links.
+void PacedSharing::tell(const Request& request, Time span) {
+  if (request.id.value >= awake_.size()) return;
+  Awake& awake = awake_[request.id];
+  if (awake.flows.empty() || awake.wait_s > 0 || awake.looked == Time::never() ||
+      looks_.due(request.id) - awake.looked > span)
+    return;
+  awake.looked = Time::never();
+  looks_.hasten(request.id);
+}
+
 // The queues before it may be about to drain, so all that waits in any looks at once.
 void PacedSharing::on_new_capacity(LinkId link) {
   if (!queues_.on_new_capacity(link)) return;

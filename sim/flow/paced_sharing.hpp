@@ -4,7 +4,7 @@
 //     max(capacity / all the weight, (capacity - load that is limited elsewhere) / weight that is limited
 //     here),
 //
-// and updates the links' sums. It tells no other flow. Max-min fair rates are the fixed point. A call so
+// and updates the links' sums. Max-min fair rates are the fixed point. A call so
 // costs its links times its looks, whatever else happens meanwhile.
 //
 // On a lossless fabric, flows that can fill a buffer are handed to the queues when they meet congestion.
@@ -24,6 +24,7 @@ class PacedSharing final : public Sharing {
   void take_out(Request& request, Time now, std::vector<Progress>& flows) override;
   void settle(Time now) override;
   Time next() override { return std::min(looks_.next(), queues_.next()); }
+  void tell(const Request& request, Time span) override;
   void on_new_capacity(LinkId link) override;
   void report(EngineTotals& totals) override { queues_.report(totals); }
 

@@ -91,6 +91,8 @@ class Sharing {
   virtual void take_out(Request& request, Time now, std::vector<Progress>& flows) = 0;
   virtual void settle(Time now) = 0;
   virtual Time next() = 0;
+  // Another that shares its links has just started or ended, and lasts about `span`.
+  virtual void tell(const Request& /*request*/, Time /*span*/) {}
   // The link has no flows.
   virtual void on_new_capacity(LinkId link) = 0;
   // Adds its counts, and what it has found.

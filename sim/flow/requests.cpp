@@ -138,6 +138,21 @@ void Requests::find_flows(Request& request) {
   if (call.routes.empty()) sent_.push_back(&request);
 }
 
+// Two calls that overlap on the same GPUs do so again and again, and their errors would not even out.
+void Requests::tell_neighbors(const Request& request, Time span) {
+  constexpr std::size_t most_times_larger = 4;
+  const Call& call = *request.call;
+  if (tolerance_ == 0 || call.routes.size() < 2 || !call.routes.back().tightest.valid()) return;
+  neighbors_.clear();
+  bookings_->find_calls(call.routes.back().tightest, neighbors_);
+  for (const Call* const other : neighbors_) {
+    if (other->links.size() > most_times_larger * call.links.size()) continue;
+    for (const Request* const neighbor : other->running) {
+      if (neighbor != &request && neighbor->state == Request::State::awake) sharing_->tell(*neighbor, span);
+    }
+  }
+}
+
 void Requests::wake(Request& request) {
   if (request.call->outruns_receiver) require_queues(*request.call);
   find_flows(request);
@@ -149,6 +164,8 @@ void Requests::wake(Request& request) {
     request.cut_at = Time::never();
   }
   sharing_->add(request, scratch_flows_);
+  if (request.start == now_ && !scratch_flows_.empty())
+    tell_neighbors(request, time_to_send(scratch_flows_.back().left, scratch_flows_.back().pace));
 }
 
 void Requests::settle() {
@@ -228,6 +245,7 @@ void Requests::end_undisturbed(Request& request) {
 
 void Requests::end_sent() {
   for (Request* const request : sent_) {
+    tell_neighbors(*request, now_ - request->start);
     end_sending(*request);
     request->finish = std::max(request->finish, now_);
     arriving_.add(request->finish, request->id);

@@ -48,6 +48,7 @@ class Requests final : FlowListener {
   void end_sending(Request& request);
   void end_sent();
   void require_queues(Call& call) const;
+  void tell_neighbors(const Request& request, Time span);
   void note_held(Call& call);
   void on_held(Request& request, LinkId link) override;
   void on_sent(Request& request, const Progress& flow) override;
@@ -77,6 +78,7 @@ class Requests final : FlowListener {
   std::vector<Call*> held_back_;  // that will weigh their paths from now on
   std::vector<Request*> suspended_;
   std::vector<Call*> scratch_calls_;
+  std::vector<Call*> neighbors_;
   std::vector<Progress> scratch_flows_;
 
   std::vector<Request*> blocked_;  // until the network changes
