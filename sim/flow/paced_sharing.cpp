@@ -73,10 +73,13 @@ inline void PacedSharing::leave_links(PacedFlow& flow) {
 inline void PacedSharing::look(Awake& awake, PacedFlow& flow, double since_s) {
   float slowest = least_crowding / static_cast<float>(flow.free_rate);
   const Call::Load* limiter = nullptr;
-  float queued = 0;
+  const Call& call = *awake.request->call;
+  const bool has_queues = queues_.any();
+  waits_.clear();
   for (const Call::Load& load : std::span(flow.first, flow.last)) {
     const LinkSums& link = sums_[load.link];
-    queued += link.queue + sums_[reverse(load.link)].queue;
+    if (has_queues && link.queue + sums_[reverse(load.link)].queue > 0)
+      waits_.emplace_back(load.link, call.weights[static_cast<std::size_t>(&load - call.loads.data())]);
     if (link.all <= slowest) continue;
     const float own = &load == flow.limiter ? 0 : load.seconds_per_byte;
     const float spare = 1 - link.elsewhere + own * flow.rate;
@@ -89,7 +92,7 @@ inline void PacedSharing::look(Awake& awake, PacedFlow& flow, double since_s) {
   flow.pace = limiter != nullptr ? 1 / slowest : flow.free_rate;
   const LinkId was_held_by = flow.held_by;
   flow.held_by = limiter != nullptr && network_.is_link(limiter->link) ? limiter->link : LinkId{};
-  const double wait_s = queued > 0 ? queues_.delay(*awake.request, flow) : 0;
+  const double wait_s = waits_.empty() ? 0 : queues_.delay(*awake.request, flow, waits_);
   if (wait_s > 0) limiter = nullptr;
   awake.wait_s = std::max(awake.wait_s, wait_s);
   // The change came at some time since the last look, so on average halfway.
@@ -99,31 +102,21 @@ inline void PacedSharing::look(Awake& awake, PacedFlow& flow, double since_s) {
   if (limiter != flow.limiter || std::abs(rate - flow.rate) > least_change * rate)
     set_limiter(flow, limiter, rate);
   const bool is_held = network_.leaves_switch(flow.held_by);
-  awake.congested = awake.congested || is_held || queued > 0;
+  if (call.pushes && (is_held || call.outruns_receiver || !waits_.empty()))
+    awake.held_back += flow.left * share_held_back(call, flow);
   if (is_held && (flow.held_by != was_held_by || flow.lost_s == 0))
     listener_.on_held(*awake.request, flow.held_by);
 }
 
-// Queues matter to a request about as much as switches slow it below what its senders offer, or as its bytes
-// pass the queues of others. Where that is within the tolerance, it stays max-min.
-bool PacedSharing::needs_queues(const Awake& awake) const {
-  if (!awake.congested || !hooks_.may_queue(*awake.request->call)) return false;
-  double left = 0;
-  double held_back = 0;
-  for (const PacedFlow& flow : awake.flows) {
-    double offered = awake.request->call->routes[flow.route].sender_rate;
-    double queuing = 0;  // the share of its bytes that pass a queue
-    bool at_sender = true;
-    for (const Call::Load& load : std::span(flow.first, flow.last)) {
-      const LinkSums& link = sums_[load.link];
-      at_sender = at_sender && !network_.leaves_switch(load.link);
-      if (at_sender) offered = std::min<double>(offered, 1 / link.all);
-      if (link.queue > 0) queuing = std::max(queuing, load.seconds_per_byte * network_.capacities[load.link]);
-    }
-    left += flow.left;
-    held_back += flow.left * std::clamp(1 - flow.pace / offered, std::min(queuing, 1.0), 1.0);
-  }
-  return held_back > std::max(looks_.share(), least_held_back) * left;
+// Queues matter to a flow about as much as switches slow it below what its sender offers, or as its bytes
+// pass the queues of others.
+double PacedSharing::share_held_back(const Call& call, const PacedFlow& flow) const {
+  double offered = call.routes[flow.route].sender_rate;
+  for (const Call::Load* load = flow.first; load != flow.last && !network_.leaves_switch(load->link); ++load)
+    offered = std::min<double>(offered, 1 / sums_[load->link].all);
+  double share = std::max(1 - flow.pace / offered, 0.0);
+  for (const Use& use : waits_) share = std::max(share, sums_[use.link].queue > 0 ? use.weight : 0);
+  return std::min(share, 1.0);
 }
 
 void PacedSharing::end_flows(Awake& awake, Time now, double ahead_s) {
@@ -174,14 +167,21 @@ void PacedSharing::schedule(Awake& awake, Time now) {
 void PacedSharing::settle(Time now) {
   for (const RequestId id : looking_) {
     Awake& awake = awake_[id];
-    awake.congested = awake.request->call->outruns_receiver;
+    awake.held_back = 0;
     const double since_s = awake.looked < now && awake.wait_s == 0 ? (now - awake.looked).seconds() : 0;
     awake.looked = now;
     awake.speeds_up = false;
     awake.wait_s = 0;
-    for (PacedFlow& flow : awake.flows) look(awake, flow, since_s);
+    double left = 0;
+    for (PacedFlow& flow : awake.flows) {
+      look(awake, flow, since_s);
+      left += flow.left;
+    }
     count_rate_changes(awake.flows.size());
-    if (needs_queues(awake)) hand_over(awake);
+    // Congestion that is within the tolerance stays max-min.
+    if (awake.held_back > std::max(looks_.share(), least_held_back) * left &&
+        hooks_.may_queue(*awake.request->call))
+      hand_over(awake);
   }
   for (const RequestId id : looking_) schedule(awake_[id], now);
   looking_.clear();

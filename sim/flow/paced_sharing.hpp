@@ -41,14 +41,14 @@ class PacedSharing final : public Sharing {
     Time looked;
     // As of its last look.
     bool speeds_up = false;
-    bool congested = false;  // a switch's port or a queue slowed one of its flows
-    double wait_s = 0;       // the longest in a queue
+    double held_back = 0;  // bytes; see share_held_back()
+    double wait_s = 0;     // the longest in a queue
   };
 
   void set_limiter(PacedFlow& flow, const Call::Load* limiter, float rate);
   void leave_links(PacedFlow& flow);
   void look(Awake& awake, PacedFlow& flow, double since_s);
-  [[nodiscard]] bool needs_queues(const Awake& awake) const;
+  [[nodiscard]] double share_held_back(const Call& call, const PacedFlow& flow) const;
   void end_flows(Awake& awake, Time now, double ahead_s);
   void hand_over(Awake& awake);
   void schedule(Awake& awake, Time now);
@@ -60,6 +60,7 @@ class PacedSharing final : public Sharing {
   IdVector<RequestId, Awake> awake_;
   LookQueue looks_;
   std::vector<RequestId> looking_;  // at this instant
+  std::vector<Use> waits_;          // of the flow that looks: its links that have a queue in either direction
   Queues queues_;
 };
 

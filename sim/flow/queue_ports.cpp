@@ -112,10 +112,10 @@ void Queues::report(EngineTotals& totals) {
 
 // A window waits for the slowest of its queue pairs, and for that one's acknowledgments. Those are taken to
 // come back the same way.
-double Queues::longest_wait(std::span<const LinkId> links, bool back) const {
+double Queues::longest_wait(std::span<const Use> uses, bool back) const {
   std::array<float, 16> by_tier = {};  // up and down
-  for (const LinkId used : links) {
-    const LinkId link = back ? reverse(used) : used;
+  for (const Use& use : uses) {
+    const LinkId link = back ? reverse(use.link) : use.link;
     if (sums_[link].queue == 0 || !network_.leaves_switch(link)) continue;
     const std::size_t place =
         2 * static_cast<std::size_t>(network_.fabric().type(link).tier) + link.value % 2;
@@ -135,28 +135,27 @@ double Queues::window_of(const Call& call, std::uint32_t route) const {
 // A ring waits at each of its steps, and so does a tree. Its channels are hashed apart, and the slowest is
 // about sqrt(ln n) standard deviations above their mean. No flow has more in a queue than the input that it
 // comes by holds.
-double Queues::delay(const Request& request, Progress& flow) {
+double Queues::delay(const Request& request, Progress& flow, std::span<const Use> uses) {
   const Call& call = *request.call;
   const Route& route = call.routes[flow.route];
   double waits_s = 0;
   double variance = 0;
   double longest_s = 0;  // for one cable's bytes
   LinkId longest;
-  for (std::uint32_t use = route.first_use; use < route.last_use; ++use) {
-    const LinkId link = call.links[use];
+  for (const Use& use : uses) {
+    const LinkId link = use.link;
     if (sums_[link].queue == 0 || !network_.leaves_switch(link)) continue;
     const Port& port = ports_[port_ids_[link]];
-    const double share = std::min(call.weights[use], 1.0);
-    waits_s += call.weights[use] * port.delay_s;
+    const double share = std::min(use.weight, 1.0);
+    waits_s += use.weight * port.delay_s;
     variance += share * (1 - share) * port.delay_s * port.delay_s;
     const double own_s = share * port.delay_s / port.input_cables;
     if (own_s <= longest_s) continue;
     longest_s = own_s;
     longest = link;
   }
-  const std::span<const LinkId> links(&call.links[route.first_use], route.last_use - route.first_use);
-  const double there_s = longest_wait(links, false);
-  const double back_s = longest_wait(links, true);
+  const double there_s = longest_wait(uses, false);
+  const double back_s = longest_wait(uses, true);
   if (there_s + back_s == 0) return 0;
   // A ring's longest waits are seldom on one edge.
   const double round_trip_s = route.edges == 1 ? there_s + back_s : std::max(there_s, back_s);

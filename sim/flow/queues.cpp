@@ -216,13 +216,15 @@ void Queues::tally(const Request& request, const QueuedFlow& flow, std::span<con
   }
 }
 
-void Queues::limit_by_window(QueuedFlow& flow, const Call& call) const {
+void Queues::limit_by_window(QueuedFlow& flow, const Call& call) {
   const Route& route = call.routes[flow.route];
   flow.most_rate = route.sender_rate;
   if (static_cast<float>(route.bytes) <= flow.window) return;
-  const std::span<const LinkId> links(&call.links[route.first_use], route.last_use - route.first_use);
+  waits_.clear();
+  for (std::uint32_t use = route.first_use; use < route.last_use; ++use)
+    waits_.emplace_back(call.links[use], call.weights[use]);
   flow.most_rate =
-      std::min(flow.most_rate, flow.window / (longest_wait(links, false) + longest_wait(links, true)));
+      std::min(flow.most_rate, flow.window / (longest_wait(waits_, false) + longest_wait(waits_, true)));
 }
 
 void Queues::look(Queued& queued, double step_s) {

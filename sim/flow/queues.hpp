@@ -42,7 +42,8 @@ class Queues {
 
   // Slows a flow that is not in the queues by its waits in them. Returns its longest wait in seconds, or 0 if
   // its pace stays.
-  double delay(const Request& request, Progress& flow);
+  double delay(const Request& request, Progress& flow, std::span<const Use> uses);
+  [[nodiscard]] bool any() const { return !ports_.empty(); }
 
  private:
   using PortId = Id<struct PortTag>;
@@ -112,7 +113,7 @@ class Queues {
   void set_gone(Hop& hop, double gone);
   void set_delay(Port& port, double delay_s);
   void blame(Port& port, LinkId root);
-  [[nodiscard]] double longest_wait(std::span<const LinkId> links, bool back) const;
+  [[nodiscard]] double longest_wait(std::span<const Use> uses, bool back) const;
   [[nodiscard]] double window_of(const Call& call, std::uint32_t route) const;
   // In queues.cpp.
   static std::span<Hop> first_stage(std::span<Hop> path);
@@ -123,7 +124,7 @@ class Queues {
   double usable(Port& port, double step_s);
   void drain(QueuedFlow& flow, Queued& queued);
   void step(QueuedFlow& flow, std::span<Hop> path, double step_s);
-  void limit_by_window(QueuedFlow& flow, const Call& call) const;
+  void limit_by_window(QueuedFlow& flow, const Call& call);
   void look(Queued& queued, double step_s);
   void tally(const Request& request, const QueuedFlow& flow, std::span<const Hop> path, double seconds);
   void leave(std::span<Hop> path);
@@ -142,6 +143,7 @@ class Queues {
   LookQueue looks_;
   std::vector<RequestId> looking_;
   std::vector<LinkId> path_back_;
+  std::vector<Use> waits_;
   bool unsettled_ = false;
 };
 

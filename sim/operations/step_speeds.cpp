@@ -10,11 +10,14 @@ namespace {
 // follows from the scenario and not from the clock, so that results repeat.
 constexpr std::uint64_t flow_budget = 200'000'000;
 constexpr std::uint64_t flows_worth_of_setup = 10'000;
-constexpr std::uint32_t fewest_timed_states = 16;
+constexpr std::uint32_t fewest_timed_states = 8;
 constexpr std::uint32_t first_timed_states = 32;
 constexpr double wanted_error = 0.001;
+// Past its budget, a job goes on up to this many states while its error is above this.
+constexpr std::uint32_t always_afforded = 648;
+constexpr double tolerated_error = 0.0025;
 
-std::uint32_t most_timed_states(const Operations& operations) {
+std::uint32_t states_in_budget(const Operations& operations) {
   const std::uint64_t cost = operations.use.flows * operations.cluster.spec().fabric.host.ports_per_nic +
                              operations.cluster.fabric().cables().size() + flows_worth_of_setup;
   return std::max(static_cast<std::uint32_t>(flow_budget / cost), fewest_timed_states);
@@ -48,12 +51,14 @@ bool time_state(const Operations& operations, const DegradedState& state, IdVect
 StepSpeeds::StepSpeeds(const Operations& operations, std::span<const History> histories,
                        const std::function<void(double)>& on_progress, Warnings& warnings)
     : operations_(operations),
-      groups_(histories, operations.spec.duration,
-              operations.spec.timed_states.value_or(
-                  std::min(first_timed_states, most_timed_states(operations)))) {
+      groups_(
+          histories, operations.spec.duration,
+          operations.spec.timed_states.value_or(std::min(first_timed_states, states_in_budget(operations)))) {
   time_groups(histories, on_progress, warnings);
-  const std::uint32_t most = operations.spec.timed_states.value_or(most_timed_states(operations));
-  for (std::uint32_t count = size32(groups_.typical()); count < most && error() > wanted_error;) {
+  const std::uint32_t budget = operations.spec.timed_states.value_or(states_in_budget(operations));
+  const std::uint32_t most = operations.spec.timed_states.value_or(std::max(budget, always_afforded));
+  for (std::uint32_t count = size32(groups_.typical());
+       count < most && error() > (count < budget ? wanted_error : tolerated_error);) {
     count = std::min(3 * count, most);
     groups_ = StateGroups(histories, operations.spec.duration, count);
     time_groups(histories, on_progress, warnings);

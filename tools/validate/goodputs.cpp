@@ -111,13 +111,13 @@ ReuseTrial try_reuse(const ReuseCase& trial, const std::string& duration) {
     return goodput_of(trial.yaml, {std::string(trial.operations), "operations.duration=" + duration,
                                    "operations.timed_states=" + count});
   };
-  return {with_states("1M"), with_states("auto"), with_states("4")};
+  return {with_states("1M"), with_states("auto"), with_states("648")};
 }
 
 std::string reuse_table() {
   std::string table =
       "| Case | States | Degraded time | Goodput with all timed | Timed by default | Error (estimated) | "
-      "With 4 timed |\n|---|---|---|---|---|---|---|\n";
+      "With 648 timed |\n|---|---|---|---|---|---|---|\n";
   for (const ReuseCase& each : cases) {
     const ReuseTrial trial = try_reuse(each, "90d");
     const Goodput& full = trial.full;

@@ -119,8 +119,8 @@ struct ReuseCase {
 };
 std::span<const ReuseCase> reuse_cases();
 
-// Goodput with a step simulated in every state, in the default number of them, and in the fewest that the
-// default gives.
+// Goodput with a step simulated in every state, in the default number of them, and in as many as the
+// largest jobs afford.
 struct ReuseTrial {
   Goodput full;
   Goodput usual;
