@@ -81,7 +81,7 @@ void layout_suite(Bench& bench) {
                         "fabric: {gpus: 16384, host: dgx-h100, switch: sn5600}\njobs: [{training: {model: "
                         "llama3-405b, sequence: 8192, global_batch: 2048}}]"),
                 1);
-  bench.at_most("moe-100k, minutes", minutes("moe-100k"), 5);
+  bench.at_most("moe-100k, minutes", minutes("moe-100k"), 2);
 }
 
 void walkthrough_suite(Bench& bench) {

@@ -159,10 +159,8 @@ std::string run_text(const Result& result) {
         "Simulated {} {}. A collective's start, and a trigger between distant hosts, wait for the end of a "
         "{} window.",
         format_count(packets->packet_hops, "packet hop"), cost, format_time(packets->window));
-  return fmt::format(
-      "Simulated {} {}. Flows share links max-min fairly: queues, pauses and losses are not modeled, so "
-      "contended times are optimistic. --engine packet models them.",
-      format_count(run.flows, "flow"), cost);
+  return fmt::format("Simulated {} {}. --engine packet checks a small case packet by packet.",
+                     format_count(run.flows, "flow"), cost);
 }
 
 void report_run(const Result& result, Report& report) {
