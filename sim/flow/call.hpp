@@ -7,6 +7,7 @@
 #include "sim/executor/placed_job.hpp"
 #include "sim/flow/flow_mapper.hpp"
 #include "sim/flow/peaks.hpp"
+#include "sim/network/partitions.hpp"
 
 namespace closim::flow {
 

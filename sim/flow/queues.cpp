@@ -206,9 +206,13 @@ void Queues::step(QueuedFlow& flow, std::span<Hop> path, double step_s) {
 
 void Queues::tally(const Request& request, const QueuedFlow& flow, std::span<const Hop> path,
                    double seconds) {
-  for (const Hop& hop : path) {
+  // From the last hop back, so that a root which has itself been stopped since hands all its links on.
+  for (std::size_t i = path.size(); i-- > 0;) {
+    const Hop& hop = path[i];
     Port& port = ports_[hop.port];
     if (!port.stopped || !port.root.valid() || port.sent <= 0) continue;
+    const Port& root = ports_[port_ids_[port.root]];
+    if (root.stopped && root.root.valid()) blame(port, root.root);
     port.stopped_s +=
         seconds * std::max(1 - port.sent / room_of(port), 0.0) * hop.weight * hop.sent / port.sent;
     if (std::ranges::none_of(path, [&](const Hop& other) { return ports_[other.port].link == port.root; }))

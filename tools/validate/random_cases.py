@@ -9,7 +9,7 @@ import random
 import sys
 
 
-def shared(seed: int) -> dict:
+def shared(seed: int) -> dict[str, object]:
     r = random.Random(seed)
     levels = r.choice(
         [
@@ -28,7 +28,7 @@ def shared(seed: int) -> dict:
             {"transport": "infiniband", "routing": "ftree"},
             {"transport": "infiniband", "routing": "adaptive"},
             {"transport": "ultra_ethernet"},
-            {**ecmp, "packet": {"congestion_control": "dcqcn"}},
+            dict(ecmp, packet={"congestion_control": "dcqcn"}),
         ]
     )
     victim = r.choice(
@@ -50,11 +50,11 @@ def shared(seed: int) -> dict:
         "diagnose": False,
         "fabric": {"hosts": 64, "host": {"gpus": 1, "nics": 1, "nic_speed": "400G"}, "levels": levels},
         "network": network,
-        "jobs": [{**victim, "placement": "random"}, {**other, "placement": "random"}],
+        "jobs": [dict(job, placement="random") for job in (victim, other)],
     }
 
 
-def training(seed: int) -> dict:
+def training(seed: int) -> dict[str, object]:
     r = random.Random(seed)
     gpus = r.choice([256, 512])
     dense = {
