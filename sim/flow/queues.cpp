@@ -251,8 +251,14 @@ void Queues::look(Queued& queued, double step_s) {
   }
   for (const QueuedFlow& flow : queued.flows) {
     if (network_.joins_switches(flow.held_by)) listener_.on_held(*queued.request, flow.held_by);
-    if (hooks_.trees != nullptr) tally(*queued.request, flow, queued.path(flow), step_s);
   }
+}
+
+// The links have stood as they do now since its last look.
+void Queues::tally_until(Queued& queued, Time now) {
+  if (hooks_.trees == nullptr || queued.step_s == 0) return;
+  for (const QueuedFlow& flow : queued.flows)
+    tally(*queued.request, flow, queued.path(flow), (now - queued.looked).seconds());
 }
 
 // Through the queues of the other direction, on the path that its own hash picks.
@@ -283,6 +289,7 @@ void Queues::end_flows(Queued& queued, Time now, double ahead_s) {
 
 void Queues::run(Time now) {
   for (RequestId id = looks_.pop(now); id.valid(); id = looks_.pop(now)) {
+    tally_until(queued_[id], now);
     end_flows(queued_[id], now, 0);
     if (!queued_[id].flows.empty()) looking_.push_back(id);
   }
@@ -307,6 +314,7 @@ std::size_t Queues::settle(Time now) {
       queued.step_s = next_step(queued, now) * queued.haste;
     }
     look(queued, std::max(queued.step_s, 1e-9));
+    queued.looked = now;
     flows += queued.flows.size();
     queued.haste = std::min(queued.haste * slowing_of_looks, 1.0);
     queued.step_s = next_step(queued, now) * queued.haste;
@@ -320,6 +328,7 @@ std::size_t Queues::settle(Time now) {
 void Queues::take_out(Request& request, Time now, std::vector<Progress>& flows) {
   if (request.id.value >= queued_.size() || queued_[request.id].flows.empty()) return;
   Queued& queued = queued_[request.id];
+  tally_until(queued, now);
   end_flows(queued, now, 0);
   for (const QueuedFlow& flow : queued.flows) {
     leave(queued.path(flow));

@@ -96,6 +96,7 @@ class Queues {
     Request* request = nullptr;
     std::vector<QueuedFlow> flows;
     std::vector<Hop> hops;
+    Time looked;
     double step_s = 0;  // 0 before its first look
     double haste = 1;   // that step over the usual one
 
@@ -127,6 +128,7 @@ class Queues {
   void limit_by_window(QueuedFlow& flow, const Call& call);
   void look(Queued& queued, double step_s);
   void tally(const Request& request, const QueuedFlow& flow, std::span<const Hop> path, double seconds);
+  void tally_until(Queued& queued, Time now);
   void leave(std::span<Hop> path);
   Time wait_of_acknowledgment(const Edge& edge);
   void end_flows(Queued& queued, Time now, double ahead_s);
