@@ -110,7 +110,10 @@ Phase CallPlans::next_phase(PlanId& id) {
   const Phase phase = phase_of(open.plan, open.list, open.next_phase);
   ++open.next_phase;
   if (open.next_phase < open.plan.phases) return phase;
-  if (open.list.edges.capacity() > most_buffered_edges) last_large_ = std::exchange(open.list, {});
+  if (open.list.edges.capacity() > most_buffered_edges) {
+    last_large_ = std::move(open.list);
+    open.list = {};
+  }
   open_.release(id);
   id = {};
   return phase;
