@@ -191,6 +191,25 @@ void refuse_too_many_marks(std::string_view text, const std::string& source) {
                                                  format_count(most_values)));
 }
 
+// The first quote that opens a key or a value, and is not closed on its line.
+std::optional<YAML::Mark> unclosed_quote(const std::string& text, int last_line) {
+  YAML::Mark mark;
+  for (const std::string_view line : split(text, '\n')) {
+    for (std::size_t at = line.find_first_of("\"'#"); at < line.size() && line[at] != '#';
+         at = line.find_first_of("\"'#", at + 1)) {
+      const std::string_view before = trim(line.substr(0, at));
+      if (!before.empty() && std::string_view(":-[{,").find(before.back()) == std::string_view::npos)
+        continue;
+      mark.column = static_cast<int>(at);
+      at = line.find(line[at], at + 1);
+      if (at == std::string_view::npos) return mark;
+    }
+    if (mark.line == last_line) break;
+    ++mark.line;
+  }
+  return std::nullopt;
+}
+
 // Some causes cannot be seen in an editor, and the parser's own words do not name them.
 std::string_view likely_fix(const std::string& text, const YAML::Exception& error) {
   const Names lines = split(text, '\n');
@@ -253,7 +272,8 @@ void Value::relocate(const Location& place) {
 
 Value parse_yaml(const std::string& text, const std::string& source, Problems* duplicates) {
   refuse_too_many_marks(text, source);
-  std::istringstream stream(text);
+  // yaml-cpp takes a last line break as the end of an open quote, unless something follows it.
+  std::istringstream stream(text.find_last_not_of(" \t\r\n") + 1 < text.size() ? text + '#' : text);
   Problems own;
   TreeBuilder builder(source, duplicates != nullptr ? *duplicates : own);
   try {
@@ -261,6 +281,9 @@ Value parse_yaml(const std::string& text, const std::string& source, Problems* d
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
+    if (const std::optional<YAML::Mark> quote_mark = unclosed_quote(text, error.mark.line))
+      throw InputError(builder.at(*quote_mark),
+                       "this is not valid YAML; close the quote that opens here, on the same line");
     throw InputError(builder.at(error.mark),
                      fmt::format("this is not valid YAML ({}); {}", error.msg, likely_fix(text, error)));
   }

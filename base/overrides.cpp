@@ -69,9 +69,8 @@ void resolve_as_read(Value& written, const Value& filled) {
   if (written.is_scalar()) {
     const Value* const file = filled.is_scalar() ? &filled : filled.find("file");
     if (file != nullptr && file->text.starts_with('/')) written.text = file->text;
-  } else if (!written.text.empty() && written.kind == Value::Kind::mapping) {
-    written = filled;
   } else if (written.kind == Value::Kind::mapping) {
+    written.text.clear();  // a shorthand, which `filled` has as an implied key
     written.children.remove_if([&](const Value& child) {
       return child.kind == Value::Kind::empty || filled.find(child.key) == nullptr;
     });

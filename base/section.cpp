@@ -30,6 +30,7 @@ void Section::expand_shorthand() {
     name.where = mapping_->where;
     const bool is_file =
         !schema_->file_suffix.empty() && lowercase(name.text).ends_with(schema_->file_suffix);
+    name.implied = true;
     // Errors name the key that the user wrote.
     mapping_->put(is_file ? "file" : schema_->shorthand, name).where = mapping_->where;
   }
@@ -97,7 +98,8 @@ void Section::fill(std::string_view key, const Value& value) {
 void Section::build_on(std::string_view key, const Value& usual) {
   Value* const given = mapping_->find(key);
   const auto declared = std::ranges::find(schema_->keys, key, &Key::name);
-  if (given == nullptr || !given->implied || declared == schema_->keys.end() || declared->schema == nullptr)
+  if (given == nullptr || !given->implied || given->is_scalar() || declared == schema_->keys.end() ||
+      declared->schema == nullptr)
     return;
   const Schema& part = *declared->schema;
   const auto is_given = [&](std::string_view name) { return given->find(name) != nullptr; };

@@ -88,10 +88,14 @@ PlacedJob place_job(const Cluster& cluster, const RunSpec& spec, JobId id, std::
 
 std::vector<PlacedJob> place_jobs(const Cluster& cluster, const RunSpec& spec, Warnings& warnings) {
   IdVector<JobId, std::vector<GpuId>> gpus = place_ranks(cluster, spec);
+  const std::size_t earlier = warnings.size();
   warn_of_straddling(cluster, spec, gpus, warnings);
   std::vector<PlacedJob> placed;
   for (const JobId id : gpus.ids())
     placed.push_back(place_job(cluster, spec, id, std::move(gpus[id]), warnings));
+  for (Warning& warning : std::span(warnings).subspan(earlier)) {
+    if (warning.where.key.empty()) warning.where.key = "jobs";
+  }
   if (!spec.starts_together()) hand_over_gpus(cluster.fabric(), spec, placed);
   return placed;
 }
