@@ -105,6 +105,14 @@ struct Tenancy {
     double max;
   };
 
+  // A job that uses the fabric, at one moment.
+  struct Occupant {
+    std::string name;
+    std::uint32_t gpus;
+    double slowdown;
+    std::vector<std::uint32_t> hosts;
+  };
+
   TenantFigures figures = {};
   std::string scheduler = {};
   double duration_s = 0;
@@ -118,6 +126,9 @@ struct Tenancy {
   std::vector<Entry> mix = {};
   std::vector<Slice> slices = {};
   std::vector<Sample> sampled = {};
+  // At the sample with the largest slowdown. The most slowed comes first.
+  std::vector<Occupant> occupants = {};
+  double occupants_at_s = 0;
 
   CLOSIM_FIELDS(scheduler, duration_s, jobs, never_fit, load, whole(gpu_seconds), moments, every_moment,
                 merged(figures), worst, mix, slices)

@@ -27,9 +27,18 @@ struct CongestionTree {
   Time stopped;                      // summed over those links
   std::uint64_t victim_count = 0;    // flows or queue pairs that cross a stopped link and not the root
   std::vector<Victim> victims = {};  // the first few
+  // When it first stopped each link, and first held back a victim that each host sent.
+  std::map<LinkId, Time> link_since = {};
+  std::map<HostId, Time> victim_since = {};
 
   CLOSIM_FIELDS(named("link", root), from, to, named("links_paused", links_stopped),
                 named("pause_s", stopped), victim_count, victims)
 };
+
+template <class Key>
+void keep_earliest(std::map<Key, Time>& times, Key key, Time time) {
+  Time& kept = times.try_emplace(key, time).first->second;
+  kept = std::min(kept, time);
+}
 
 }  // namespace closim::inline executor

@@ -96,7 +96,7 @@ void Queues::set_delay(Port& port, double delay_s) {
 
 void Queues::blame(Port& port, LinkId root) {
   if (port.stopped_s > 0 && port.root.valid())
-    hooks_.trees->add_stop(port.root, port.link, port.cables, port.stopped_s);
+    hooks_.trees->add_stop(port.root, port.link, port.cables, port.stopped_s, port.stopped_since);
   port.stopped_s = 0;
   port.root = root;
 }

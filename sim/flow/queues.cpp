@@ -216,8 +216,9 @@ void Queues::step(QueuedFlow& flow, std::span<Hop> path, double step_s) {
   flow.pace = std::max(rate, 1e-3);
 }
 
-void Queues::tally(const Request& request, const QueuedFlow& flow, std::span<const Hop> path,
-                   double seconds) {
+void Queues::tally(const Request& request, const QueuedFlow& flow, std::span<const Hop> path, Time from,
+                   Time to) {
+  const double seconds = (to - from).seconds();
   // From the last hop back, so that a root which has itself been stopped since hands all its links on.
   for (std::size_t i = path.size(); i-- > 0;) {
     const Hop& hop = path[i];
@@ -225,6 +226,7 @@ void Queues::tally(const Request& request, const QueuedFlow& flow, std::span<con
     if (!port.stopped || !port.root.valid() || port.sent <= 0) continue;
     const Port& root = ports_[port_ids_[port.root]];
     if (root.stopped && root.root.valid()) blame(port, root.root);
+    if (port.stopped_s == 0) port.stopped_since = from;
     port.stopped_s +=
         seconds * std::max(1 - port.sent / room_of(port), 0.0) * hop.weight * hop.sent / port.sent;
     if (std::ranges::none_of(path, [&](const Hop& other) { return ports_[other.port].link == port.root; }))
@@ -270,7 +272,7 @@ void Queues::look(Queued& queued, double step_s) {
 void Queues::tally_until(Queued& queued, Time now) {
   if (hooks_.trees == nullptr || queued.step_s == 0) return;
   for (const QueuedFlow& flow : queued.flows)
-    tally(*queued.request, flow, queued.path(flow), (now - queued.looked).seconds());
+    tally(*queued.request, flow, queued.path(flow), queued.looked, now);
 }
 
 // Through the queues of the other direction, on the path that its own hash picks.

@@ -71,6 +71,7 @@ class Queues {
     bool stopped = false;
     LinkId root = {};  // of the congestion that stops it
     double stopped_s = 0;
+    Time stopped_since = {};  // if stopped_s is above 0
   };
   // A flow at a port, in its own bytes: the port's sums have `weight` times these. A *stage* is the hops that
   // lie side by side.
@@ -130,7 +131,7 @@ class Queues {
   void step(QueuedFlow& flow, std::span<Hop> path, double step_s);
   void limit_by_window(QueuedFlow& flow, const Call& call);
   void look(Queued& queued, double step_s);
-  void tally(const Request& request, const QueuedFlow& flow, std::span<const Hop> path, double seconds);
+  void tally(const Request& request, const QueuedFlow& flow, std::span<const Hop> path, Time from, Time to);
   void tally_until(Queued& queued, Time now);
   void leave(std::span<Hop> path);
   Time wait_of_acknowledgment(const Edge& edge);

@@ -15,7 +15,7 @@ Requests::Requests(const EngineSetup& setup, const FlowNetwork& network, CallSto
       meter_(meter),
       tolerance_(tolerance),
       bookings_(books ? std::make_unique<Bookings>() : nullptr),
-      trees_(network, setup.jobs),
+      trees_(network, setup.jobs, now_),
       balancer_(network),
       queue_hooks_{.may_queue = [this](Call& call) { return calls_.may_queue(call); },
                    .most_share = [this](const Call& call) { return most_share_in_queues(call); },

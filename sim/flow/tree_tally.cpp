@@ -2,10 +2,11 @@
 
 namespace closim::flow {
 
-void TreeTally::add_stop(LinkId root, LinkId link, double cables, double seconds) {
+void TreeTally::add_stop(LinkId root, LinkId link, double cables, double seconds, Time since) {
   Tree& tree = by_root_[root];
   tree.stopped_s += cables * seconds;
   tree.cables[link] = cables;
+  keep_earliest(tree.since, link, since);
 }
 
 void TreeTally::add_victim(LinkId root, LinkId link, const Call& call, std::uint32_t route) {
@@ -18,7 +19,20 @@ void TreeTally::add_victim(LinkId root, LinkId link, const Call& call, std::uint
   for (const Edge& edge : edges) {
     mapper.map({&edge, 1}, uses);
     if (std::ranges::count(uses, link, &Use::link) > 0 && std::ranges::count(uses, root, &Use::link) == 0)
-      tree.victims.emplace(call.label.job, edge.source, edge.destination);
+      tree.victims.try_emplace({call.label.job, edge.source, edge.destination}, now_);
+  }
+}
+
+// All the links of a pool stop together.
+void TreeTally::add_pooled_links(std::span<CongestionTree> trees) const {
+  if (trees.empty() || !network_.pools) return;
+  for (const LinkId link : network_.fabric().links()) {
+    const LinkId pool = network_.pools->pool_of(link);
+    if (pool == link) continue;
+    for (CongestionTree& tree : trees) {
+      if (const auto found = tree.link_since.find(pool); found != tree.link_since.end())
+        tree.link_since.emplace(link, found->second);
+    }
   }
 }
 
@@ -38,12 +52,17 @@ std::vector<CongestionTree> TreeTally::trees() const {
     trees.push_back({root, fabric.name(fabric.from(root)), fabric.name(fabric.to(root)),
                      static_cast<std::uint64_t>(std::llround(cables)), Time::from_seconds(-seconds),
                      tree.victims.size()});
-    for (const auto& [id, source, destination] : tree.victims) {
-      if (trees.back().victims.size() == victims_listed) break;
+    CongestionTree& added = trees.back();
+    added.link_since = tree.since;
+    for (const auto& [pair, since] : tree.victims) {
+      const auto [id, source, destination] = pair;
+      keep_earliest(added.victim_since, fabric.terminal(source).host, since);
+      if (added.victims.size() == victims_listed) continue;
       const PlacedJob& job = *std::ranges::find(jobs_, id, &PlacedJob::id);
-      trees.back().victims.push_back({job.name, job.rank_of(source), job.rank_of(destination)});
+      added.victims.push_back({job.name, job.rank_of(source), job.rank_of(destination)});
     }
   }
+  add_pooled_links(trees);
   return trees;
 }
 

@@ -11,18 +11,21 @@ constexpr std::int64_t most_intervals = 100;
 using Stalls = std::multimap<LinkId, Stall>;  // by trunk
 
 // A victim was stopped by the tree, and none of its paths crosses the root.
-void find_victims(const Stalls& stalls, const Connections& connections, PairLinks& links,
-                  std::span<const PlacedJob> jobs, CongestionTree& tree) {
+void find_victims(const Fabric& fabric, const Stalls& stalls, const Connections& connections,
+                  PairLinks& links, std::span<const PlacedJob> jobs, CongestionTree& tree) {
   connections.for_each([&](const QueuePair& pair) {
     const std::vector<LinkPools::Part> trunks = links.trunks_of(pair).data;
-    const auto was_stopped = [&](const LinkPools::Part& part) {
-      const auto [first, last] = stalls.equal_range(part.pool);
-      return std::any_of(first, last, [&](const auto& entry) {
-        return entry.second.first < pair.last_active && entry.second.last > pair.first_active;
-      });
-    };
     if (std::ranges::count(trunks, links.trunk_of(tree.root), &LinkPools::Part::pool) > 0) return;
-    if (std::ranges::none_of(trunks, was_stopped)) return;
+    Time since = Time::never();
+    for (const LinkPools::Part& part : trunks) {
+      for (auto [entry, last] = stalls.equal_range(part.pool); entry != last; ++entry) {
+        const Stall& stall = entry->second;
+        if (stall.first < pair.last_active && stall.last > pair.first_active)
+          since = std::min(since, std::max(stall.first, pair.first_active));
+      }
+    }
+    if (since == Time::never()) return;
+    keep_earliest(tree.victim_since, fabric.terminal(pair.edge.source).host, since);
     ++tree.victim_count;
     if (tree.victim_count > victims_listed) return;
     const PlacedJob& job = *std::ranges::find(jobs, pair.job, &PlacedJob::id);
@@ -94,17 +97,20 @@ std::vector<CongestionTree> find_congestion_trees(std::span<const Shard> shards,
   std::ranges::sort(roots, std::greater<>());
   roots.resize(std::min(roots.size(), trees_listed));
   for (const auto& [total, root] : roots) {
+    const LinkId link{root};
+    CongestionTree tree{link, fabric.name(fabric.from(link)), fabric.name(fabric.to(link)), 0, total};
     Stalls stalls;
     for (const Shard& shard : shards) {
       for (const auto& [key, stall] : shard.stalls) {
-        if (key >> 32U == root)
-          stalls.emplace(links.trunk_of(LinkId{static_cast<std::uint32_t>(key)}), stall);
+        if (key >> 32U != root) continue;
+        const LinkId stopped{static_cast<std::uint32_t>(key)};
+        stalls.emplace(links.trunk_of(stopped), stall);
+        keep_earliest(tree.link_since, stopped, stall.first);
       }
     }
-    const LinkId link{root};
-    trees.push_back(
-        {link, fabric.name(fabric.from(link)), fabric.name(fabric.to(link)), stalls.size(), total});
-    find_victims(stalls, connections, links, jobs, trees.back());
+    tree.links_stopped = stalls.size();
+    find_victims(fabric, stalls, connections, links, jobs, tree);
+    trees.push_back(std::move(tree));
   }
   return trees;
 }

@@ -1,6 +1,7 @@
 #include "sim/sweep/sweep_table.hpp"
 
 #include "sim/analysis/result_json.hpp"
+#include "sim/study/plain_words.hpp"
 
 namespace closim::inline sweep {
 namespace {
@@ -176,8 +177,8 @@ SweepSummary summarize_sweep(const SweepTable& table) {
     SweepOutcome& outcome = summary.outcomes.emplace_back(mean_over_seeds(group));
     outcome.values = values;
     for (std::size_t key = 0; key < values.size(); ++key)
-      outcome.labels.push_back(summary.keys[key] == option_key ? values[key]
-                                                               : summary.keys[key] + '=' + values[key]);
+      outcome.labels.push_back(
+          summary.keys[key] == option_key ? values[key] : plain_setting(summary.keys[key], values[key]));
     std::erase_if(outcome.settings, [](const std::string& setting) { return setting.starts_with("seed="); });
   }
   summary.has_tenants = any([](const SweepRow& row) { return row.tenants.has_value(); });

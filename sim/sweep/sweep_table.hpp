@@ -9,7 +9,7 @@ namespace closim::inline sweep {
 
 struct SweepOutcome : Outcome {
   std::vector<std::string> values = {};  // by key
-  std::vector<std::string> labels = {};  // by key: KEY=VALUE, or the name of an option
+  std::vector<std::string> labels = {};  // by key: its value in plain words, or the name of an option
   double oversubscription = 1;           // of all tiers together
   bool trains = false;                   // its first job does
   bool serves = false;

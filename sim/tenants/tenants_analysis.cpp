@@ -41,12 +41,30 @@ void add_entries(const Sampling& sampling, Tenancy& tenancy) {
   tenancy.figures.wait = summarize_waits(std::move(waits_s));
 }
 
+std::vector<Tenancy::Occupant> occupants_of(const Arrivals& arrivals, const TimedMoment& timed) {
+  std::vector<Tenancy::Occupant> occupants;
+  for (const auto& tenant : timed.moment.tenants) {
+    Tenancy::Occupant occupant{.name = arrivals.name_of(tenant->job),
+                               .gpus = arrivals.jobs[tenant->job].gpus,
+                               .slowdown = timed.paces[occupants.size()].slowdown,
+                               .hosts = {}};
+    for (const HostId host : tenant->hosts) occupant.hosts.push_back(host.value);
+    occupants.push_back(std::move(occupant));
+  }
+  std::ranges::stable_sort(occupants, std::greater<>(), &Tenancy::Occupant::slowdown);
+  return occupants;
+}
+
 void add_samples(Sampling& sampling, Tenancy& tenancy) {
   const double worst = std::max(tenancy.figures.slowdown.max, least_slowdown);
   for (const TimedMoment& timed : sampling.timed) {
     if (timed.gpu_seconds == 0) continue;
     const Slowdowns own = summarize_slowdowns(sampling.arrivals, {}, {&timed, 1}, false);
     tenancy.sampled.push_back({(timed.moment.at - sampling.arrivals.from).seconds(), own.mean, own.max});
+    if (tenancy.occupants.empty() || own.max > tenancy.occupants[0].slowdown) {
+      tenancy.occupants = occupants_of(sampling.arrivals, timed);
+      tenancy.occupants_at_s = tenancy.sampled.back().at_s;
+    }
     if (tenancy.worst || own.max < worst || sampling.cut_short) continue;
     const auto tenant =
         std::ranges::find(timed.paces, own.max, &TimedMoment::Pace::slowdown) - timed.paces.begin();

@@ -40,7 +40,7 @@ struct RackView {
   double left_m = 0;
   double right_m = 0;
   double y_m = 0;
-  std::uint32_t hosts = 0;
+  std::vector<HostId> hosts = {};
   std::uint32_t switches = 0;
   ViewLoad load = {};  // of its hosts' cables
 };

@@ -23,9 +23,10 @@ std::vector<RackView> view_floor(const Cluster& cluster, const CableLoads& loads
     rack.right_m = std::max(rack.right_m, spot.x_m + floor.rack_width_m);
   }
   const auto rack_of = [&](NodeId node) -> RackView& { return racks[plan.rack_of(node).value / joined]; };
-  for (const Host& host : fabric.hosts()) {
+  for (const HostId id : fabric.hosts().ids()) {
+    const Host& host = fabric.hosts()[id];
     RackView& rack = rack_of(fabric.adapter_of(host.endpoints.first));
-    ++rack.hosts;
+    rack.hosts.push_back(id);
     for (const EndpointId port : host.endpoints) rack.load.add(loads.of(cable_of(port)));
   }
   for (const NodeId id : fabric.switches()) ++rack_of(id).switches;

@@ -101,8 +101,8 @@ TEST_CASE("run, sweep, compare and design count the job that suffers most") {
       cli({"sweep", file, "--vary", "fabric.oversubscription=1,3,7", "--out", folder.path("out")});
   std::string text = sweep.out;
   std::ranges::replace(text, '\n', ' ');
-  CHECK_THAT(text, has("Tokens are cheapest with fabric.oversubscription=1") &&
-                       has("The fastest point is fabric.oversubscription=1") && has("moe-tenant"));
+  CHECK_THAT(text, has("Tokens are cheapest with 1:1 oversubscription") &&
+                       has("The fastest point is 1:1 oversubscription") && has("moe-tenant"));
   CHECK_THAT(folder.read("out/results.csv"), has("worst_slowdown") && has("worst_job"));
 
   CHECK(cli_json({"compare", folder.write("thin.json", thin.dump()), file})["chosen"] == 1);

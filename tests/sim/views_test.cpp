@@ -41,7 +41,7 @@ TEST_CASE("a drawing accounts for every host, switch and cable, and clicks lead 
     for (const ViewBox& box : whole.boxes) boxes += box.count;
     for (const ViewBundle& bundle : whole.bundles) cables += bundle.cables.size();
     for (const RackView& rack : view_floor(cluster, CableLoads(*result.views)))
-      racked += rack.hosts + rack.switches;
+      racked += rack.hosts.size() + rack.switches;
     CHECK(boxes == result.fabric.hosts + result.fabric.switches);
     CHECK(racked == boxes);
     CHECK(cables == result.fabric.cables);

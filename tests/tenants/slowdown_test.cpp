@@ -100,7 +100,7 @@ sweep: {options: {Full: {fabric.oversubscription: 1}, "Thin, cheap": {fabric: {o
     return ran.out;
   };
   CHECK_THAT(answer("sweep s.yaml --out out"),
-             has("The cheapest that keeps 95% of the GPU time within 5% is Full."));
+             has("The cheapest that keeps 95% of the GPU time within 5% of full speed is Full."));
   CHECK_THAT(folder.read("out/results.csv"), has("tenants.slowdown.p95") && has("\n\"Thin, cheap\",ok"));
   CHECK_THAT(answer("sweep s.yaml --out loose --set tenants.max_slowdown=20 --seeds 2"),
              has(" is Thin, cheap."));

@@ -153,7 +153,7 @@ TEST_CASE("a sweep's headline weighs savings against the fastest point, and comp
   };
   // One uplink takes 128 ms, where the NICs need 30.
   CHECK_THAT(headline("fabric.levels.0.up=1,8"),
-             has("The fastest point is fabric.levels.0.up=8, at 30 ms") && has("+326.7%"));
+             has("The fastest point is 8 uplinks for each leaf, at 30 ms") && has("+326.7%"));
   CHECK_THAT(headline("jobs.0.collective.size=1MB,1GB"), has("different amounts of work") && !has("fastest"));
   CHECK_THAT(headline("fabric.gpus=12,16"), has("their totals do not compare") && !has("saves"));
 }

@@ -1,4 +1,4 @@
-// Starts closim serve and Chromium for the tests and the benchmark. CLOSIM_PROGRAM names the program.
+// Starts closim serve and a browser for the tests and the benchmark. CLOSIM_PROGRAM names the program.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -12,11 +12,10 @@ import { URL } from "node:url";
 
 /** Loads one of the packages that are installed for the front end. */
 export const webPackage = createRequire(new URL("../../tools/web/package.json", import.meta.url));
-const { chromium } = webPackage("playwright-core");
+const { chromium, _bidiFirefox } = webPackage("playwright-core");
 
 const program = env.CLOSIM_PROGRAM;
 
-/** A folder that goes when the test ends, with these files in it. */
 const endings = new WeakMap();
 
 /** Undoes things in the reverse of their order, so that no page outlives its server. All run, even if one fails. */
@@ -26,6 +25,7 @@ function atEnd(t, undo) {
   endings.set(t, () => Promise.resolve().then(undo).finally(earlier));
 }
 
+/** A folder that goes when the test ends, with these files in it. */
 export function scratch(t, files = {}) {
   const folder = mkdtempSync(join(tmpdir(), "closim-"));
   atEnd(t, () => rmSync(folder, { recursive: true }));
@@ -63,14 +63,30 @@ export async function serve(t, args = [], { cwd, port = 0 } = {}) {
   return { address, pid: server.pid, port: Number(/:(\d+)/.exec(address)[1]), stop };
 }
 
+const onPath = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+
+/** Neither looks up any name. Firefox is driven over WebDriver BiDi, which its stock build speaks. */
+const browsers = {
+  chromium: () =>
+    chromium.launch({
+      executablePath: env.CHROMIUM ?? onPath("chromium"),
+      args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    }),
+  firefox: () =>
+    _bidiFirefox.launch({
+      executablePath: onPath("firefox-esr"),
+      channel: "moz-firefox",
+      firefoxUserPrefs: { "network.dns.forceResolve": "127.0.0.1" },
+    }),
+};
+
 /** The test fails on any error in the console, and on any request for something but the page's own server. */
-export async function browse(t, address, { width = 1440, height = 900, expected = /^$/ } = {}) {
-  const executablePath =
-    env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({
-    executablePath,
-    args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  });
+export async function browse(
+  t,
+  address,
+  { width = 1440, height = 900, expected = /^$/, using = "chromium" } = {},
+) {
+  const browser = await browsers[using]();
   const page = await (await browser.newContext({ viewport: { width, height } })).newPage();
   const errors = [];
   page.on(
@@ -150,9 +166,9 @@ export async function assertShowsReport(page, report) {
   const shown = squeeze(await page.locator("article").innerText());
   const lines = report
     .replace(/^Simulated [^]*?memory\./m, "")
-    .replace(/^Goodput of the first seed[^]*?\n\n/m, "")
+    .replace(/^(Goodput of the first seed|GPUs in use|Time that the fabric adds)[^]*?\n\n/gm, "")
     .split("\n")
-    .filter((line) => !/^(Scenario|Wrote) /.test(line));
+    .filter((line) => !/^(Scenario|Wrote|--seeds| {2}--output) /.test(line));
   assert.ok(lines.length > 5);
   assert.deepEqual(
     lines.filter((line) => !shown.includes(squeeze(line.replace(/#+$/, "")))),

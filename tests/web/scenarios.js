@@ -27,3 +27,15 @@ jobs:
 `;
 
 export const markup = "</script><img src=x onerror=alert(1)><!--";
+
+/** Two days of a small cloud, on a fabric that is too thin for it. */
+export const cloud = `fabric: {gpus: 256, host: dgx-h100, switch: {ports: 16, port_speed: 400G}, oversubscription: 7}
+network: {sharing: max_min}
+tenants:
+  duration: 2d
+  samples: 4
+  scheduler: random
+  mix:
+    - {gpus: 64, lasts: 3h, collective: {op: alltoall, size: 64MB}}
+    - {gpus: 16, lasts: 1h, collective: {op: allreduce, size: 64MB}}
+`;

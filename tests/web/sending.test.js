@@ -28,6 +28,7 @@ test("each tab saves its page, with its command and the version", async (t) => {
     const sent = await browse(t, pathToFileURL(join(scratch(t, { "sent.html": text }), "sent.html")).href);
     assert.equal(await shows(sent, ".answer", ""), await shows(page, ".answer", ""));
     assert.match(await shows(sent, ".note", shown), /closim \d+\.\d+\.\d+/);
+    await shows(sent, ".subject", /128 GPUs.*tomahawk4 switch.*llama3-70b/);
     return sent;
   };
   await inView(await check("run"), "fabric");

@@ -38,7 +38,7 @@ test("a sweep shows its frontier, and a point opens as a run", async (t) => {
   await page.getByLabel("Values 2").fill("spray");
   await page.keyboard.press("Enter");
   await assertShowsReport(page, runShown(await command(page, "sweep"), folder));
-  await shows(page, ".answer", "The fastest point is fabric.levels.0.up=8, network.routing=spray, at 30 ms");
+  await shows(page, ".answer", "The fastest point is 8 uplinks for each leaf and spray routing, at 30 ms");
   await chart(page, "Cost against time").locator(".points circle").first().click();
   await shows(page, ".chosen", "--set fabric.levels.0.up=1");
   await button(page, "Open this point").click();
@@ -72,7 +72,7 @@ test("pinned designs stand side by side, and outlast a reload", async (t) => {
   await page.keyboard.press("Enter");
   const shown = await command(page, "sprayed.yaml");
   await shows(page, ".answer", "Choose sprayed.");
-  await shows(page, "main", "network.routing: spray");
+  await shows(page, "tr", /^routingecmpspray$/);
   for (const save of await button(page, "Save").all()) {
     const { name, text } = await downloaded(page, () => save.click());
     writeFileSync(join(folder, name), text);

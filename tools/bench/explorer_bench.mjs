@@ -31,8 +31,10 @@ async function timeToDraw(page, act, ready) {
   return page.evaluate(() => (window.times.end - window.times.start) / 1000);
 }
 
-async function timeChanges(session) {
-  const { page } = await explore(session, training);
+const contended = training.replace("1024", "16384").replace("512", "8192");
+
+async function timeChanges(session, scenario) {
+  const { page } = await explore(session, scenario);
   const choose = (name, value) => () => page.getByRole("combobox", { name }).selectOption(value);
   const slide = (key) => () => page.getByRole("slider", { name: "Oversubscription" }).press(key);
   const changes = [
@@ -99,7 +101,8 @@ const pages = [
 ];
 stdout.write(
   JSON.stringify({
-    change_s: await alone(timeChanges),
+    change_s: await alone((session) => timeChanges(session, training)),
+    large_change_s: await alone((session) => timeChanges(session, contended)),
     pod_s: await alone(timePods),
     page_bytes: await alone((session) => pages.map((args) => pageBytes(session, args))),
   }),

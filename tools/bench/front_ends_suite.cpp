@@ -39,6 +39,7 @@ void explorer_suite(Bench& bench) {
         values.back() / unit, target);
   };
   check("change_s", "seconds to draw a change on 1,024 GPUs", 1, 0.5);
+  check("large_change_s", "seconds to draw a change on a contended job of 16,384 GPUs", 1, 1);
   check("pod_s", "seconds to open a pod of 131,072 GPUs", 1, 1);
   check("page_bytes", "megabytes of a saved page", 1e6, 5);
 }

@@ -75,6 +75,19 @@ Answer answer_routes(Request& request, Study& study) {
   });
 }
 
+// What all the points of a sweep have in common.
+Json unswept(Value document, const SweepPlan& plan) {
+  const auto remove = [&](const std::string& setting) {
+    Problems().attempt(
+        [&] { apply_override(document, setting.substr(0, setting.find('=')) + '=', "--vary"); });
+  };
+  for (const SweepAxis& axis : plan.axes) {
+    if (axis.options.empty()) remove(axis.key);
+    for (const auto& [name, settings] : axis.options) std::ranges::for_each(settings, remove);
+  }
+  return json_of(document);
+}
+
 Answer answer_sweep(Request& request, Study& study) {
   ScenarioSource& source = request.sources[0];
   const SweepPlan plan = plan_sweep(source.document, request.axes, request.seeds);
@@ -97,7 +110,12 @@ Answer answer_sweep(Request& request, Study& study) {
   answer.json = with_head(source.document, {}, sweep_json(table, summary));
   answer.text = sweep_text(summary);
   answer.csv = sweep_csv(table);
-  answer.page = [name = source.label(), summary = std::move(summary)] { return sweep_page(name, summary); };
+  answer.page = [name = source.label(), subject = unswept(source.document, plan),
+                 summary = std::move(summary)] {
+    Page page = sweep_page(name, summary);
+    page.add_subject(scenario_summary(subject));
+    return page;
+  };
   if (const StudyFolder* const folder = study.folder()) folder->write("results.csv", answer.csv);
   return answer;
 }

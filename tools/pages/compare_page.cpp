@@ -39,8 +39,10 @@ Page compare_page(const Comparison& comparison) {
   for (const ComparedResult& result : comparison.results)
     report.heading("The bill of " + names.emplace_back(result.name)).table(bill_table(result.bill));
   Page page("Comparing " + prose_list(names, "and"), compare_answer(comparison));
-  page.add(Report::Topic::summary, json_of(token_cost_chart(comparison)));
+  for (const ComparedResult& result : comparison.results)
+    page.add_subject(result.name + ": " + scenario_summary(field_at(*result.json, "scenario")));
   page.add(report);
+  page.add(Report::Topic::summary, json_of(token_cost_chart(comparison)));
   page.add(comparison.warnings);
   return page;
 }

@@ -34,10 +34,6 @@ std::pair<std::string_view, std::string_view> split_once(std::string_view text, 
   return {text.substr(0, at), text.substr(std::min(at + 1, text.size()))};
 }
 
-Json load_json(const ViewLoad& load) {
-  return {load.cables, load.down, load.slowed, significant(load.gbps), significant(load.highest, 4)};
-}
-
 ViewLoad load_of_cables(const CableLoads& loads, std::span<const CableId> cables) {
   ViewLoad sum;
   for (const CableId cable : cables) sum.add(loads.of(cable));
@@ -76,6 +72,10 @@ Json blamed_links(const Result& result) {
 
 }  // namespace
 
+Json load_json(const ViewLoad& load) {
+  return {load.cables, load.down, load.slowed, significant(load.gbps), significant(load.highest, 4)};
+}
+
 FabricMap::FabricMap(const Result& result)
     : result_(result),
       fabric_(result.views->cluster.fabric()),
@@ -89,7 +89,10 @@ Json FabricMap::overview() const {
   double highest = 0;
   for (const ViewBundle& bundle : whole_.bundles)
     highest = std::max(highest, load_of_cables(mean_loads_, bundle.cables).highest);
-  Json json = {{"loaded", views.loads.has_value()}, {"highest", highest}, {"blamed", blamed_links(result_)}};
+  Json json = {{"loaded", views.loads.has_value()},
+               {"highest", highest},
+               {"blamed", blamed_links(result_)},
+               {"trees", trees()}};
   if (result_.bisection && result_.bisection->non_blocking_gbps > 0)
     json["cut"] =
         fmt::format("Bisection: {}, {} of non-blocking", format_rate(result_.bisection->upper_gbps * 1e9),
@@ -104,16 +107,6 @@ Json FabricMap::overview() const {
          {"text", fmt::format("{} to {}", format_time(from), format_time(from + intervals.length))}});
   }
   return json;
-}
-
-Json FabricMap::floor() const {
-  const Cluster& cluster = result_.views->cluster;
-  Json racks = Json::array();
-  for (const RackView& rack : view_floor(cluster, mean_loads_))
-    racks.push_back({rack.scope.id(), scopes_.name(rack.scope), significant(rack.left_m),
-                     significant(rack.right_m), significant(rack.y_m), rack.hosts, rack.switches,
-                     load_json(rack.load)});
-  return {{"kind", "floor"}, {"row_pitch_m", cluster.spec().fabric.floor.row_pitch_m}, {"racks", racks}};
 }
 
 Scope FabricMap::scope_named(std::string_view id) const {
@@ -143,7 +136,8 @@ Json FabricMap::view_json(std::string_view id, const CableLoads& loads) const {
                {"rows", view.rows},
                {"trail", Json::array()},
                {"boxes", Json::array()},
-               {"lines", Json::array()}};
+               {"lines", Json::array()},
+               {"blocks", Json::array()}};
   const auto add_step = [&](std::string_view step, const std::string& name) {
     json["trail"].push_back({{"id", step}, {"name", name}});
   };
@@ -157,6 +151,7 @@ Json FabricMap::view_json(std::string_view id, const CableLoads& loads) const {
     }
     add_step(id, scopes_.name(scope));
     if (scope.is_one_host()) json["host"] = scope.first;
+    json["blocks"] = rack_blocks(scope);
   }
   for (const ViewBox& box : view.boxes) {
     const std::string part = box.opens        ? "view:" + box.opens->id()
@@ -178,7 +173,9 @@ Json FabricMap::view_json(std::string_view id, const CableLoads& loads) const {
         {bundle.lower, bundle.upper, part, load_json(load_of_cables(loads, bundle.cables))});
     cables.insert(cables.end(), bundle.cables.begin(), bundle.cables.end());
   }
-  json["blocks"] = blocks_json(PartDetails(result_, loads).of_cables(cables, links_beside_view));
+  for (const Json& block : blocks_json(PartDetails(result_, loads).of_cables(cables, links_beside_view)))
+    json["blocks"].push_back(block);
+  json["trees"] = trees_in(view);
   return json;
 }
 
@@ -251,6 +248,11 @@ Json FabricMap::answer(std::string_view question, const CableLoads& loads) const
   if (word == "search") return search(rest);
   if (word == "link") return link_json(LinkId{number_below(fabric_.links().size(), rest)}, loads);
   if (word == "node") return node_json(NodeId{number_below(fabric_.nodes().size(), rest)}, loads);
+  if (word == "rack") {
+    const FloorPlan& floor = result_.views->cluster.topology().floor;
+    const RackId rack{number_below(floor.spots().size(), rest)};
+    return {{"title", "Rack " + floor.name(rack)}, {"blocks", elevation_blocks(rack)}};
+  }
   if (word != "box" && word != "cables") refuse_part(question);
   const auto [id, number] = split_once(rest, ':');
   const FabricView view = view_named(id);
@@ -270,7 +272,7 @@ Json FabricMap::flows_on(std::string_view link, const FlowIndex& index, const Ca
   return blocks_json(PartDetails(result_, mean_loads_).of_flows(index, index.on(id, cancel)));
 }
 
-Json FabricMap::flow(std::string_view number, const FlowIndex& index) const {
+Json FabricMap::flow(std::string_view number, const FlowIndex& index, const CableLoads& loads) const {
   const PairFlowId id{number_below(index.flows().size(), number)};
   const IndexedFlow& flow = index.flows()[id];
   const std::vector<LinkId> path = index.path(id);
@@ -278,7 +280,7 @@ Json FabricMap::flow(std::string_view number, const FlowIndex& index) const {
                             fabric_.gpus()[flow.edge.destination].host};
   const bool hosts_drawn =
       std::ranges::all_of(whole_.boxes, [](const ViewBox& box) { return box.row > 0 || box.count == 1; });
-  return details(flow_name(fabric_, flow), PartDetails(result_, mean_loads_).of_flow(flow, path),
+  return details(flow_name(fabric_, flow), PartDetails(result_, loads).of_flow(flow, path),
                  (hosts_drawn ? Scope() : scopes_.around(hosts).back()).id(), path);
 }
 

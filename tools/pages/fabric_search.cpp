@@ -3,6 +3,7 @@
 
 #include "tools/pages/fabric_map.hpp"
 #include "tools/report/result_report.hpp"
+#include "topology/formats/export_input.hpp"
 
 namespace closim::inline pages {
 
@@ -30,6 +31,13 @@ Json FabricMap::search(std::string_view text) const {
       const NamedLink named = name_link(fabric_, link);
       if (holds(link_text(named)) || holds(named.from + '>' + named.to))
         found.emplace_back(link_text(named), link_target(link).part);
+    }
+  }
+  if (wanted.find("gpu") != std::string::npos) {
+    for (const GpuId id : fabric_.gpus().ids()) {
+      const NodeId nic = fabric_.adapter_of(fabric_.gpus()[id].endpoints.first);
+      if (const std::string name = gpu_name(fabric_, id); holds(name))
+        found.emplace_back(name, fmt::format("node:{}", nic.value));
     }
   }
   std::ranges::stable_sort(found, {}, [](const auto& entry) { return entry.first.size(); });

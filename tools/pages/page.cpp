@@ -6,9 +6,9 @@
 namespace closim::inline pages {
 namespace {
 
-constexpr std::array<std::string_view, 9> topic_titles = {"Results", "Tenants",  "Goodput",
-                                                          "Jobs",    "Remedies", "Timeline",
-                                                          "Traffic", "Fabric",   "Limits of the model"};
+constexpr std::array<std::string_view, 9> topic_titles = {"Results",  "Tenants", "Goodput",
+                                                          "Remedies", "Jobs",    "Timeline",
+                                                          "Traffic",  "Fabric",  "Limits of the model"};
 
 Json block_json(const Report::Block& block) {
   using Kind = Report::Block::Kind;
@@ -59,11 +59,8 @@ void Page::add(const Warnings& warnings) {
 }
 
 Json Page::json() const {
-  Json json = {{"title", title_},
-               {"answer", answer_},
-               {"figures", figures_},
-               {"warnings", warnings_},
-               {"sections", Json::array()}};
+  Json json = {{"title", title_},     {"answer", answer_},     {"subjects", subjects_},
+               {"figures", figures_}, {"warnings", warnings_}, {"sections", Json::array()}};
   for (const auto& [topic, blocks] : sections_)
     json["sections"].push_back(
         {{"title", topic_titles.at(static_cast<std::size_t>(topic))}, {"blocks", blocks}});

@@ -23,6 +23,8 @@ class Page {
   // A chart or a drawing, unless it is null.
   void add(Report::Topic topic, Json block);
   void add(const Warnings& warnings);
+  // What a scenario of the page is.
+  void add_subject(std::string summary) { subjects_.push_back(std::move(summary)); }
   // One of the few numbers under the answer.
   void add_figure(std::string value, std::string label) {
     figures_.push_back({std::move(value), std::move(label)});
@@ -35,6 +37,7 @@ class Page {
  private:
   std::string title_;
   std::string answer_;
+  std::vector<std::string> subjects_;
   Cells figures_;
   std::vector<std::string> warnings_;
   std::map<Report::Topic, std::vector<Json>> sections_;

@@ -2,6 +2,7 @@
 #include "tools/pages/pages.hpp"
 
 #include "base/format.hpp"
+#include "sim/study/plain_words.hpp"
 #include "tools/report/result_report.hpp"
 #include "tools/report/study_reports.hpp"
 
@@ -113,7 +114,7 @@ class SweepCharts {
       return static_cast<double>(std::ranges::find(categories_, outcome.values[key_]) - categories_.begin());
     };
     return {std::move(title),
-            by_ratio_ ? "Oversubscription (links down for each link up)" : summary_.keys[key_],
+            by_ratio_ ? "Oversubscription (links down for each link up)" : plain_key(summary_.keys[key_]),
             std::move(y_title), series(x, y, spread_scale), categories_};
   }
 

@@ -111,10 +111,10 @@ std::string recommendation(const Comparison& comparison) {
                      100 * std::abs(comparison.margin()), comparison.margin() > 0 ? "less" : "more",
                      second.name,
                      comparison.margin_is_within_spread()
-                         ? " That is within the spread of the failures' seeds, so raise operations.seeds."
+                         ? " That is within the spread of the failures' seeds, so run more of them."
                          : "",
                      (winner.hashes_flows || second.hashes_flows) && are_close(1, 1 - comparison.margin())
-                         ? " ECMP's hashes follow the seed, so try --set seed=2 too."
+                         ? " ECMP's hashes follow the seed, so try another seed too."
                          : "",
                      price_margins_text(comparison.by_token_cost,
                                         [&](std::size_t result) { return comparison.results[result].name; }));
@@ -254,6 +254,7 @@ Report compare_report(const Comparison& comparison) {
           .blank_line();
   };
   report.terminal_text(wrap(compare_answer(comparison), "")).blank_line();
+  add("What differs", difference_cells(comparison));
   add("", side_by_side_cells(comparison));
   add(gaps_title(comparison), gap_cells(comparison));
   add(recabling_title(comparison), recabling_cells(comparison));

@@ -10,24 +10,36 @@ namespace {
 
 // A cause that takes a smaller share of the job's time is not listed.
 constexpr double least_share_listed = 1e-4;
+// Nor is a cure offered for less than this.
+constexpr double least_share_cured = 0.01;
 
 bool is_listed(Time time, const JobResult& job) {
   return time.real() > least_share_listed * job.judged_time().real();
 }
 
-std::vector<std::pair<std::string_view, Time>> causes_of(const JobResult& job) {
+struct LossCause {
+  std::string_view name;
+  Time time;
+  std::string_view cure;
+};
+
+// The largest first.
+std::vector<LossCause> causes_of(const JobResult& job) {
   if (!job.lost) return {};
-  const Time between_sites = job.lost->between_sites.value_or(Time{});
-  std::vector<std::pair<std::string_view, Time>> causes = {{"capacity", job.lost->capacity - between_sites},
-                                                           {"the links between sites", between_sites},
-                                                           {"routing collisions", job.lost->collisions},
-                                                           {"placement", job.lost->placement},
-                                                           {"congestion that spreads", job.lost->spreading},
-                                                           {"slow GPUs", job.lost->stragglers},
-                                                           {"faults", job.lost->faults},
-                                                           {"queues and pauses", job.lost->queues}};
-  std::erase_if(causes, [&](const auto& cause) { return !is_listed(cause.second, job); });
-  std::ranges::stable_sort(causes, std::greater<>(), [](const auto& cause) { return cause.second; });
+  const LostTime& lost = *job.lost;
+  const Time between_sites = lost.between_sites.value_or(Time{});
+  std::vector<LossCause> causes = {
+      {"capacity", lost.capacity - between_sites, "give the switches more uplinks"},
+      {"the links between sites", between_sites, "add links between the sites, or keep the job in one"},
+      {"routing collisions", lost.collisions,
+       "spread each flow over all its paths, or pack the job onto neighboring hosts if it is scattered"},
+      {"placement", lost.placement, "pack the job onto neighboring hosts"},
+      {"congestion that spreads", lost.spreading, "turn on congestion control"},
+      {"slow GPUs", lost.stragglers, "replace the slow GPUs"},
+      {"faults", lost.faults, "repair the faults"},
+      {"queues and pauses", lost.queues, "tune the congestion control"}};
+  std::erase_if(causes, [&](const LossCause& cause) { return !is_listed(cause.time, job); });
+  std::ranges::stable_sort(causes, std::greater<>(), &LossCause::time);
   return causes;
 }
 
@@ -76,8 +88,11 @@ std::string culprits(const JobResult& job) {
 
 Table loss_table(const JobResult& job) {
   Table table("lrr", {{"Cause", "Lost", job.service ? "Of a request" : "Of the job"}});
-  for (const auto& [cause, time] : causes_of(job))
-    table.add({std::string(cause), format_time(time), format_percent(time / job.judged_time())});
+  for (const LossCause& cause : causes_of(job)) {
+    const double share = cause.time / job.judged_time();
+    table.add({std::string(cause.name), format_time(cause.time),
+               share < 5e-4 ? "under 0.1%" : format_percent(share)});
+  }
   return table;
 }
 
@@ -97,7 +112,59 @@ Table critical_path_table(const JobResult& job) {
   return table;
 }
 
+double gain_of(const Remedy& remedy, const Result& result) {
+  return 1 - worst_slowdown_after(remedy, result) / result.worst_job()->slowdown;
+}
+
+std::string remedy_offer(const Remedy& remedy, const Result& result) {
+  const double added = remedy.cost_usd - result.fabric.bill.usd();
+  return fmt::format("{}: that saves {} of the time, {}.", remedy.name,
+                     format_percent(gain_of(remedy, result)),
+                     added >= 1    ? fmt::format("for {} more", format_dollars(added))
+                     : added <= -1 ? fmt::format("and {} too", format_dollars(-added))
+                                   : "at no added cost");
+}
+
 }  // namespace
+
+std::string remedy_answer(const Result& result) {
+  if (!result.what_if) return {};
+  std::vector<Remedy> helpful = *result.what_if;
+  std::erase_if(helpful, [&](const Remedy& remedy) { return gain_of(remedy, result) < 5e-4; });
+  if (helpful.empty()) return "No remedy that closim tried saves time.";
+  // Of those that gain nearly the most, the cheapest and then the simplest.
+  constexpr double nearly = 0.9;
+  const Remedy& best = *std::ranges::min_element(helpful, {}, [&](const Remedy& remedy) {
+    return std::tuple(gain_of(remedy, result) < nearly * gain_of(helpful[0], result), remedy.cost_usd,
+                      remedy.settings.size());
+  });
+  const auto is_free = [&](const Remedy& remedy) { return remedy.cost_usd < result.fabric.bill.usd() + 1; };
+  const auto free = std::ranges::find_if(helpful, is_free);
+  return remedy_offer(best, result) +
+         (is_free(best) || free == helpful.end() ? "" : ' ' + remedy_offer(*free, result));
+}
+
+std::string cure_answer(const JobResult& job) {
+  const std::vector<LossCause> causes = causes_of(job);
+  if (causes.empty() || causes[0].time / job.judged_time() < least_share_cured) return {};
+  return fmt::format("To win back up to {} of the time, {}.",
+                     format_percent(causes[0].time / job.judged_time()), causes[0].cure);
+}
+
+std::string doubt_answer(const Result& result) {
+  const JobResult& job = *result.worst_job();
+  const auto is_notable = [&](Time LostTime::*cause) {
+    return job.lost && (*job.lost).*cause / job.judged_time() >= least_share_cured;
+  };
+  if (is_notable(&LostTime::spreading) && !packet_side(result).congestion.value().packets)
+    return "How far congestion spreads is the least certain figure, so check a small case on the packet "
+           "engine.";
+  if (is_notable(&LostTime::collisions) && result.routing.used == "ecmp")
+    return "Which flows collide is chance, so try another seed before you trust a small difference.";
+  if (job.training || job.service)
+    return "Compute time is estimated from published runs, so trust differences more than the time itself.";
+  return {};
+}
 
 std::string loss_summary(const JobResult& job) {
   if (!job.lost) return {};
@@ -106,7 +173,7 @@ std::string loss_summary(const JobResult& job) {
   return fmt::format("{} loses {} ({} of its time), {} to {}.{}{}",
                      job.service ? "The mean request" : "The job", format_time(job.lost->total()),
                      format_percent(job.lost->total() / job.judged_time()),
-                     causes.size() == 1 ? "all" : "the most", causes[0].first, culprits(job), surprises(job));
+                     causes.size() == 1 ? "all" : "the most", causes[0].name, culprits(job), surprises(job));
 }
 
 void report_diagnosis(const JobResult& job, Report& report) {
@@ -131,7 +198,7 @@ void report_what_if(const Result& result, Report& report) {
         {remedy.name +
              (remedy.added_gpus > 0 ? fmt::format(" (adds {})", format_count(remedy.added_gpus, "GPU")) : ""),
          several ? fmt::format("{:.3f}x", slowdown) : format_time(remedy.jobs[0].time),
-         format_percent(1 - slowdown / result.worst_job()->slowdown),
+         format_percent(gain_of(remedy, result)),
          fmt::format("{}{}", added < 0 ? "-" : "", format_dollars(std::abs(added))),
          set_flags(remedy.settings)},
         {.settings = remedy.settings});

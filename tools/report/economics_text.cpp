@@ -25,7 +25,9 @@ std::string worst_job_cell(std::span<const JobPace> jobs) {
 }
 
 std::string format_token_cost(double usd) {
-  return usd >= 1000 ? format_dollars(usd) : fmt::format("${:#.4g}", usd);
+  if (usd >= 1000) return format_dollars(usd);
+  if (usd >= 1e-3 || usd <= 0) return fmt::format("${:#.4g}", usd);
+  return fmt::format("${:.{}f}", usd, 1 - static_cast<int>(std::floor(std::log10(usd))));
 }
 
 std::string token_cost_cell(const Economics& economics) {

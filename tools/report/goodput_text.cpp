@@ -49,13 +49,6 @@ std::string checkpoint_summary(const Goodput& goodput) {
       format_mean(goodput.mean_hosts_down), format_mean(goodput.most_hosts_down));
 }
 
-std::string remedy_summary(const Goodput& goodput) {
-  if (goodput.remedies.empty()) return "No remedy that closim tries would gain 0.05% of the time.";
-  const GoodputRemedy& best = goodput.remedies.front();
-  return fmt::format("Changing the {} would gain most, for a goodput of {}{}.", best.name,
-                     best.settings.empty() ? "at most " : "", format_percent(best.ratio));
-}
-
 std::string goodput_method(const Goodput& goodput) {
   const std::string states =
       goodput.states == 0 ? "No job ran in a degraded state."
@@ -140,6 +133,13 @@ std::string goodput_answer(const Result& result) {
       goodput.tokens > 0 ? fmt::format(" Training delivers {} tokens.", format_tokens(goodput.tokens)) : "");
 }
 
+std::string goodput_remedy(const Goodput& goodput) {
+  if (goodput.remedies.empty()) return "No remedy that closim tries would gain 0.05% of the time.";
+  const GoodputRemedy& best = goodput.remedies.front();
+  return fmt::format("Changing the {} would gain most, for a goodput of {}{}.", best.name,
+                     best.settings.empty() ? "at most " : "", format_percent(best.ratio));
+}
+
 void report_goodput(const Result& result, Report& report) {
   const Goodput& goodput = result.goodput.value();
   report.about(Report::Topic::months)
@@ -154,7 +154,7 @@ void report_goodput(const Result& result, Report& report) {
       .blank_line()
       .terminal_text(months_picture(goodput))
       .blank_line()
-      .paragraph(remedy_summary(goodput), "")
+      .paragraph(goodput_remedy(goodput), "")
       .table(remedy_table(goodput))
       .blank_line()
       .paragraph(goodput_method(goodput), "");

@@ -23,6 +23,8 @@ std::string sparkline(const std::vector<std::int64_t>& values) {
   return line;
 }
 
+}  // namespace
+
 std::string tree_text(const CongestionTree& tree) {
   std::vector<std::string> victims;
   victims.reserve(tree.victims.size());
@@ -33,8 +35,6 @@ std::string tree_text(const CongestionTree& tree) {
                      format_count(tree.victim_count, "victim"), victims.empty() ? "" : ", such as ",
                      fmt::join(victims, ", "));
 }
-
-}  // namespace
 
 void report_packets(const Congestion& congestion, Report& report) {
   const PacketReport& packets = congestion.packets.value();

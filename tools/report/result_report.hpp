@@ -27,6 +27,12 @@ std::vector<const JobResult*> jobs_worst_first(const Result& result, std::size_t
 // One sentence, or nothing if the job was not diagnosed.
 std::string loss_summary(const JobResult& job);
 
+// What to mend, and how sure that is. Each may be empty. The first needs remedies that were tried, and the
+// last a job.
+std::string remedy_answer(const Result& result);
+std::string cure_answer(const JobResult& job);
+std::string doubt_answer(const Result& result);
+
 void report_diagnosis(const JobResult& job, Report& report);
 void report_what_if(const Result& result, Report& report);
 
@@ -53,16 +59,18 @@ void report_bill(const FabricSummary& fabric, bool itemized, Report& report);
 
 // These need a result with goodput.
 std::string goodput_answer(const Result& result);
+std::string goodput_remedy(const Goodput& goodput);
 void report_goodput(const Result& result, Report& report);
 
 // These need a result with tenants.
 std::string tenants_answer(const Result& result);
+std::string worst_tenant_answer(const WorstTenant& worst);  // without its full stop
 void report_tenants(const Result& result, Report& report);
 
 inline std::string format_slowdown(double slowdown) { return fmt::format("{:.3f}x", slowdown); }
 // Its time, or its tenants' 95th percentile.
 std::string judged_text(const Outcome& outcome);
-// "95% of the GPU time within 5%"
+// "95% of the GPU time within 5% of full speed"
 std::string limit_text(const TenantFigures& tenants);
 // For a study's table. A cell is empty if there are no tenants.
 std::vector<std::string> tenant_headings();
@@ -88,6 +96,7 @@ Table hottest_links_table(const std::vector<HotLink>& links);
 inline const Result& packet_side(const Result& result) { return result.packet ? *result.packet : result; }
 
 void report_packets(const Congestion& congestion, Report& report);
+std::string tree_text(const CongestionTree& tree);
 void report_trees(const Congestion& congestion, Report& report);
 void report_both_engines(const Result& flow, const Result& packet, Report& report);
 

@@ -16,7 +16,7 @@ Json sweep_json(const SweepTable& table, const SweepSummary& summary);
 // loses.
 std::string sweep_answer(const SweepSummary& summary);
 
-// "fabric.oversubscription=3, network.routing=ecmp", without the key `skipped`.
+// "3:1 oversubscription and ecmp routing", without the key `skipped`.
 std::string outcome_label(const SweepOutcome& outcome, std::size_t skipped = ~std::size_t{0});
 
 // A row for each of the first `most` outcomes.
@@ -36,6 +36,11 @@ std::string layout_label(const Layout& layout, std::uint32_t ranks);
 
 std::string layout_text(const LayoutSpace& space, const LayoutResult& result, std::size_t shown);
 Json layout_json(const LayoutSpace& space, const LayoutResult& result);
+
+// Of a scenario as a result holds it, or as it was written: its size, its hardware and its jobs.
+std::string scenario_summary(const Json& scenario);
+// A row for each key in which the scenarios differ, under their names. There is no row if none does.
+Cells difference_cells(const Comparison& comparison);
 
 // The recommendation, its margin, and what could overturn it.
 std::string compare_answer(const Comparison& comparison);

@@ -77,7 +77,7 @@ Json sweep_json(const SweepTable& table, const SweepSummary& summary) {
 std::string outcome_label(const SweepOutcome& outcome, std::size_t skipped) {
   std::vector<std::string> parts = outcome.labels;
   if (skipped < parts.size()) parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(skipped));
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return parts.empty() ? "" : prose_list(parts, "and");
 }
 
 namespace {
@@ -162,9 +162,14 @@ std::string trade_answer(const SweepSummary& summary, std::vector<SweepOutcome> 
     return other.cost_usd > fastest.cost_usd && other.judged_s <= least_s * (1 + least_gain_in_time);
   });
   std::string text = (tied ? "The cheapest of the fastest points is " : "The fastest point is ") + lead;
-  if (const SweepOutcome& close = cheapest_within(nearly_as_fast);
-      close.cost_usd < fastest.cost_usd && close.cost_usd > cheapest.cost_usd)
-    text += fmt::format(" Against it, {} {}.", label(close), saving_text(summary, close, fastest));
+  const SweepOutcome* between = &cheapest_within(nearly_as_fast);
+  if (between->cost_usd >= fastest.cost_usd)
+    between = &*std::ranges::min_element(ran.begin(),
+                                         std::ranges::find(ran, fastest.cost_usd, &SweepOutcome::cost_usd),
+                                         {}, &SweepOutcome::judged_s);
+  if (between->cost_usd > cheapest.cost_usd)
+    text += fmt::format(" Against it, the point with {} {}.", label(*between),
+                        saving_text(summary, *between, fastest));
   return text + fmt::format(" The cheapest point, {}, {}.", label(cheapest),
                             saving_text(summary, cheapest, fastest));
 }
@@ -180,10 +185,17 @@ std::string best_yield(const SweepSummary& summary, const std::vector<SweepOutco
                                       format_percent(*best.goodput))
                         : "";
   const std::string margins = price_margins_text(summary.by_token_cost, label);
-  return fmt::format("Tokens are cheapest with {}, at {} a million{}. {}", label(order[0]),
-                     format_token_cost(best.economics.usd_per_million_tokens().value()),
-                     best.goodput ? " and a goodput of " + format_percent(*best.goodput) : "",
-                     margins.empty() ? "" : margins + ' ');
+  const auto usd = [&](std::size_t place) {
+    return summary.outcomes[order[place]].economics.usd_per_million_tokens().value();
+  };
+  return fmt::format(
+      "Tokens are cheapest with {}, at {} a million{}. Its network costs {}{}. {}", label(order[0]),
+      format_token_cost(usd(0)), best.goodput ? " and a goodput of " + format_percent(*best.goodput) : "",
+      format_dollars(best.cost_usd),
+      order.size() > 1 && usd(1) > usd(0) ? fmt::format(", and its tokens cost {:.2f}% less than with {}",
+                                                        100 * (1 - usd(0) / usd(1)), label(order[1]))
+                                          : "",
+      margins.empty() ? "" : margins + ' ');
 }
 
 std::string worst_job_answer(const SweepSummary& summary, const std::vector<SweepOutcome>& ran) {
@@ -243,7 +255,7 @@ std::string sweep_answer(const SweepSummary& summary) {
                                    format_count(barred, "point"))
                      : "") +
          (summary.hashes_once && ran.size() > 1
-              ? " ECMP's hashes follow the seed, so add --seeds 5 before you trust a small difference."
+              ? " ECMP's hashes follow the seed, so run five seeds before you trust a small difference."
               : "") +
          " Prices are indicative.";
 }
@@ -293,9 +305,10 @@ Table outcome_table(const SweepSummary& summary, std::size_t most) {
 std::string sweep_text(const SweepSummary& summary) {
   const std::size_t count = summary.outcomes.size();
   return fmt::format(
-      "{}{}\n{}", outcome_table(summary, most_rows_shown).text(),
+      "{}{}\n{}{}", outcome_table(summary, most_rows_shown).text(),
       count > most_rows_shown ? fmt::format("  and {} more\n", format_count(count - most_rows_shown)) : "",
-      wrap(sweep_answer(summary), ""));
+      wrap(sweep_answer(summary), ""),
+      summary.hashes_once && count > 1 ? "--seeds 5 runs each point five times.\n" : "");
 }
 
 }  // namespace closim::inline report

@@ -44,12 +44,7 @@ void report_worst_tenant(const WorstTenant& worst, Report& report) {
   for (const auto& [cause, share] : causes.items()) {
     if (share >= 0.0005) table.add({cause, '+' + format_percent(share), meanings.at(cause)});
   }
-  report
-      .paragraph(
-          fmt::format("The worst tenant is {}, on {}. After {} it is slowed {}, mostly by {}{}:", worst.job,
-                      format_count(worst.gpus, "GPU"), format_duration(worst.at_s),
-                      format_slowdown(worst.slowdown), worst.cause == "placement" ? "its " : "", worst.cause),
-          "")
+  report.paragraph(worst_tenant_answer(worst) + ':', "")
       .list(table)
       .terminal_text("  --output FILE writes that moment as a scenario for closim run.\n\n");
 }
@@ -97,7 +92,7 @@ std::string judged_text(const Outcome& outcome) {
 }
 
 std::string limit_text(const TenantFigures& tenants) {
-  return fmt::format("95% of the GPU time within {:.3g}%", 100 * (tenants.max_slowdown - 1));
+  return fmt::format("95% of the GPU time within {:.3g}% of full speed", 100 * (tenants.max_slowdown - 1));
 }
 
 std::string tenants_answer(const Result& result) {
@@ -125,6 +120,12 @@ std::string tenants_answer(const Result& result) {
       figures.delivered > 0
           ? fmt::format(" A delivered GPU-hour costs {}.", format_price(figures.usd_per_gpu_hour))
           : "");
+}
+
+std::string worst_tenant_answer(const WorstTenant& worst) {
+  return fmt::format("The worst tenant is {}, on {}. After {} it is slowed {}, mostly by {}{}", worst.job,
+                     format_count(worst.gpus, "GPU"), format_duration(worst.at_s),
+                     format_slowdown(worst.slowdown), worst.cause == "placement" ? "its " : "", worst.cause);
 }
 
 void report_tenants(const Result& result, Report& report) {
@@ -171,7 +172,7 @@ std::string tenants_choice(const NamedOutcomes& candidates) {
       doubtful.push_back('(' + candidate.first + ')');
   }
   if (!doubtful.empty())
-    text += fmt::format(" The limit is within the sampling error of {}, so raise tenants.samples.",
+    text += fmt::format(" The limit is within the sampling error of {}, so take more samples.",
                         first_few(doubtful));
   return text;
 }

@@ -38,14 +38,18 @@ Json facts_of(const Result& result) {
           {"oversubscription", fabric.tiers.front().oversubscription},
           {"tiers", fabric.tiers.size() - (fabric.sites.empty() ? 0 : 1)},
           {"top_cables", fabric.tiers.back().cables},
-
           {"time_s", result.jobs.empty() ? 0 : result.jobs[0].time.seconds()},
           {"slowdown", result.jobs.empty() ? 1 : result.worst_job()->slowdown}};
 }
 
-Json marks_of(const Warnings& warnings) {
+// A warning with no line of its own is marked at the jobs or at the fabric.
+Json marks_of(const Warnings& warnings, const Value& document) {
   Json marks = Json::array();
-  for (const Warning& warning : warnings) marks.push_back(problem_json({warning.where, warning.text}));
+  for (const Warning& warning : warnings) {
+    const Value* const section = document.find(warning.where.key == "jobs" ? "jobs" : "fabric");
+    const bool has_line = warning.where.line > 0 || section == nullptr;
+    marks.push_back(problem_json({has_line ? warning.where : section->key_where, warning.text}));
+  }
   return marks;
 }
 
@@ -88,7 +92,7 @@ Json Explorer::simulate(const std::string& kind, const Draft& draft, Request req
     const std::scoped_lock lock(mutex_);
     if (!drafts_.names_files(inputs)) simulator = simulator_;
   };
-  std::string command = kind == "goodput" ? kind : lists_any("jobs") ? "run" : "size";
+  std::string command = kind == "goodput" || kind == "tenants" ? kind : lists_any("jobs") ? "run" : "size";
   request.explain = command == "size";
   request.what_if = command == "run" && kind == "what_if";
   Json reply;
@@ -107,11 +111,13 @@ Json Explorer::simulate(const std::string& kind, const Draft& draft, Request req
                                    request.explain   ? " --explain"
                                    : request.what_if ? " --what-if"
                                                      : ""));
+  if (!found.chosen_yaml.empty())
+    reply["worst_moment"] = drafts_.with_settings({found.chosen_yaml, draft.name, {}, {}}, {});
   const auto run = std::make_shared<KeptRun>(std::move(found.scenario), std::move(*found.result));
   reply.update(Json{{"run", keep(run, simulator)},
                     {"page", run->page().json()},
                     {"facts", facts_of(run->result())},
-                    {"problems", marks_of(run->result().warnings)}});
+                    {"problems", marks_of(run->result().warnings, request.sources[0].document)}});
   return reply;
 }
 
@@ -176,7 +182,7 @@ std::shared_ptr<KeptRun> Explorer::find_run(const Json& body) {
 }
 
 WorkQueue::Work Explorer::work_for(const std::string& kind, const Json& body) {
-  if (kind == "run" || kind == "what_if" || kind == "goodput" || kind == "sweep" || kind == "compare")
+  if (find_name(kind, {"run", "what_if", "goodput", "tenants", "sweep", "compare"}))
     return [=, this](const CancelFlag& cancel, const OnProgress& on_progress) {
       const Request request{
           .study = {.forced = spec_.forced, .observer = {on_progress}}, .cancel = cancel, .wants_page = true};

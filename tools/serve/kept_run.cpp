@@ -11,12 +11,15 @@ Json KeptRun::answer(std::string_view question, std::optional<std::uint32_t> int
   constexpr std::string_view flow_prefix = "flow:";
   const auto flows = get(flows_);
   const auto by_interval = get(by_interval_);
-  if (flows && question.starts_with(flow_prefix))
-    return page_.map->flow(question.substr(flow_prefix.size()), *flows);
-  if (!interval) return page_.map->answer(question);
-  if (!by_interval || *interval >= by_interval->intervals.value().count)
+  if (interval && (!by_interval || *interval >= by_interval->intervals.value().count))
     throw InputError({"closim serve"}, "the run has no such interval; pick one with the slider");
-  return page_.map->answer(question, CableLoads(*result_.views, *by_interval, *interval));
+  const auto answer_with = [&](const CableLoads& loads) {
+    return flows && question.starts_with(flow_prefix)
+               ? page_.map->flow(question.substr(flow_prefix.size()), *flows, loads)
+               : page_.map->answer(question, loads);
+  };
+  return interval ? answer_with(CableLoads(*result_.views, *by_interval, *interval))
+                  : answer_with(page_.map->mean_loads());
 }
 
 Json KeptRun::flows_on(std::string_view link, const CancelFlag& cancel, const OnProgress& on_progress) {

@@ -1,5 +1,7 @@
 #include "tools/serve/saved_page.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "tools/pages/fabric_map.hpp"
 
 namespace closim::serve {
@@ -9,6 +11,8 @@ namespace {
 constexpr std::size_t most_page_bytes = 4'500'000;
 // What answers may add, beyond the views that the first one opens and the parts that the page names.
 constexpr std::size_t most_further_bytes = 500'000;
+// A page holds the elevation of each rack of a floor up to this size.
+constexpr std::size_t most_racks_held = 100;
 
 std::string_view web_file(std::string_view name) {
   return std::ranges::find(web_files(), name, &EmbeddedFile::name)->text;
@@ -16,9 +20,7 @@ std::string_view web_file(std::string_view name) {
 
 // No text can end the script element that holds it, or start a comment there.
 std::string script_json(const Json& json) {
-  std::string text;
-  for (const char c : json_text(json, -1)) c == '<' ? text += "\\u003c" : text += c;
-  return text;
+  return boost::replace_all_copy(json_text(json, -1), "<", "\\u003c");
 }
 
 // Answers questions in the order in which clicks lead to them.
@@ -30,6 +32,9 @@ class AnswerGatherer {
   void follow(const Json& json) {
     if (json.is_object() && json.contains("part")) ask(json["part"]);
     if (json.is_object() && json.contains("place")) ask("view:" + json["place"]["view"].get<std::string>());
+    if (json.is_object() && json.contains("racks") && json["racks"].size() <= most_racks_held) {
+      for (const Json& rack : json["racks"]) ask(rack[0]);
+    }
     if (json.is_object() && json.contains("lines") && json.contains("rows")) {
       follow(json["blocks"]);
       follow(json["boxes"]);

@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 #include "topology/formats/exports.hpp"
-#include "topology/plan/elevations.hpp"
+#include "topology/formats/rack_front.hpp"
 
 namespace closim::inline formats {
 namespace {
@@ -42,36 +42,11 @@ std::string range_text(std::uint32_t first, std::uint32_t last) {
   return first == last ? format_count(first) : fmt::format("{}-{}", format_count(first), format_count(last));
 }
 
-// One with no kind is empty.
-std::string block(std::string_view kind, std::uint32_t first_unit, std::uint32_t units,
-                  const std::string& text = {}, double watts = 0) {
-  if (units == 0) return {};
-  if (kind.empty()) return fmt::format(R"(<li style="--u:{}"></li>)", units);
-  return fmt::format(R"(<li class="{}" style="--u:{}"><span>U{}</span><span>{}</span>{}</li>)", kind, units,
-                     range_text(first_unit, first_unit + units - 1), as_html(text),
-                     watts > 0 ? format_power(watts) : "");
-}
-
-std::string front_of(const Elevation& rack, const ExportInput& input) {
-  const Topology& topology = input.topology;
-  const std::uint32_t height = std::max(input.spec.floor.rack_units, rack.units);
-  std::string html =
-      block("panel", height - rack.panels + 1, rack.panels,
-            format_count(rack.panels, "patch panel") + (rack.panels > 1 ? ", P1 at the top" : ""));
-  std::uint32_t next_unit = height - rack.panels;
-  for (std::size_t left = rack.devices.size(); left > 0; --left) {
-    const NodeId id = rack.devices[left - 1];
-    const Node& node = topology.fabric.nodes()[id];
-    const FloorPlan::Slot& slot = topology.floor.slot_of(id);
-    const std::string model = topology.fabric.is_switch(id) ? topology.models.switch_of(node).description()
-                              : node.storage                ? ""
-                                                            : topology.models.host_of(node).name;
-    html += block("", 0, next_unit + 1 - slot.first_unit - slot.units);
-    next_unit = slot.first_unit - 1;
-    html += block(device_kind(topology.fabric, id), slot.first_unit, slot.units,
-                  device_name(topology.fabric, id) + (model.empty() ? "" : ": " + model), slot.watts);
-  }
-  return html + block("", 0, next_unit);
+std::string shelf_html(const Shelf& shelf) {
+  if (shelf.kind.empty()) return fmt::format(R"(<li style="--u:{}"></li>)", shelf.units);
+  return fmt::format(R"(<li class="{}" style="--u:{}"><span>U{}</span><span>{}</span>{}</li>)", shelf.kind,
+                     shelf.units, range_text(shelf.first_unit, shelf.first_unit + shelf.units - 1),
+                     as_html(shelf.text), shelf.watts > 0 ? format_power(shelf.watts) : "");
 }
 
 std::string cables_of(const Elevation& rack, const FloorPlan& floor) {
@@ -106,11 +81,11 @@ void write_racks(const ExportInput& input, const TextSink& write) {
                   format_count(racks.size(), "rack")));
   for (const RackId id : racks.ids()) {
     const Elevation& rack = racks[id];
-    write(fmt::format(
-        "<section><h2><b>{}</b> {} of {} units, {} of {}</h2><ol>{}</ol><table>{}</table></section>\n",
-        input.topology.floor.name(id), rack.units, input.spec.floor.rack_units, format_power(rack.watts),
-        format_power(input.spec.floor.rack_power_w), front_of(rack, input),
-        cables_of(rack, input.topology.floor)));
+    std::string front;
+    for (const Shelf& shelf : front_of(rack, input.topology, input.spec.floor)) front += shelf_html(shelf);
+    write(fmt::format("<section><h2><b>{}</b> {}</h2><ol>{}</ol><table>{}</table></section>\n",
+                      input.topology.floor.name(id), use_of(rack, input.spec.floor), front,
+                      cables_of(rack, input.topology.floor)));
   }
 }
 

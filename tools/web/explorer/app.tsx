@@ -9,7 +9,7 @@ import { Editor } from "./editor";
 import "./explorer.css";
 import { Gallery } from "./gallery";
 import { MappedRun } from "./live_map";
-import { GoodputView, RunView, useEachDraft } from "./run_view";
+import { GoodputView, RunView, TenantsView, useEachDraft } from "./run_view";
 import type { Problem } from "./server";
 import { Sweep, SweepView } from "./sweep_view";
 import { Work } from "./work";
@@ -21,7 +21,7 @@ function Header(): JSX.Element {
   const workspace = useWorkspace();
   const [showsGallery, setShowsGallery] = useState(false);
   const [draft, pins] = [workspace.draft.value, workspace.pins.value.length];
-  const shown = workspace.tab.value === "Lessons" ? (lessonDraft() ?? draft) : draft;
+  const shown = workspace.tab.value === "Lessons" ? (lessonDraft(workspace.lesson.value) ?? draft) : draft;
   useEffect(() => {
     document.title = `${draft.name} - closim`;
   }, [draft.name]);
@@ -89,11 +89,12 @@ function Scenario({ work }: { work: Work<"run" | "what_if"> }): JSX.Element {
 
 export function App(): JSX.Element {
   const workspace = useWorkspace();
-  const { run, goodput, sweep, comparison } = useMemo(
+  const { run, goodput, tenants, sweep, comparison } = useMemo(
     () => ({
       run: new MappedRun<"run" | "what_if">(),
       goodput: new MappedRun<"goodput">(),
-      sweep: new Sweep(),
+      tenants: new MappedRun<"tenants">(),
+      sweep: new Sweep(workspace),
       comparison: new Work<"compare">(),
     }),
     [],
@@ -104,17 +105,9 @@ export function App(): JSX.Element {
     Run: <RunView run={run} />,
     Sweep: <SweepView sweep={sweep} />,
     Goodput: <GoodputView run={goodput} />,
+    Tenants: <TenantsView run={tenants} />,
     Compare: <CompareView work={comparison} />,
-    MIG: (
-      <>
-        {run.work.failure.value?.kind === "refused" && (
-          <p class="status failure" role="alert">
-            {run.work.failure.value.message}
-          </p>
-        )}
-        <MigView />
-      </>
-    ),
+    MIG: <MigView runFailure={run.work.failure.value} />,
     Lessons: <LessonView />,
   };
   return (

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { ResultView } from "./result_view";
-import { ScenarioText, type Value } from "./scenario_text";
+import { ScenarioText } from "./scenario_text";
 import type { Draft } from "./server";
 import type { Work } from "./work";
 import { type Workspace, saveDraft, useWorkspace } from "./workspace";
@@ -14,24 +14,6 @@ function named(draft: Draft, wanted: string, others: Draft[]): Draft {
   const scenario = new ScenarioText(draft.text);
   const text = scenario.isValid ? scenario.set(["name"], name).toString() : draft.text;
   return { name, text, origin: "", origin_text: text };
-}
-
-/** Each value in which the second differs from the first, as in "jobs.0.placement: random". */
-function differences(first: Value, second: Value, path: string[] = []): string[] {
-  if (typeof second !== "object" || second === null)
-    return first === second ? [] : [`${path.join(".")}: ${second ?? "default"}`];
-  const [old, now] = [typeof first === "object" ? first : {}, second].map(
-    (value) => ({ ...value }) as Record<string, Value>,
-  );
-  return Object.keys({ ...old, ...now }).flatMap((key) =>
-    differences(old?.[key], now?.[key], [...path, key]),
-  );
-}
-
-function changesFrom(baseline: Draft | undefined, draft: Draft): string {
-  const [first, second] = [baseline ?? draft, draft].map(({ text }) => new ScenarioText(text).get());
-  const all = differences(first, second).filter((change) => !change.startsWith("name:"));
-  return all.slice(0, 5).join(", ") + (all.length > 5 ? `, and ${all.length - 5} more` : "");
 }
 
 export function pin(workspace: Workspace, draft = workspace.draft.value): void {
@@ -71,7 +53,7 @@ export function CompareView({ work }: { work: Work<"compare"> }): JSX.Element {
           >
             Remove
           </button>
-          <span class="note">{index === 0 ? "the baseline" : changesFrom(pins[0], draft)}</span>
+          {index === 0 && <span class="note">the baseline</span>}
         </div>
       ))}
       <div class="row">

@@ -11,7 +11,7 @@ import {
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { type ChangeSpec, EditorState, type Text } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, keymap, lineNumbers, tooltips } from "@codemirror/view";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { completeScenario } from "./completion";
@@ -69,6 +69,7 @@ function newState(workspace: Workspace): EditorState {
     extensions: [
       lineNumbers(),
       lintGutter(),
+      tooltips({ parent: document.body }),
       history(),
       EditorView.lineWrapping,
       indentService.of(indentAfterKey),

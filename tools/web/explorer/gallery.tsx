@@ -27,7 +27,7 @@ export function Gallery({ onClose }: { onClose: () => void }): JSX.Element {
                 key={draft.origin}
                 onClick={() => {
                   close();
-                  workspace.open(workspace.restored(draft));
+                  workspace.reopen(draft);
                 }}
               >
                 <b>{draft.name}</b> {summary}

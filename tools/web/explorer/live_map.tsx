@@ -10,7 +10,7 @@ import { type Failure, type Run, mapSource } from "./server";
 import { Work, WorkStatus } from "./work";
 import { type Workspace, useWorkspace } from "./workspace";
 
-export type RunRequest = "run" | "what_if" | "goodput";
+export type RunRequest = "run" | "what_if" | "goodput" | "tenants";
 
 interface RunProps {
   run: Run;
@@ -71,9 +71,13 @@ function TimeSlider({ run, recover, map }: RunProps & { map: MapState }): JSX.El
     if (counted) void map.setInterval(place > 0 ? place - 1 : undefined);
     else if (place > 0 && !work.busy.value) void work.start("intervals", { run: run.run });
   }, [place, counted]);
+  // A move that is canceled, or that fails, is taken back.
+  useEffect(() => {
+    if (work.failure.value) setPlace(0);
+  }, [work.failure.value]);
   const intervals = run.page.map?.intervals;
   if (!intervals) return null;
-  const text = intervals[place - 1]?.text ?? "mean of the whole run";
+  const text = map.shownInterval.value?.text ?? "mean of the whole run";
   return (
     <>
       <label class="time">

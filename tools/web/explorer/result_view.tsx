@@ -6,12 +6,29 @@ import { type Failure, type Run, type Study, request } from "./server";
 import { type Work, WorkStatus } from "./work";
 import { type Workspace, download, useWorkspace } from "./workspace";
 
-type PageRequest = "run" | "what_if" | "goodput" | "sweep" | "compare";
+type PageRequest = "run" | "what_if" | "goodput" | "tenants" | "sweep" | "compare";
 
 function savePage(workspace: Workspace, { page, command, run }: Study & { run?: string }): void {
   request("save", run ? { command, run } : { command, page }).then(
     ({ html }) => download(`${page.title}.html`, html, "text/html"),
     (failure: Failure) => (workspace.notice.value = failure.message),
+  );
+}
+
+function Command({ study }: { study: Study }): JSX.Element {
+  const workspace = useWorkspace();
+  return (
+    <div class="command">
+      <code tabIndex={0}>{study.command}</code>
+      {study.after_saving && <span class="note">after you save</span>}
+      <button onClick={() => void navigator.clipboard.writeText(study.command)}>Copy</button>
+      <button
+        title="Download this result as one file, to send or print"
+        onClick={() => savePage(workspace, study)}
+      >
+        Save page
+      </button>
+    </div>
   );
 }
 
@@ -22,7 +39,6 @@ export function ResultView<Name extends PageRequest>({
   work: Work<Name>;
   actions: PageActions;
 }): JSX.Element {
-  const workspace = useWorkspace();
   const done = work.done.value;
   const outdated = work.progress.value !== undefined || work.failure.value !== undefined;
   const stuck = (done?.reply as Partial<Run> | undefined)?.stuck;
@@ -41,18 +57,17 @@ export function ResultView<Name extends PageRequest>({
               </p>
             </div>
           )}
-          <div class="command">
-            <code tabIndex={0}>{done.reply.command}</code>
-            {done.reply.after_saving && <span class="note">after you save</span>}
-            <button onClick={() => void navigator.clipboard.writeText(done.reply.command)}>Copy</button>
-            <button
-              title="Download this result as one file, to send or print"
-              onClick={() => savePage(workspace, done.reply)}
-            >
-              Save page
-            </button>
-          </div>
-          <Actions.Provider value={actions}>
+          <Actions.Provider
+            value={{
+              ...actions,
+              underAnswer: (
+                <>
+                  {actions.underAnswer}
+                  <Command study={done.reply} />
+                </>
+              ),
+            }}
+          >
             <PageView page={done.reply.page} />
           </Actions.Provider>
         </div>

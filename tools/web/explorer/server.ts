@@ -54,6 +54,8 @@ export interface Run extends Study {
   facts: Facts;
   /** Why the jobs cannot finish, if they cannot. The page is then of the fabric alone. */
   stuck?: string;
+  /** Of tenants: the scenario of the moment at which one was slowed most. */
+  worst_moment?: string;
   /** Its warnings. */
   problems: Problem[];
 }
@@ -117,6 +119,7 @@ export interface SlowRequests {
   run: [{ draft: Draft }, Run];
   what_if: [{ draft: Draft }, Run];
   goodput: [{ draft: Draft }, Run];
+  tenants: [{ draft: Draft }, Run];
   sweep: [{ draft: Draft; vary: string[]; seeds: number }, Study];
   compare: [{ drafts: Draft[] }, Study];
   flows: [{ run: string; link: string }, { blocks: TextBlock[] }];

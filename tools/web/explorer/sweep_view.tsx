@@ -16,12 +16,18 @@ const suggestions: Record<string, string> = {
 
 type Axis = [key: string, values: string];
 
-/** It outlives its tab. */
+/** It outlives its tab, and a reload. */
 export class Sweep {
   readonly work = new Work<"sweep">();
   /** Nothing until the user changes the suggested ones. */
   readonly axes = signal<Axis[] | undefined>(undefined);
   readonly seeds = signal(1);
+
+  constructor({ memory }: Workspace) {
+    memory.keep("sweep", this.work.done);
+    memory.keep("axes", this.axes);
+    memory.keep("seeds", this.seeds);
+  }
 }
 
 function suggestedAxes(workspace: Workspace): Axis[] {

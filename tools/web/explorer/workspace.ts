@@ -5,9 +5,10 @@ import { useContext } from "preact/hooks";
 import { ScenarioText } from "./scenario_text";
 import { type Draft, type Failure, type Opening, request } from "./server";
 import { StoredEdits } from "./stored_edits";
+import { TabMemory } from "./tab_memory";
 import { UndoList } from "./undo_list";
 
-export const tabs = ["Run", "Sweep", "Goodput", "Compare", "MIG", "Lessons"] as const;
+export const tabs = ["Run", "Sweep", "Goodput", "Tenants", "Compare", "MIG", "Lessons"] as const;
 export type Tab = (typeof tabs)[number];
 
 /** Changes of one kind that follow each other within this time are undone together. */
@@ -38,8 +39,10 @@ export class Workspace {
   readonly pins = signal<Draft[]>([]);
   readonly tab = signal<Tab>("Run");
   readonly migHost = signal(0);
-  /** Something that the user should know, until it is dismissed. */
+  readonly lesson = signal(0);
+  /** Something that the user should know, until it is dismissed or another scenario opens. */
   readonly notice = signal("");
+  readonly memory;
   readonly earlier;
   /** Whether the last change was typed, so that more is likely to follow. */
   typing = false;
@@ -53,11 +56,14 @@ export class Workspace {
       this.notice.value = "This browser does not keep your edits, so save them before you leave.";
     };
     this.stored = new StoredEdits(opening, onFailure);
-    this.earlier = new UndoList(this.stored.prefix + "undo", onFailure);
-    this.draft = signal(
-      this.stored.lastOther() ??
-        this.restored(settings ? { ...given, text: withValuesOf(given.text, settings) } : given),
-    );
+    this.memory = new TabMemory(this.stored.prefix, onFailure);
+    this.memory.keep("tab", this.tab);
+    this.memory.keep("lesson", this.lesson);
+    this.earlier = new UndoList(this.memory);
+    const served = settings ? { ...given, text: withValuesOf(given.text, settings) } : given;
+    const other = this.stored.lastOther();
+    this.draft = signal(other ?? this.stored.withEdits(served));
+    if (!other) this.notice.value ||= this.outdatedNotice(served);
     this.pins.value = this.stored.pins();
     addEventListener("storage", ({ key }) => this.followOtherTab(key));
   }
@@ -82,10 +88,14 @@ export class Workspace {
   }
 
   /** With the edits that it had when it was last open. */
-  restored(fresh: Draft): Draft {
-    if (this.stored.isOutdated(fresh))
-      this.notice.value = `${fresh.origin} has changed since you edited it here. These are your edits; Discard edits shows the file.`;
-    return this.stored.withEdits(fresh);
+  reopen(fresh: Draft, hint = ""): void {
+    this.open(this.stored.withEdits(fresh), "Run", this.outdatedNotice(fresh) || hint);
+  }
+
+  private outdatedNotice(fresh: Draft): string {
+    return this.stored.isOutdated(fresh)
+      ? `${fresh.origin} has changed since you edited it here. These are your edits; Discard edits shows the file.`
+      : "";
   }
 
   get isEdited(): boolean {
@@ -125,8 +135,9 @@ export class Workspace {
     this.setText(scenario.toString(), kind);
   }
 
-  open(draft: Draft, tab: Tab = "Run"): void {
+  open(draft: Draft, tab: Tab = "Run", notice = ""): void {
     batch(() => {
+      this.notice.value = notice;
       this.replace(draft);
       this.tab.value = tab;
     });
@@ -138,9 +149,11 @@ export class Workspace {
     let free = draft;
     for (let number = 2; this.stored.hasOtherEdits(free, madeFrom); number++)
       free = { ...draft, name: `${draft.name}-${number}`, origin: "" };
-    this.open(free, tab);
-    if (free !== draft)
-      this.notice.value = `You have edited ${draft.name} since, so this is open as ${free.name}.`;
+    this.open(
+      free,
+      tab,
+      free === draft ? "" : `You have edited ${draft.name} since, so this is open as ${free.name}.`,
+    );
   }
 
   /** Opens the draft with each KEY=VALUE set. The server applies them, since --set has rules of its own. */

@@ -1,5 +1,4 @@
 // One lesson at a time: a setting, a prediction, and then the simulated result.
-import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { MappedRun, mapActions } from "../explorer/live_map";
@@ -8,15 +7,12 @@ import type { Draft } from "../explorer/server";
 import { useWorkspace } from "../explorer/workspace";
 import { type Lesson, lessons } from "./lessons";
 
-const current = signal(0);
-
 function draftOf({ name, yaml }: Lesson): Draft {
   return { name, text: yaml, origin: "", origin_text: yaml };
 }
 
-/** Of the lesson that is open. */
-export function lessonDraft(): Draft | undefined {
-  const lesson = lessons[current.value];
+export function lessonDraft(index: number): Draft | undefined {
+  const lesson = lessons[index];
   return lesson && draftOf(lesson);
 }
 
@@ -69,18 +65,11 @@ function OneLesson({ lesson }: { lesson: Lesson }): JSX.Element {
               <p>To go further, open it in the explorer. {lesson.next}</p>
               <div class="row">
                 {lesson !== lessons.at(-1) && (
-                  <button class="primary" onClick={() => current.value++}>
+                  <button class="primary" onClick={() => workspace.lesson.value++}>
                     Next lesson
                   </button>
                 )}
-                <button
-                  onClick={() => {
-                    workspace.open(workspace.restored(draft));
-                    workspace.notice.value = lesson.next;
-                  }}
-                >
-                  Open in the explorer
-                </button>
+                <button onClick={() => workspace.reopen(draft, lesson.next)}>Open in the explorer</button>
               </div>
             </>
           )}
@@ -92,6 +81,7 @@ function OneLesson({ lesson }: { lesson: Lesson }): JSX.Element {
 }
 
 export function LessonView(): JSX.Element {
+  const current = useWorkspace().lesson;
   const lesson = lessons[current.value];
   return (
     <>
@@ -102,7 +92,7 @@ export function LessonView(): JSX.Element {
           </button>
         ))}
       </nav>
-      {lesson && <OneLesson key={lesson.name} lesson={lesson} />}
+      <div>{lesson && <OneLesson key={lesson.name} lesson={lesson} />}</div>
     </>
   );
 }

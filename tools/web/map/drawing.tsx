@@ -9,6 +9,8 @@ import { boxHeight, rowY } from "./layout";
 import { type Item, type Subject, margin, paint } from "./picture";
 
 const mostZoom = 16;
+/** Under the bottom row, in pixels. */
+const labelRoom = 14;
 
 function neighbor(items: Item[], from: Item, key: string): Item | undefined {
   if (key === "ArrowLeft" || key === "ArrowRight") {
@@ -26,14 +28,14 @@ interface DrawingProps extends Subject {
   onUp: () => void;
 }
 
-export function Drawing({ view, scale, selection, cut, onChoose, onUp }: DrawingProps): JSX.Element {
+export function Drawing({ view, scale, selection, cut, tree, onChoose, onUp }: DrawingProps): JSX.Element {
   const [holder, width] = useWidth();
   const svg = useRef<SVGSVGElement>(null);
   const id = useId();
   const [transform, setTransform] = useState(zoomIdentity);
   const [pointed, setPointed] = useState<string>();
   const [focused, setFocused] = useState<string>();
-  const height = rowY(view, 0) + boxHeight;
+  const height = rowY(view, 0) + boxHeight + labelRoom;
 
   const zoomer = useMemo(() => {
     const extent: [[number, number], [number, number]] = [
@@ -58,8 +60,8 @@ export function Drawing({ view, scale, selection, cut, onChoose, onUp }: Drawing
 
   const { items, picture } = useMemo(() => {
     const x = transform.rescaleX(scaleLinear([0, 1], [margin, Math.max(width, margin + 1)]));
-    return paint({ view, scale, selection, cut }, { id, x, width, height });
-  }, [view, scale, selection, cut, transform, width]);
+    return paint({ view, scale, selection, cut, tree }, { id, x, width, height });
+  }, [view, scale, selection, cut, tree, transform, width]);
 
   const current = items.find((item) => item.part === focused) ?? items[0];
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -87,6 +89,7 @@ export function Drawing({ view, scale, selection, cut, onChoose, onUp }: Drawing
         role="listbox"
         aria-label="The fabric. Arrow keys move, Enter opens, and Escape goes back up."
         aria-activedescendant={active}
+        class={tree && "with-tree"}
         data-view={view.id}
         tabindex={0}
         onKeyDown={onKeyDown}

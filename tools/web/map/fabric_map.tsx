@@ -8,6 +8,7 @@ import { LoadLegend, LoadScale } from "./load_scale";
 import "./map.css";
 import type { MapState } from "./map_state";
 import { Search } from "./search";
+import { TreeSlider, showTree } from "./tree";
 import type { View } from "./types";
 
 function Panel({ map, view }: { map: MapState; view: View }): JSX.Element {
@@ -40,6 +41,29 @@ function Panel({ map, view }: { map: MapState; view: View }): JSX.Element {
   );
 }
 
+function Blamed({ map }: { map: MapState }): JSX.Element {
+  const { blamed, trees } = map.overview.value;
+  return (
+    <>
+      {blamed.map(({ part, name, why }) => {
+        const tree = trees.findIndex((each) => each.part === part);
+        return (
+          <p key={part} class="blamed">
+            Look at{" "}
+            <button class="link" onClick={() => void map.goTo(part)}>
+              {name}
+            </button>
+            : {why}.{" "}
+            {tree >= 0 && tree !== map.tree.value?.index && (
+              <button onClick={() => showTree(map, tree)}>Show it spread</button>
+            )}
+          </p>
+        );
+      })}
+    </>
+  );
+}
+
 export function FabricMap({ map }: { map: MapState }): JSX.Element {
   const { underMap } = useContext(Actions);
   const [showsCut, setShowsCut] = useState(true);
@@ -54,6 +78,11 @@ export function FabricMap({ map }: { map: MapState }): JSX.Element {
     whole.current?.scrollIntoView({ block: "nearest" });
   }, [map.visits.value]);
   useEffect(() => panel.current?.scrollTo(0, 0), [map.selection.value?.part]);
+  const grown = map.tree.value;
+  const tree = useMemo(() => {
+    const marks = view?.trees[grown?.index ?? -1];
+    return grown && marks && { marks, step: grown.step };
+  }, [view, grown]);
   if (!view) return <p role="status">{map.problem.value}</p>;
   return (
     <div class="map" ref={whole}>
@@ -84,21 +113,20 @@ export function FabricMap({ map }: { map: MapState }): JSX.Element {
             view={view}
             scale={scale}
             selection={map.selection.value}
-            cut={showsCut ? overview.cut : undefined}
+            cut={showsCut && !tree ? overview.cut : undefined}
+            tree={tree}
             onUp={() => void map.goUp()}
             onChoose={(part) => void map.choose(part)}
           />
-          <LoadLegend scale={scale} faults={view.lines.map((line) => line[3])} />
-          {underMap}
-          {overview.blamed.map(({ part, name, why }) => (
-            <p key={part} class="blamed">
-              Look at{" "}
-              <button class="link" onClick={() => void map.goTo(part)}>
-                {name}
-              </button>
-              : {why}.
-            </p>
-          ))}
+          {grown ? (
+            <TreeSlider key={grown.index} map={map} {...grown} />
+          ) : (
+            <>
+              <LoadLegend scale={scale} faults={view.lines.map((line) => line[3])} />
+              {underMap}
+            </>
+          )}
+          <Blamed map={map} />
         </div>
         <div class="panel" role="region" aria-label="Details" tabIndex={0} ref={panel}>
           {map.problem.value && (

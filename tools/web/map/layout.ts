@@ -94,25 +94,47 @@ export function placeCuts(boxes: PlacedBox[]): number[] {
   });
 }
 
-/** From the longest to the shortest: its name, and then its count, or its number as in 12 for plane0/leaf12. */
-function possibleLabels({ name, count }: PlacedBox): string[] {
-  if (count > 1 && name.includes(" to ")) return [name, `×${count}`, `×${count}`];
-  return [name, name.replace(/^.*[/ ]/, ""), /\d+$/.exec(name)?.[0] ?? ""];
+/**
+ * From the longest to the shortest: its name, and then its number, as in 12 for plane0/leaf12, or a rack's place. Several
+ * switches go by their count, and several racks or hosts by the first.
+ */
+function possibleLabels({ name, count, row }: PlacedBox): string[] {
+  const [first = name, last] = name.split(" to ");
+  if (last !== undefined && row > 0) return [name, `×${count}`, `×${count}`];
+  return [name, first.replace(/^.*[/ ]/, ""), /(R\d+-)?\d+$/.exec(first)?.[0] ?? ""];
 }
 
-/** By box. Each row takes the longest kind of label that fits all its boxes, and that does not make two look the same. */
-export function labelsOf(view: View, boxes: PlacedBox[]): string[] {
-  const letterWidth = 6.6;
-  const kinds = view.rows.map((_, row) => {
-    const own = boxes.filter((box) => box.row === row);
-    return [0, 1, 2].findIndex((kind) => {
-      const labels = own.map((box) => possibleLabels(box)[kind] ?? "");
+export interface Label {
+  text: string;
+  /** Whether it is too wide for its box, and so stands beside it. */
+  outside: boolean;
+}
+
+function widthOf(label: string): number {
+  const [letterWidth, padding] = [6.8, 4];
+  return letterWidth * label.length + padding;
+}
+
+/** The longest kind of label that fits all the boxes and makes no two look the same, or else the shortest on every few. */
+function labelsOfRow(boxes: PlacedBox[]): Label[] {
+  const kinds = [0, 1, 2]
+    .map((kind) => boxes.map((box) => possibleLabels(box)[kind] ?? ""))
+    .filter((labels) => {
       const names = labels.filter((label) => !label.startsWith("×"));
-      return (
-        new Set(names).size === names.length &&
-        own.every((box, index) => letterWidth * (labels[index] ?? "").length <= box.width)
-      );
+      return new Set(names).size === names.length;
     });
-  });
-  return boxes.map((box) => possibleLabels(box)[kinds[box.row] ?? -1] ?? "");
+  const fitting = kinds.find((labels) =>
+    boxes.every((box, index) => widthOf(labels[index] ?? "") <= box.width),
+  );
+  if (fitting) return fitting.map((text) => ({ text, outside: false }));
+  const shortest = kinds.at(-1) ?? [];
+  const widest = Math.max(...shortest.map(widthOf));
+  const narrowest = Math.min(...boxes.map((box) => box.width));
+  const every = 2 ** Math.ceil(Math.log2(widest / Math.max(narrowest, 1)));
+  return shortest.map((text, index) => ({ text: index % every === 0 ? text : "", outside: true }));
+}
+
+export function labelsOf(view: View, boxes: PlacedBox[]): Label[] {
+  const rows = view.rows.map((_, row) => labelsOfRow(boxes.filter((box) => box.row === row)));
+  return boxes.map((box) => rows[box.row]?.shift() ?? { text: "", outside: false });
 }

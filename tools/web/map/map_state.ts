@@ -13,12 +13,14 @@ export interface Selection {
 }
 
 export class MapState {
-  readonly overview = signal<MapOverview>({ loaded: false, highest: 0, blamed: [] });
+  readonly overview = signal<MapOverview>({ loaded: false, highest: 0, blamed: [], trees: [] });
   readonly view = signal<View | undefined>(undefined);
   readonly selection = signal<Selection | undefined>(undefined);
   /** The stretch of time whose loads are drawn. With none, they are means over the run. */
   readonly interval = signal<number | undefined>(undefined);
   readonly shownInterval = computed(() => this.overview.value.intervals?.[this.interval.value ?? -1]);
+  /** The congestion tree that is drawn, and how far it has grown. */
+  readonly tree = signal<{ index: number; step: number } | undefined>(undefined);
   /** Why the last question had no answer. */
   readonly problem = signal("");
   /** Counts the times that something outside the map has led to it. */
@@ -33,6 +35,7 @@ export class MapState {
     this.source = source;
     this.sourceOverview = overview;
     this.interval.value = undefined;
+    this.tree.value = undefined;
     const part = this.selection.peek()?.part;
     const view = sameFabric ? this.view.peek()?.id : undefined;
     const kept = sameFabric && /^(link|node):/.test(part ?? "") ? part : undefined;

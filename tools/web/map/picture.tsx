@@ -5,6 +5,7 @@ import { labelsOf, middleOf, placeBoxes, placeCuts, placeLines, rowY } from "./l
 import type { LoadScale } from "./load_scale";
 import type { Selection } from "./map_state";
 import { BoxLabel, BoxShape, Wire, markOf } from "./shapes";
+import { type GrownTree, TreeLabels, TreeLines } from "./tree";
 import type { View } from "./types";
 
 /** Where the rows' names stand, in pixels. */
@@ -24,6 +25,7 @@ export interface Subject {
   selection: Selection | undefined;
   /** The bisection's label, if its cut is to be drawn. */
   cut: string | undefined;
+  tree: GrownTree | undefined;
 }
 
 interface Canvas {
@@ -36,7 +38,7 @@ interface Canvas {
 }
 
 export function paint(
-  { view, scale, selection, cut }: Subject,
+  { view, scale, selection, cut, tree }: Subject,
   { id, x, width, height }: Canvas,
 ): { items: Item[]; picture: JSX.Element } {
   const boxes = placeBoxes(view, x);
@@ -78,6 +80,7 @@ export function paint(
           <Wire placed={placed} scale={scale} thin={lines.length > 150} marked={marked} />
         </g>
       ))}
+      {tree && <TreeLines tree={tree} lines={lines} />}
       {cuts.map((x) => (
         <path
           class="cut"
@@ -94,8 +97,9 @@ export function paint(
       })}
       <g aria-hidden="true" class="labels">
         {boxes.map((box, index) => (
-          <BoxLabel box={box} label={labels[index] ?? ""} scale={scale} />
+          <BoxLabel box={box} label={labels[index]} scale={scale} />
         ))}
+        {tree && <TreeLabels tree={tree} lines={lines} boxes={boxes} />}
         {lines.map(
           ({ line, x, y }) =>
             markOf(line[3]) && (

@@ -1,7 +1,7 @@
 // A drawing's lines and boxes.
 import type { JSX } from "preact";
 import type { Load } from "../page/types";
-import { type PlacedBox, type PlacedLine, boxHeight, middleOf } from "./layout";
+import { type Label, type PlacedBox, type PlacedLine, boxHeight, middleOf } from "./layout";
 import { type LoadScale, downMark, slowedMark } from "./load_scale";
 
 export function markOf([, down, slowed]: Load): string {
@@ -64,11 +64,19 @@ export function BoxShape({ box, scale, marked }: BoxProps & { marked: boolean })
   );
 }
 
-export function BoxLabel({ box, scale, label }: BoxProps & { label: string }): JSX.Element {
+export function BoxLabel({ box, scale, label }: BoxProps & { label: Label | undefined }): JSX.Element {
   const mark = faultOf(box.load) ? markOf(box.load) : "";
+  const inside = label?.outside || (mark && box.width < 60) ? "" : (label?.text ?? "");
   return (
-    <text x={middleOf(box)} y={box.y + 4} fill={scale.textColor(box.load)} font-size="11">
-      {mark && box.width < 60 ? mark : `${mark} ${label}`.trim()}
-    </text>
+    <>
+      <text x={middleOf(box)} y={box.y + 4} fill={scale.textColor(box.load)} font-size="11">
+        {`${mark} ${inside}`.trim()}
+      </text>
+      {label?.outside && label.text && (
+        <text class="outside" x={box.left} y={box.y + (box.row === 0 ? boxHeight + 9 : -boxHeight / 2 - 3)}>
+          {label.text}
+        </text>
+      )}
+    </>
   );
 }

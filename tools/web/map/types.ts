@@ -13,6 +13,13 @@ export interface Box {
 
 export type Line = [lower: number, upper: number, part: string, load: Load];
 
+/** Of a congestion tree: the line of its root, and the step at which it stops a line or holds back a box's hosts. */
+export interface TreeMarks {
+  root?: number;
+  lines: Record<number, number>;
+  boxes: Record<number, number>;
+}
+
 export interface View {
   id: string;
   rows: string[];
@@ -20,6 +27,7 @@ export interface View {
   boxes: Box[];
   lines: Line[];
   blocks: TextBlock[];
+  trees: TreeMarks[];
   host?: number;
 }
 

@@ -85,11 +85,13 @@ function Gpus({ shown }: { shown: Shown }): JSX.Element {
   );
 }
 
-export function MigView(): JSX.Element {
+/** Slices that fit their GPUs may still leave a job no room, which only the run finds. */
+export function MigView({ runFailure }: { runFailure: Failure | undefined }): JSX.Element {
   const workspace = useWorkspace();
   const [draft, number] = [workspace.draft.value, workspace.migHost.value];
   const shown = useLatest(() => load(draft, number).catch((failure: Failure) => failure), [draft, number]);
   const loaded = shown instanceof Error ? undefined : shown;
+  const failure = shown instanceof Error ? shown : runFailure;
   return (
     <div aria-busy={loaded && (loaded.draft !== draft || loaded.number !== number)}>
       <p class="note">
@@ -109,9 +111,9 @@ export function MigView(): JSX.Element {
         />
         {loaded && ` of 0 to ${loaded.host.hosts - 1}`}
       </label>
-      {shown instanceof Error && (
+      {failure && failure.kind !== "canceled" && (
         <p class="status failure" role="alert">
-          {shown.message}
+          {failure.message}
         </p>
       )}
       {loaded && <Gpus shown={loaded} />}

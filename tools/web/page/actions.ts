@@ -7,12 +7,12 @@ export interface PageActions {
   map?: MapState;
   /** Opens the page's scenario with these KEY=VALUE settings. */
   change?: { label: string; apply: (settings: string[]) => void };
-  /** What the explorer adds to the map, to a view's panel, to a part's, and after a section. */
+  /** What the explorer adds to the answer, to the map, to a view's panel and to a part's. */
+  underAnswer?: ComponentChildren;
   underMap?: ComponentChildren;
   withView?: (view: View) => ComponentChildren;
   abovePart?: (details: Details) => ComponentChildren;
   belowPart?: (details: Details) => ComponentChildren;
-  afterSection?: Record<string, ComponentChildren>;
 }
 
 export const Actions = createContext<PageActions>({});

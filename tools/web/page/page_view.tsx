@@ -12,6 +12,9 @@ import { Text } from "./text_blocks";
 import { Timeline } from "./timeline";
 import type { Block, Page } from "./types";
 
+/** These sections come before the map. */
+const askedFor = ["Results", "Tenants", "Goodput", "Remedies"];
+
 function AnyBlock({ block }: { block: Block }): JSX.Element {
   switch (block.kind) {
     case "chart":
@@ -35,7 +38,7 @@ function show(title: string): void {
 
 /** A long one has a line for each sentence, and leads with the first. */
 function Answer({ text }: { text: string }): JSX.Element {
-  const longest = 260;
+  const longest = 200;
   const [first, ...rest] = text.length > longest ? text.split(/(?<=\.) (?=[A-Z])/) : [text];
   return (
     <div class="answer">
@@ -50,7 +53,7 @@ function Answer({ text }: { text: string }): JSX.Element {
 }
 
 export function PageView({ page }: { page: Page }): JSX.Element {
-  const { map, afterSection } = useContext(Actions);
+  const { map, underAnswer } = useContext(Actions);
   const sections = page.sections.map(({ title, blocks }) => ({
     title,
     content: (
@@ -58,12 +61,10 @@ export function PageView({ page }: { page: Page }): JSX.Element {
         {blocks.map((block, index) => (
           <AnyBlock key={index} block={block} />
         ))}
-        {afterSection?.[title]}
       </div>
     ),
   }));
-  // A search's results and a goodput are what was asked for, so they come before the map.
-  const leading = sections.filter(({ title }) => title === "Results" || title === "Goodput").length;
+  const leading = sections.filter(({ title }) => askedFor.includes(title)).length;
   if (map && page.map) sections.splice(leading, 0, { title: "Map", content: <FabricMap map={map} /> });
   return (
     <article>
@@ -77,6 +78,7 @@ export function PageView({ page }: { page: Page }): JSX.Element {
           ))}
         </ul>
       )}
+      {underAnswer}
       {page.warnings.length > 0 && (
         <details class="warnings" open>
           <summary>{formatCount(page.warnings.length, "warning")}</summary>

@@ -1,6 +1,7 @@
 // Headings, sentences and tables.
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
+import { Elevation } from "../map/elevation";
 import { Actions } from "./actions";
 import type { TableBlock, TextBlock } from "./types";
 
@@ -56,6 +57,7 @@ function Table({ block }: { block: TableBlock }): JSX.Element {
 
 export function Text({ block }: { block: TextBlock }): JSX.Element {
   if (block.kind === "table") return <Table block={block} />;
+  if (block.kind === "elevation") return <Elevation block={block} />;
   if (block.kind === "text") return <p>{block.text}</p>;
   // As in "Bisection: 800 Gb/s one way", what follows the colon is no part of the name.
   const colon = block.text.indexOf(": ") + 1 || block.text.length;

@@ -64,7 +64,7 @@ export interface FloorBlock {
   kind: "floor";
   row_pitch_m: number;
   racks: [
-    view: string,
+    part: string,
     name: string,
     left: number,
     right: number,
@@ -73,9 +73,18 @@ export interface FloorBlock {
     switches: number,
     load: Load,
   ][];
+  /** If it is colored by job. The most slowed comes first. */
+  jobs?: { when: string; names: string[]; by_rack: [job: number, hosts: number][][] };
 }
 
-export type TextBlock = { kind: "heading"; text: string } | { kind: "text"; text: string } | TableBlock;
+/** A rack's front, from the top down. A shelf with no kind is empty. */
+export interface ElevationBlock {
+  kind: "elevation";
+  shelves: { kind: string; first_unit: number; units: number; text: string; part?: string }[];
+}
+
+export type TextBlock =
+  { kind: "heading"; text: string } | { kind: "text"; text: string } | TableBlock | ElevationBlock;
 export type Block = TextBlock | ChartBlock | BarsBlock | TimelineBlock | FloorBlock;
 
 export interface Interval {
@@ -89,6 +98,8 @@ export interface MapOverview {
   loaded: boolean;
   highest: number;
   blamed: { part: string; name: string; why: string }[];
+  /** Each congestion tree's root, and what it has done by each step of its growth. */
+  trees: { part: string; steps: string[] }[];
   cut?: string;
   intervals?: Interval[];
 }
@@ -96,6 +107,8 @@ export interface MapOverview {
 export interface Page {
   title: string;
   answer: string;
+  /** What its scenarios are. */
+  subjects: string[];
   figures: [value: string, label: string][];
   warnings: string[];
   sections: { title: string; blocks: Block[] }[];

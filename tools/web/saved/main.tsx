@@ -45,6 +45,9 @@ document.title = page.title;
 render(
   <main class="saved">
     <h1>{page.title}</h1>
+    {page.subjects.map((subject) => (
+      <p class="subject">{subject}</p>
+    ))}
     <p class="note">
       Made by closim {page.made_by?.version}, with <code>{page.made_by?.command}</code>
     </p>
