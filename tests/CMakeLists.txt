@@ -49,20 +49,12 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/README.md"
-     "${PROJECT_SOURCE_DIR}/docs/*.md")
+     "${PROJECT_SOURCE_DIR}/docs/*.md" "${PROJECT_SOURCE_DIR}/docs/reference/*.md")
 foreach(page IN LISTS pages)
   file(READ "${PROJECT_SOURCE_DIR}/${page}" text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${page}")
-  # `tools/dev bench walkthrough` and `tenants` run those pages at their full size.
-  set(shrink "")
-  if(page STREQUAL docs/walkthrough.md)
-    set(shrink "s/racks: 1536/racks: 8/\;s/global_batch: [0-9]*/global_batch: 512/")
-  elseif(page STREQUAL docs/tenants.md)
-    set(shrink "s/ gpu-cloud-16k / gpu-cloud-16k --set fabric.gpus=2048 --set tenants.samples=4 /")
-  endif()
   if(text MATCHES "```(console|sh\n([^`]*\n)?(build/)?closim )")
     add_test(NAME "manual: ${page}"
-             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs/run-page" $<TARGET_FILE:closim> "${PROJECT_SOURCE_DIR}/${page}"
-                     ${shrink})
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs/run-page" $<TARGET_FILE:closim> "${PROJECT_SOURCE_DIR}/${page}")
   endif()
 endforeach()

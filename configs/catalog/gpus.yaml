@@ -1,4 +1,4 @@
-# Peak rates are dense, for SXM parts. `tools/dev validate --fit` gives the fitted figures; see docs/validation.md.
+# Peak rates are dense, for SXM parts. `tools/dev validate --fit` gives the fitted figures; see docs/reference/validation.md.
 a100: &ampere
   bf16_tflops: 312
   fp8_tflops: 0

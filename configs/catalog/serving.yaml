@@ -1,4 +1,4 @@
-# Serving frameworks. `tools/dev validate --fit serving` gives the fitted figures, from request_us on; see docs/validation.md.
+# Serving frameworks. `tools/dev validate --fit serving` gives the fitted figures, from request_us on; see docs/reference/validation.md.
 vllm:
   step_tokens: 8192
   max_requests: 1024

@@ -1,5 +1,5 @@
 # Releases of NVIDIA's training container, with the speed of their kernels for experts on each generation of GPU.
-# `tools/dev validate --fit` gives the fitted figures; see docs/validation.md.
+# `tools/dev validate --fit` gives the fitted figures; see docs/reference/validation.md.
 nemo-26.08: &latest
   ampere: {expert_efficiency: 0.75, expert_overhead_us: 1000}
   hopper: {expert_efficiency: 1, expert_overhead_us: 845}

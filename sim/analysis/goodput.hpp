@@ -1,4 +1,4 @@
-// What months of failures, checkpoints and restarts leave of training. docs/goodput.md defines the terms.
+// What months of failures, checkpoints and restarts leave of training. docs/studies.md defines the terms.
 #pragma once
 
 #include "base/fields.hpp"

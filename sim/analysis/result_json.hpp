@@ -1,4 +1,4 @@
-// Results as JSON. docs/results.md lists the fields, and each struct declares its own.
+// Results as JSON. docs/reference/results.md lists the fields, and each struct declares its own.
 #pragma once
 
 #include "base/json.hpp"

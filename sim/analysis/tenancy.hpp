@@ -1,4 +1,4 @@
-// What a queue of arriving jobs finds on a fabric. docs/tenants.md gives the method.
+// What a queue of arriving jobs finds on a fabric. docs/models.md gives the method.
 #pragma once
 
 #include "base/document.hpp"

@@ -1,4 +1,4 @@
-// Sets scenarios and stored results side by side. docs/compare.md defines the causes.
+// Sets scenarios and stored results side by side. docs/reference/results.md defines the causes.
 #pragma once
 
 #include "sim/analysis/result_json.hpp"

@@ -1,5 +1,5 @@
 // DCQCN's rate control at the sender (Zhu et al., SIGCOMM 2015). Its timers are worked out when they are
-// needed. docs/packet-engine.md gives the presets' sources.
+// needed. docs/reference/network.md gives the presets' sources.
 
 #include "sim/congestion/congestion_control.hpp"
 

@@ -1,6 +1,6 @@
 // InfiniBand's own congestion control. The port at the root of congestion marks packets (FECN), the receiver
 // echoes the marks (BECN), and each echo moves the sender one entry up a table of delays between packets. A
-// timer moves it back down. docs/packet-engine.md gives the figures' sources.
+// timer moves it back down. docs/reference/network.md gives the figures' sources.
 #include "sim/congestion/congestion_control.hpp"
 
 namespace closim::inline congestion {

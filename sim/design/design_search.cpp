@@ -1,4 +1,4 @@
-// Finds the designs with the best trade of cost against time. docs/design.md gives the method.
+// Finds the designs with the best trade of cost against time. docs/models.md gives the method.
 #include "base/format.hpp"
 #include "sim/design/design_trial.hpp"
 

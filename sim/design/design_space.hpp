@@ -1,4 +1,4 @@
-// Lists and prices the designs that a search chooses among, and finds the best. docs/design.md gives the
+// Lists and prices the designs that a search chooses among, and finds the best. docs/models.md gives the
 // method.
 #pragma once
 

@@ -1,4 +1,4 @@
-// Finds the fastest layout of a training job on one cluster. docs/layout.md gives the method.
+// Finds the fastest layout of a training job on one cluster. docs/models.md gives the method.
 #pragma once
 
 #include "sim/layout/layout_space.hpp"

@@ -1,4 +1,4 @@
-// What a transport adds to a message: header bytes and time. docs/models.md gives the sources.
+// What a transport adds to a message: header bytes and time. docs/reference/network.md gives the sources.
 #pragma once
 
 #include "sim/network/network_spec.hpp"

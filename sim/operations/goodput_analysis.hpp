@@ -1,4 +1,4 @@
-// Takes jobs through months of failures, checkpoints and restarts, for several seeds. docs/goodput.md gives
+// Takes jobs through months of failures, checkpoints and restarts, for several seeds. docs/models.md gives
 // the method.
 #pragma once
 

@@ -3,7 +3,7 @@
 namespace closim::packet {
 namespace {
 
-// These figures were chosen by trial. docs/validation.md gives the errors that they lead to.
+// These figures were chosen by trial. docs/reference/validation.md gives the errors that they lead to.
 constexpr double packets_per_sample = 32;  // of the mean flow
 // A skip is at most this many times the group's age, so that slow changes are seen.
 constexpr double longest_skip_in_ages = 8;

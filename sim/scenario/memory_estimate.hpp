@@ -1,4 +1,4 @@
-// Estimates a run's memory before anything is built. docs/limits.md says what it leaves out.
+// Estimates a run's memory before anything is built. docs/speed.md says what it leaves out.
 #pragma once
 
 #include "sim/scenario/scenario.hpp"

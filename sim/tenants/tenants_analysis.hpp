@@ -1,4 +1,4 @@
-// Finds what a fabric costs the jobs that share it. docs/tenants.md gives the method.
+// Finds what a fabric costs the jobs that share it. docs/models.md gives the method.
 #pragma once
 
 #include "sim/analysis/observer.hpp"

@@ -92,7 +92,7 @@ TEST_CASE("InfiniBand routes adaptively under its subnet manager, unless static 
   CHECK(usual.routing.used == "ar_updn");
   // 1,024 ports, 32 leaves and 16 spines.
   CHECK(usual.routing.lids == 1024 + 32 + 16);
-  // nccl-tests measured this ring in 19.36 ms on 1,024 H100s (docs/validation.md).
+  // nccl-tests measured this ring in 19.36 ms on 1,024 H100s (docs/reference/validation.md).
   CHECK_THAT(usual.jobs[0].time.seconds(), near(19.36e-3, 0.15));
   CHECK(usual.jobs[0].contention() < 1.001);
   CHECK(seconds(file, {"network.routing=ar_ftree"}) == usual.jobs[0].time.seconds());

@@ -260,7 +260,7 @@ TEST_CASE("outside the fit, the measured times for a token have the manual's med
                            [&](const validate::ServingRow& row) { return row.error(time); });
     return median_error(errors);
   };
-  // All the rows miss the wanted 10% and 25%. Those whose load is known meet them.
+  // The rows whose load is known are predicted more closely than the rest.
   CHECK(median_of(&validate::ServingRow::Times::tpot_s) <= 0.12);
   CHECK(median_of(&validate::ServingRow::Times::ttft_s) <= 0.40);
   std::erase_if(rows, [](const validate::ServingRow& row) { return !row.has_known_load; });

@@ -123,7 +123,7 @@ TEST_CASE("ECMP hashes each of a dispatcher's queue pairs on its own") {
 TEST_CASE("dispatches and combines take DeepEP's published times") {
   for (const PublishedDispatch& run : run_dispatches()) {
     CAPTURE(run.benchmark, run.ep);
-    // docs/validation.md reports the one miss of the 20% target, a dispatch of 77 us within one host.
+    // The worst row is a dispatch of 77 us within one host.
     const bool misses = run.benchmark == "V1, 128 tokens" && run.ep == 8;
     for (const PublishedDispatch::Times& times : run.times)
       CHECK(std::abs(times.error()) <= (misses ? 0.25 : 0.20));

@@ -44,7 +44,7 @@ TEST_CASE("chains that keep each other's links busy end when those links have se
 
 // One switch joins all hosts. Several senders to one receiver do contend, once that costs a packet. So do the
 // many messages of a small all-to-all, which wait for their core and then for their NIC; see
-// docs/validation.md.
+// docs/reference/validation.md.
 TEST_CASE("where nothing contends the engines agree within 10%, on any algorithm, size and transport") {
   check_property(400, [] {
     const Algorithm& algorithm = algorithms()[draw(0, size32(algorithms()) - 1)];

@@ -16,7 +16,7 @@ namespace {
 
 using namespace validate;
 
-std::string validation_page() { return read_text_file(TEST_DATA "/../../docs/validation.md", {}); }
+std::string validation_page() { return read_text_file(TEST_DATA "/../../docs/reference/validation.md", {}); }
 
 TEST_CASE("collectives match the published nccl-tests sweeps") {
   require_reference("nccl-tests");
@@ -26,7 +26,7 @@ TEST_CASE("collectives match the published nccl-tests sweeps") {
   CHECK(median_error(errors.peak) <= 0.05);
   CHECK(median_error(errors.time) <= 0.15);
   CHECK(median_error(errors.small_time) <= 0.15);
-  // docs/validation.md reports that this misses 20%.
+  // Outside the fit, only three logs have small sizes.
   CHECK(median_error(errors_of(sweeps, false).small_time) <= 0.25);
   CHECK(3 * errors_of(sweeps, false).peak.size() >= errors.peak.size());
   for (const Sweep& sweep : sweeps) {
@@ -72,7 +72,7 @@ TEST_CASE("the loss of a plane, the parts of two tiers and the power of optics m
        {std::pair(plane_loss_figures(), 0.02), {tier_figures(), 1e-9}, {power_figures(), 0.2}}) {
     for (const PublishedFigure& figure : figures) {
       CAPTURE(figure.name);
-      // docs/validation.md reports this miss, for which the source names no switch.
+      // The source names no switch for this row.
       const bool assumed = figure.name == "With CPO and two tiers: the network";
       CHECK_THAT(figure.predicted, near(figure.published, assumed ? 0.4 : tolerance));
     }

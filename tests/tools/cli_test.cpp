@@ -189,8 +189,8 @@ TEST_CASE("check, catalog and schema print JSON") {
 }
 
 TEST_CASE("the reference page of keys is current") {
-  INFO("run: build/closim schema --markdown > docs/scenario-keys.md");
-  CHECK(cli({"schema", "--markdown"}).out == read_text_file(TEST_DATA "/../../docs/scenario-keys.md", {}));
+  INFO("run: build/closim schema --markdown > docs/reference/keys.md");
+  CHECK(cli({"schema", "--markdown"}).out == read_text_file(TEST_DATA "/../../docs/reference/keys.md", {}));
 }
 
 }  // namespace

@@ -166,8 +166,8 @@ TEST_CASE("OpenSM routes an export to closim's minhop tables, and loads closim's
   CHECK(differing_entries(ftree, loaded.tables) == 0);
 }
 
-// These dumps belong to other projects, so they are not in the repository. docs/validation.md says where they
-// are.
+// These dumps belong to other projects, so they are not in the repository. docs/reference/validation.md says
+// where they are.
 TEST_CASE("real fabrics import with their counts, and are routed as OpenSM routes them", "[.real]") {
   const char* const dumps = std::getenv("CLOSIM_REAL_FABRICS");
   REQUIRE(dumps != nullptr);

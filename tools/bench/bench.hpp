@@ -25,7 +25,7 @@ std::optional<ProgramRun> run_within(double seconds, std::vector<std::string> ar
 // The result of the fastest of several runs of closim, by `field` of its `run` object.
 nlohmann::json fastest(int runs, const std::string& field, std::vector<std::string> arguments,
                        std::string_view input = {});
-// Runs the commands of a page of the manual, and throws unless they print what it shows.
+// Runs a large study of docs/studies.md at its full size, and throws unless it prints what the page shows.
 double minutes_of_page(const std::string& name);
 // The path of one in scenarios/.
 std::string scenario_file(std::string_view name);

@@ -1,4 +1,5 @@
-// The packet engine beside the flow engine, and under a tolerance. These print tables of docs/validation.md.
+// The packet engine beside the flow engine, and under a tolerance. These print tables of
+// docs/reference/validation.md.
 
 #include "sim/scenario/simulation.hpp"
 #include "tools/bench/bench.hpp"

@@ -86,7 +86,7 @@ void layout_suite(Bench& bench) {
 
 double minutes_of_page(const std::string& name) {
   const ProgramRun study =
-      run_program({SOURCE_ROOT "/tests/docs/run-page", CLOSIM_PROGRAM, SOURCE_ROOT "/docs/" + name + ".md"});
+      run_program({SOURCE_ROOT "/tests/docs/run-page", CLOSIM_PROGRAM, SOURCE_ROOT "/docs/studies.md", name});
   if (study.status != 0) throw std::runtime_error(study.out);
   return study.seconds / 60;
 }

@@ -34,7 +34,7 @@ std::string size_table_text(const SizeTable& table);
 Json json_of(const SizeTable& table);
 
 Json json_schema(const Schema& schema);
-// The text of docs/scenario-keys.md.
+// The text of docs/reference/keys.md.
 std::string key_reference(const Schema& schema);
 
 }  // namespace closim::inline report

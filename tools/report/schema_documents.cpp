@@ -130,8 +130,8 @@ std::string key_reference(const Schema& schema) {
       "there is.\n"
       "- Where a table says that a bare name stands for a key, `switch: sn5600` is short for `switch: {base: "
       "sn5600}`, and so on.\n\n"
-      "[Scenarios](scenarios.md#units) explains how to write sizes, rates and times, and the "
-      "[Glossary](glossary.md) defines the\n"
+      "[Formats](formats.md#units) explains how to write sizes, rates and times, and "
+      "[Getting started](../start.md#terms) defines the\n"
       "terms. `closim schema --markdown` writes this page.\n";
   std::vector<const Schema*> sections;
   collect(schema, sections);

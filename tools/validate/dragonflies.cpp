@@ -17,7 +17,7 @@ constexpr int groups = switches_in_group * global_links + 1;
 constexpr int hosts = groups * switches_in_group * hosts_on_switch;
 constexpr int packet_bytes = 4096;
 
-// docs/validation.md says how these were measured.
+// docs/reference/validation.md says how these were measured.
 struct BookSimRate {
   std::string_view routing;
   bool is_uniform;

@@ -1,4 +1,4 @@
-// Writes the measured tables of docs/validation.md, or fits the catalog's figures.
+// Writes the measured tables of docs/reference/validation.md, or fits the catalog's figures.
 
 #include "base/output_file.hpp"
 #include "tools/validate/serving.hpp"

@@ -1,4 +1,4 @@
-// The measured tables of docs/validation.md, each of which sets closim beside published figures.
+// The measured tables of docs/reference/validation.md, each of which sets closim beside published figures.
 #pragma once
 
 #include "sim/scenario/scenario.hpp"

@@ -63,7 +63,8 @@ bool names_a_graph(std::string_view file);
 // Every device has its kind afterward.
 GraphFile read_graph(std::string_view text, const std::string& source);
 
-// Each of these adds the devices and cables of one format of file to a graph. docs/graphs.md has the fields.
+// Each of these adds the devices and cables of one format of file to a graph. docs/reference/formats.md has
+// the fields.
 void read_graphml(std::string_view text, GraphFile& graph);
 void read_dot(std::string_view text, GraphFile& graph);  // such as Cumulus Linux's topology.dot
 void read_containerlab(std::string_view text, GraphFile& graph);

@@ -1,4 +1,4 @@
-// What NCCL's kernels and protocols cost. docs/collectives.md gives the model and its sources.
+// What NCCL's kernels and protocols cost. docs/models.md gives the model.
 #pragma once
 
 #include "workloads/program/collective.hpp"

@@ -1,4 +1,4 @@
-// The time that a worker's GPUs compute in one step. docs/inference.md gives the equations.
+// The time that a worker's GPUs compute in one step. docs/reference/jobs.md gives the equations.
 #pragma once
 
 #include "workloads/inference/kv_cache.hpp"

@@ -1,6 +1,6 @@
 // The profiles of Multi-Instance GPU (MIG), which splits a GPU into isolated instances: 3g.40gb has 3 compute
 // slices and 40 GB. From NVIDIA's go-nvml and gpu-operator, and the `nvidia-smi mig` listings of its MIG user
-// guide; docs/mig.md says which figures are unconfirmed.
+// guide; docs/reference/jobs.md says which figures are unconfirmed.
 #pragma once
 
 #include "topology/fabric/hardware.hpp"

@@ -1,4 +1,4 @@
-// Reads a model's shape from a Hugging Face config.json. docs/training.md describes it.
+// Reads a model's shape from a Hugging Face config.json. docs/reference/formats.md describes it.
 #pragma once
 
 #include "base/section.hpp"

@@ -1,4 +1,4 @@
-// The time that one GPU spends computing a slice of the model. docs/training.md gives the equations.
+// The time that one GPU spends computing a slice of the model. docs/reference/jobs.md gives the equations.
 #pragma once
 
 #include "workloads/training/slice.hpp"
