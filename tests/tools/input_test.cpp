@@ -37,6 +37,19 @@ TEST_CASE("a file as people save and type it gives the clean file's result") {
   CHECK_THAT(cli({"check", "-"}, "name:\u00a0a\n" + clean).err, has("no-break space"));
 }
 
+TEST_CASE("a quote that is left open is an error at that quote, whatever follows it") {
+  for (const std::string rest :
+       {"", "\n", "\r\n\r\n", "\nseed: 2\n", "\nseed: 2\n  ", "\nengine: 'flow'\n", "\nengine: \"flow\"\n"}) {
+    for (const std::string name : {"name: \"mine", "name: 'mine"}) {
+      const std::string yaml =
+          fmt::format("# it's \"odd\nfabric: {{gpus: 8, host: 'dgx-h100'}}\n{}{}", name, rest);
+      CAPTURE(yaml);
+      CHECK_THAT(cli({"check", "-"}, yaml).err, has(":3:7: ") && has("close the quote"));
+    }
+  }
+  CHECK(parse_yaml("name: \"two\n  lines\"\n", "test").find("name")->text == "two lines");
+}
+
 TEST_CASE("all of a file's errors are reported at once, in the order of its lines") {
   const std::string yaml =
       "seed: 1\nseed: 2\nfabric:\n  gpsu: 8\n  host: dgx-h101\n  oversubscription: three\nnetwork: {routing: "

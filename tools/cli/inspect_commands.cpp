@@ -75,7 +75,8 @@ std::string kind_text(const Value& kind) {
   for (const Value& entry : kind.children) {
     std::vector<std::string> fields;
     for (const Value& field : entry.children) {
-      if (fields.size() < fields_listed) fields.push_back(field.key + ' ' + field.text);
+      if (fields.size() < fields_listed && field.key != "source")
+        fields.push_back(field.is_scalar() ? field.key + ' ' + field.text : field.key);
     }
     table.add({entry.key, fmt::format("{}", fmt::join(fields, ", "))});
   }

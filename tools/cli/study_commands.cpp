@@ -77,7 +77,7 @@ Command design_command() {
                key_flag("design.rails", "--rails", "A,B", "The default is auto,1"),
                key_flag("design.planes", "--planes", "A,B", "The default is auto,2,4,8"),
                key_flag("design.routing", "--routing", "A,B",
-                        "The default is spray,ecmp, or on InfiniBand adaptive,ftree"),
+                        "The default is spray,ecmp, or on InfiniBand ar_updn,ftree"),
                key_flag("design.objective", "--objective", "NAME", "What to choose by; the default is time",
                         {"time", "cost_per_token"}),
                key_flag("design.judge", "--judge", "JOBS",

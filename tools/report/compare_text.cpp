@@ -255,7 +255,7 @@ Report compare_report(const Comparison& comparison) {
   };
   report.terminal_text(wrap(compare_answer(comparison), "")).blank_line();
   add("What differs", difference_cells(comparison));
-  add("", side_by_side_cells(comparison));
+  add("Side by side", side_by_side_cells(comparison));
   add(gaps_title(comparison), gap_cells(comparison));
   add(recabling_title(comparison), recabling_cells(comparison));
   return report.paragraph(compare_method(comparison), "");
