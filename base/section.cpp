@@ -3,10 +3,46 @@
 #include "base/parse_units.hpp"
 
 namespace closim::inline base {
+namespace {
+
+// The least deep section that has such a key, as in "jobs.0.training". It is empty for the root itself.
+std::optional<std::string> section_with(std::string_view name, const Schema& root) {
+  std::deque<std::pair<const Schema*, std::string>> open = {{&root, ""}};
+  for (std::set<const Schema*> seen = {&root}; !open.empty(); open.pop_front()) {
+    const auto [schema, path] = open.front();
+    for (const Key& key : schema->keys) {
+      if (key.name == name) return path;
+      if (key.schema == nullptr || seen.contains(key.schema)) continue;
+      seen.insert(key.schema);
+      open.emplace_back(key.schema, fmt::format("{}{}{}{}", path, path.empty() ? "" : ".", key.name,
+                                                key.type == Type::sections ? ".0" : ""));
+    }
+  }
+  return std::nullopt;
+}
+
+std::string fix_of_unknown(const std::string& key, const Names& known, const Schema& root) {
+  if (key.find(':') != std::string::npos) return "put a space after the colon";
+  if (key.find_first_not_of("0123456789") == std::string::npos)
+    return "a comma ends a value inside braces, so write a number like 100_000 or 100k there";
+  const std::optional<std::string> home = section_with(key, root);
+  if (!home) return suggest(key, known);
+  return fmt::format(
+      "{} Or {}",
+      home->empty() ? "move it to the top level." : fmt::format("move it, to make {}.{}.", *home, key),
+      suggest(key, known));
+}
+
+}  // namespace
 
 Section::Section(Value& mapping, const Schema& schema, InputFolder folder, const Value& kinds,
-                 Problems* unknown)
-    : mapping_(&mapping), schema_(&schema), folder_(std::move(folder)), catalog_(&kinds), unknown_(unknown) {
+                 Problems* unknown, const Schema* root)
+    : mapping_(&mapping),
+      schema_(&schema),
+      root_(root != nullptr ? root : &schema),
+      folder_(std::move(folder)),
+      catalog_(&kinds),
+      unknown_(unknown) {
   expand_shorthand();
   check_keys();
   if (schema.catalog.empty()) return;
@@ -42,15 +78,9 @@ void Section::check_keys() {
   Problems own;
   for (const Value& child : mapping_->children) {
     if (std::ranges::find(known, child.key) != known.end()) continue;
-    const std::size_t colon = child.key.find(':');
     (unknown_ != nullptr ? *unknown_ : own)
-        .add({child.key_where,
-              fmt::format(
-                  "unknown key {} in {}; {}", quote(child.key), schema_->name,
-                  colon != std::string::npos ? "put a space after the colon"
-                  : child.key.find_first_not_of("0123456789") == std::string::npos
-                      ? "a comma ends a value inside braces, so write a number like 100_000 or 100k there"
-                      : suggest(child.key, known))});
+        .add({child.key_where, fmt::format("unknown key {} in {}; {}", quote(child.key), schema_->name,
+                                           fix_of_unknown(child.key, known, *root_))});
   }
   own.raise();
   // `--set key=` takes a key out, so that its default applies again. So does a name that is left blank.
@@ -161,7 +191,10 @@ std::string_view Section::one_of(const Names& keys) {
 Value& Section::value(std::string_view key) {
   const Key& declared = declaration(key);
   if (!has(key) && declared.fallback.empty()) {
-    fail({}, fmt::format("{} needs '{}'; add it. {}", schema_->name, key, declared.help));
+    const std::string listed = schema_->catalog.empty()
+                                   ? ""
+                                   : fmt::format(", or name one from 'closim catalog {}'", schema_->catalog);
+    fail({}, fmt::format("{} needs '{}'; add it{}. {}", schema_->name, key, listed, declared.help));
   }
   const bool given = has(key);
   if (!declared.fallback.empty()) fill(key, std::string(declared.fallback));
@@ -211,6 +244,8 @@ double Section::number(std::string_view key) {
   if (type == Type::power) return parse_power(text, where(key));
   const std::string_view share = trim(text);
   const bool is_share = type == Type::share || type == Type::share_or_auto;
+  if (!is_share && share.ends_with('%') && declaration(key).least == 1)
+    fail(key, fmt::format("'{}' is a multiple, and not a percentage; write 1.05 for 5% more", key));
   const double number = is_share ? parse_share(text, where(key)) : parse_number(text, where(key));
   // Few shares may pass 100%, and only when written so.
   const double most = declaration(key).most;
@@ -327,7 +362,7 @@ const Value& Section::counts(std::string_view key) {
 }
 
 Section Section::inner(Value& mapping, std::string_view key) const {
-  Section section(mapping, *declaration(key).schema, folder_, *catalog_, unknown_);
+  Section section(mapping, *declaration(key).schema, folder_, *catalog_, unknown_, root_);
   section.outer_ = outer_;
   section.outer_.push_back(mapping_);
   return section;

@@ -11,9 +11,10 @@ namespace closim::inline base {
 
 class Section {
  public:
-  // Refuses unknown keys, or adds them to `unknown` if that is given. Paths are relative to `folder`.
+  // Refuses unknown keys, or adds them to `unknown` if that is given. Paths are relative to `folder`. `root`
+  // is the schema of the whole file, if this is a part of one.
   Section(Value& mapping, const Schema& schema, InputFolder folder, const Value& kinds = catalog(),
-          Problems* unknown = nullptr);
+          Problems* unknown = nullptr, const Schema* root = nullptr);
   [[nodiscard]] const Schema& schema() const { return *schema_; }
   [[nodiscard]] const InputFolder& folder() const { return folder_; }
 
@@ -124,6 +125,7 @@ class Section {
 
   Value* mapping_;
   const Schema* schema_;
+  const Schema* root_;
   InputFolder folder_;
   const Value* catalog_;
   Problems* unknown_;

@@ -20,6 +20,11 @@ TEST_CASE("an error gives the line, the column and the fix") {
       {"fabric: {gpus: 16}\nnetwork: {transport: infiniband, mtu: 9000}", "test.yaml:2:39", "4096"},
       {"version: 2\nnovel: 1", "test.yaml:1:10", "upgrade"},
       {"fabric: {gpus: 16, oversubscription: 181}", "test.yaml:1:38", "3:1"},
+      {"fabric: {gpus: 16, routing: spray}", "test.yaml:1:20", "to make network.routing"},
+      {"fabric: {gpus: 16}\noversubscription: 3", "test.yaml:2:1", "to make fabric.oversubscription"},
+      {"fabric: {gpus: 16, seed: 3}", "test.yaml:1:20", "to the top level"},
+      {"fabric: {gpus: 16, host: {}}", "test.yaml:1:26", "closim catalog hosts"},
+      {"fabric: {gpus: 16}\ntenants: {max_slowdown: 2%}", "test.yaml:2:25", "write 1.05 for 5% more"},
   }));
   CHECK_THROWS_WITH(read(yaml), has(place + ": ") && has(fix));
 }

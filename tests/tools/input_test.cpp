@@ -37,6 +37,12 @@ TEST_CASE("a file as people save and type it gives the clean file's result") {
   CHECK_THAT(cli({"check", "-"}, "name:\u00a0a\n" + clean).err, has("no-break space"));
 }
 
+TEST_CASE("a report names the hardware that was left to its default, and doubts a ratio that is backward") {
+  const auto sized = cli({"size", "-"}, "fabric: {gpus: 256, switch: qm9700, oversubscription: \"1:2\"}");
+  CHECK_THAT(sized.out, has("It has dgx-h100 hosts, h100 GPUs and qm9700 switches"));
+  CHECK_THAT(sized.err, has("write \"2:1\""));
+}
+
 TEST_CASE("a quote that is left open is an error at that quote, whatever follows it") {
   for (const std::string rest :
        {"", "\n", "\r\n\r\n", "\nseed: 2\n", "\nseed: 2\n  ", "\nengine: 'flow'\n", "\nengine: \"flow\"\n"}) {

@@ -4,7 +4,6 @@
 #include "base/format.hpp"
 #include "tools/pages/fabric_map.hpp"
 #include "tools/report/result_report.hpp"
-#include "tools/report/study_reports.hpp"
 
 namespace closim::inline pages {
 

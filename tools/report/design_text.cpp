@@ -158,10 +158,10 @@ std::string search_summary(const DesignResult& result) {
       result.space.scenario.tenants
           ? "The search stops at the first design that meets the limit, and samples little of one that is "
             "far over it."
-      : result.space.only_has_limits()
-          ? "The search stops at the first design that meets the limits."
-          : fmt::format("A design joins the frontier if it is over {:g}% faster than the cheaper ones there.",
-                        100 * result.resolution),
+      : result.space.only_has_limits() ? "The search stops at the first design that meets the limits."
+                                       : fmt::format("A design joins the frontier if it is over {:g}% faster "
+                                                     "than the cheaper ones there, or ties with one.",
+                                                     100 * result.resolution),
       failed == result.space.designs.end() ? "" : " The first to fail gave: " + failed->error);
 }
 

@@ -44,6 +44,7 @@ void report_parts(const Result& result, Report& report) {
                            format_count(fabric.hosts, "host"), format_count(fabric.racks, "rack"),
                            tiers_text(fabric), format_count(fabric.planes, "plane"),
                            format_count(fabric.rails, "rail")))
+      .line(hardware_summary(json_of(result.scenario)))
       .table(Table("lrrrrrl", tier_cells(fabric)));
   if (fabric.pods > 1)
     report.line(fmt::format("{}, each with {} to the core", format_count(fabric.pods, "pod"),

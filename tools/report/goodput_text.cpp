@@ -136,7 +136,7 @@ std::string goodput_answer(const Result& result) {
 std::string goodput_remedy(const Goodput& goodput) {
   if (goodput.remedies.empty()) return "No remedy that closim tries would gain 0.05% of the time.";
   const GoodputRemedy& best = goodput.remedies.front();
-  return fmt::format("Changing the {} would gain most, for a goodput of {}{}.", best.name,
+  return fmt::format("{}: that would gain most, for a goodput of {}{}.", best.change,
                      best.settings.empty() ? "at most " : "", format_percent(best.ratio));
 }
 

@@ -50,6 +50,11 @@ std::string price_margins_text(const TokenRanking& ranking,
                                const std::function<std::string(std::size_t candidate)>& label);
 Json price_margins_json(const TokenRanking& ranking);
 
+// Of a scenario as a result holds it, or as it was written: its size, its hardware and its jobs.
+std::string scenario_summary(const Json& scenario);
+// "It has dgx-h100 hosts, h100 GPUs and qm9700 switches". It leaves out a part that has no name.
+std::string hardware_summary(const Json& scenario);
+
 void report_fabric(const Result& result, Report& report);
 
 Table bill_table(const Bill& bill);

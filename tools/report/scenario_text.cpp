@@ -1,6 +1,7 @@
 // What a scenario is, and how several differ, for a reader who lacks their files.
 #include "base/format.hpp"
 #include "sim/study/plain_words.hpp"
+#include "tools/report/result_report.hpp"
 #include "tools/report/study_reports.hpp"
 
 namespace closim::inline report {
@@ -78,6 +79,17 @@ std::string scenario_summary(const Json& scenario) {
   }
   if (!jobs.empty()) parts.push_back("running " + prose_list(jobs, "and"));
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string hardware_summary(const Json& scenario) {
+  std::vector<std::string> parts;
+  for (const auto& [key, noun] : {std::pair("fabric.host.base", "hosts"),
+                                  {"fabric.host.gpu.base", "GPUs"},
+                                  {"fabric.switch.base", "switches"}}) {
+    const std::string name = value_text(field_at(scenario, key));
+    if (!name.empty()) parts.push_back(fmt::format("{} {}", name, noun));
+  }
+  return parts.empty() ? "" : "It has " + prose_list(parts, "and");
 }
 
 Cells difference_cells(const Comparison& comparison) {

@@ -37,8 +37,6 @@ std::string layout_label(const Layout& layout, std::uint32_t ranks);
 std::string layout_text(const LayoutSpace& space, const LayoutResult& result, std::size_t shown);
 Json layout_json(const LayoutSpace& space, const LayoutResult& result);
 
-// Of a scenario as a result holds it, or as it was written: its size, its hardware and its jobs.
-std::string scenario_summary(const Json& scenario);
 // A row for each key in which the scenarios differ, under their names. There is no row if none does.
 Cells difference_cells(const Comparison& comparison);
 

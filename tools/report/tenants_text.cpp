@@ -11,6 +11,12 @@ std::string format_price(double usd) {
 
 std::string format_wait(double seconds) { return seconds > 0 ? format_duration(seconds) : "none"; }
 
+// What the neighbors cost is the rest of a slowdown, so a small one may be only the engine's tolerance.
+bool has_clear_cause(const WorstTenant& worst) {
+  constexpr double least_sure_share = 0.01;
+  return worst.cause != "neighbors" || worst.causes.neighbors >= least_sure_share;
+}
+
 Table mix_table(const Tenancy& tenancy) {
   Table table("lrrrrrrrr",
               {{"Jobs", "Count", "GPU time", "Mean wait", "95% wait", "Mean", "Median", "95%", "Worst"}});
@@ -42,9 +48,10 @@ void report_worst_tenant(const WorstTenant& worst, Report& report) {
   Table table("lrl");
   const Json causes = fields_json(worst.causes);
   for (const auto& [cause, share] : causes.items()) {
-    if (share >= 0.0005) table.add({cause, '+' + format_percent(share), meanings.at(cause)});
+    if (share >= 0.0005 && has_clear_cause(worst))
+      table.add({cause, '+' + format_percent(share), meanings.at(cause)});
   }
-  report.paragraph(worst_tenant_answer(worst) + ':', "")
+  report.paragraph(worst_tenant_answer(worst) + (has_clear_cause(worst) ? ':' : '.'), "")
       .list(table)
       .terminal_text("  --output FILE writes that moment as a scenario for closim run.\n\n");
 }
@@ -123,9 +130,12 @@ std::string tenants_answer(const Result& result) {
 }
 
 std::string worst_tenant_answer(const WorstTenant& worst) {
-  return fmt::format("The worst tenant is {}, on {}. After {} it is slowed {}, mostly by {}{}", worst.job,
-                     format_count(worst.gpus, "GPU"), format_duration(worst.at_s),
-                     format_slowdown(worst.slowdown), worst.cause == "placement" ? "its " : "", worst.cause);
+  return fmt::format(
+      "The worst tenant is {}, on {}. After {} it is slowed {}, {}", worst.job,
+      format_count(worst.gpus, "GPU"), format_duration(worst.at_s), format_slowdown(worst.slowdown),
+      has_clear_cause(worst)
+          ? fmt::format("mostly by {}{}", worst.cause == "placement" ? "its " : "", worst.cause)
+          : "which is too little to tell from the simulation's own error");
 }
 
 void report_tenants(const Result& result, Report& report) {

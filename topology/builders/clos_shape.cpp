@@ -297,6 +297,14 @@ Attempt try_shape(const FabricSpec& spec) {
 
 void warn_of_surprises(const FabricSpec& spec, const ClosShape& shape, Warnings& warnings) {
   warn_of_added_planes(spec, shape.planes, warnings);
+  for (const double ratio : spec.oversubscription) {
+    if (ratio < 1)
+      warnings.add("more-up-than-down",
+                   fmt::format("This ratio gives a switch more links up than down. For {0:.3g} down to each "
+                               "one up, write \"{0:.3g}:1\".",
+                               1 / ratio),
+                   spec.ratio_at);
+  }
   for (std::size_t tier = shape.tiers.size() - (shape.groups() > 0 ? 0 : 1);
        tier < spec.oversubscription.size(); ++tier) {
     if (spec.oversubscription[tier] == 1) continue;

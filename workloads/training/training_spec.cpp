@@ -132,10 +132,12 @@ void read_batch(Section& training, TrainingSpec& spec) {
   if (spec.global_batch % round != 0) {
     training.fail(
         "global_batch",
-        fmt::format("{} sequences do not divide among {} replicas in microbatches of {}; use a multiple "
-                    "of {}, such as {}",
-                    format_count(spec.global_batch), format_count(spec.dp), spec.micro_batch,
-                    format_count(round), divide_up<std::uint64_t>(spec.global_batch, round) * round));
+        fmt::format(
+            "{} sequences do not divide among {} replicas of {} each, in microbatches of {}; use a multiple "
+            "of {}, such as {}",
+            format_count(spec.global_batch), format_count(spec.dp),
+            format_count(std::uint64_t{spec.tp} * spec.cp * spec.pp, "GPU"), spec.micro_batch,
+            format_count(round), divide_up<std::uint64_t>(spec.global_batch, round) * round));
   }
   if (spec.sequence % spec.cp != 0) {
     training.fail("cp", fmt::format("a sequence of {} cannot be split {} ways; choose a cp that divides it",
