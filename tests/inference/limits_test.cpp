@@ -25,7 +25,7 @@ TEST_CASE("sweep and compare choose the cheapest fabric that keeps the requests 
   const ProgramRun sweep =
       shell_in(folder, R"("$0" sweep s.yaml --vary fabric.levels.0.up=8,4,2 --quiet | tr '\n' ' ')");
   CHECK_THAT(sweep.out, has("The cheapest that keeps 99.0% of the requests within 2 s to the first token is "
-                            "fabric.levels.0.up=4"));
+                            "4 uplinks for each leaf"));
   std::vector<std::string> words = {"compare"};
   for (const int up : {2, 8, 4}) {
     const nlohmann::json result = cli_json({"run", file, fmt::format("--set=fabric.levels.0.up={}", up)});

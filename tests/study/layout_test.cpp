@@ -90,7 +90,7 @@ TEST_CASE("a sweep never calls a layout the best that does not fit in memory") {
   CHECK(points[0].contains("cannot_run"));
   CHECK(points[0]["on_frontier"] == false);
   CHECK(points[1]["on_frontier"] == true);
-  CHECK_THAT(cli(sweep, too_large).out, has("The fastest is jobs.0.training.pp=4"));
+  CHECK_THAT(cli(sweep, too_large).out, has("The fastest is 4 pipeline stages"));
 }
 
 TEST_CASE("no search calls a layout the best that does not fit in memory") {
