@@ -41,12 +41,12 @@ async function timeChanges(session, scenario) {
     slide("Home"),
     slide("End"),
     choose("Routing", "spray"),
-    choose("Placement", "packed"),
     choose("Planes", "2"),
     choose("Routing", "ecmp"),
     choose("Pipeline stages", "8"),
     choose("Transport", "infiniband"),
     choose("Tiers", "3"),
+    choose("Placement", "packed"),
   ];
   const times = [];
   for (const change of changes)
