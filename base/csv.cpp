@@ -1,6 +1,6 @@
 #include "base/csv.hpp"
 
-#include <csv.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/assert.hpp"
 #include "base/parse_units.hpp"
@@ -29,6 +29,17 @@ bool groups_thousands(std::string_view text, char mark) {
   const std::size_t first = text.find_first_not_of(digits);
   if (first == 0 || first > 3 || text[first] != mark || text[0] == '0') return false;
   return std::min(text.find_first_not_of(digits, first + 1), text.size()) == first + 4;
+}
+
+// The first quote that is not doubled, and that only blanks part from the end of its cell.
+std::size_t closing_quote(std::string_view row, std::size_t from, char separator) {
+  const std::string_view blanks = separator == '\t' ? " \r" : " \r\t";
+  for (std::size_t at = row.find('"', from); at != absent; at = row.find('"', at + 1)) {
+    const std::size_t next = row.find_first_not_of(blanks, at + 1);
+    if (next == absent || row[next] == separator) return at;
+    if (row[at + 1] == '"') ++at;
+  }
+  return absent;
 }
 
 }  // namespace
@@ -85,41 +96,32 @@ std::string_view CsvReader::take_line() {
   return line;
 }
 
-// Returns false if a quote stays open. The parser gets a cell at a time, so that each knows where it starts.
+// Returns false if a quote stays open. A quoted cell may go on over the next lines.
 bool CsvReader::split_row(std::string_view line, bool may_go_on) {
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  csv_set_delim(&parser, static_cast<unsigned char>(separator_));
-  struct Row {
-    std::vector<Cell>& cells;
-    std::size_t fed = 0;
-    std::size_t start = 0;
-    bool ended = false;
-  } row{cells_};
-  const auto add_cell = [](void* data, std::size_t size, void* context) {
-    Row& own = *static_cast<Row*>(context);
-    std::string_view text = trim({static_cast<const char*>(data), size});
-    if (text.starts_with('\'') && looks_like_formula(text.substr(1))) text.remove_prefix(1);
-    own.cells.push_back({std::string(text), own.start});
-    own.start = own.fed;
-  };
-  const auto feed = [&](std::string_view text) {
-    row.fed += text.size();
-    csv_parse(
-        &parser, text.data(), text.size(), add_cell,
-        [](int, void* context) { static_cast<Row*>(context)->ended = true; }, &row);
-  };
   cells_.clear();
-  for (;; line = take_line()) {
-    while (!line.empty()) {
-      const std::string_view piece = line.substr(0, std::min(line.find(separator_), line.size()) + 1);
-      feed(piece);
-      line.remove_prefix(piece.size());
+  std::string row(line);
+  for (std::size_t start = 0; start <= row.size();) {
+    std::size_t end = std::min(row.find(separator_, start), row.size());
+    std::string text(trim(std::string_view(row).substr(start, end - start)));
+    if (text.starts_with('"')) {
+      const std::size_t first = row.find('"', start) + 1;
+      std::size_t close = closing_quote(row, first, separator_);
+      while (close == absent) {
+        if (!may_go_on || rest_.empty()) return false;
+        const std::size_t searched = row.size();
+        row += '\n';
+        row += take_line();
+        close = closing_quote(row, searched, separator_);
+      }
+      end = std::min(row.find(separator_, close), row.size());
+      text = boost::replace_all_copy(std::string(trim(std::string_view(row).substr(first, close - first))),
+                                     "\"\"", "\"");
     }
-    feed("\n");
-    if (row.ended || !may_go_on || rest_.empty()) return row.ended;
+    if (text.starts_with('\'') && looks_like_formula(std::string_view(text).substr(1))) text.erase(0, 1);
+    cells_.push_back({std::move(text), start});
+    start = end + 1;
   }
+  return true;
 }
 
 void CsvReader::for_each_row(const std::function<void()>& read) {
@@ -213,9 +215,7 @@ std::optional<Duration> CsvReader::date_cell(std::size_t column) {
 std::string csv_text(std::string_view text) {
   std::string cell = (looks_like_formula(text) ? "'" : "") + std::string(text);
   if (cell.find_first_of(",;\"\n\r\t") == std::string::npos) return cell;
-  std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());
-  return quoted;
+  return '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"';
 }
 
 }  // namespace closim::inline base
