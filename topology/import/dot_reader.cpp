@@ -26,7 +26,6 @@ DotGraph parse_dot(std::string_view text, const std::string& source) {
     complaint += part;
     return 0;
   });
-  agreadline(1);
   DotGraph graph(agmemread(std::string(text).c_str()), agclose);
   if (graph && complaint.find("syntax error") == std::string::npos) return graph;
   LineScanner in(complaint, {});
