@@ -24,12 +24,15 @@ struct Refusal {
 // A thread for each connection, so that a slow client holds up nobody.
 class ThreadEach : public httplib::TaskQueue {
  public:
-  void enqueue(std::function<void()> connection) override {
+  // Void in early versions of the library, and then whether the connection was taken.
+  using Taken = decltype(std::declval<TaskQueue>().enqueue({}));
+  Taken enqueue(std::function<void()> connection) override {
     try {
       std::thread(connection).detach();
     } catch (const std::system_error&) {
       connection();
     }
+    return static_cast<Taken>(true);
   }
   void shutdown() override {}
 };
