@@ -7,12 +7,11 @@ add_custom_command(
   DEPENDS ${configs} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   VERBATIM)
 
-set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   set_source_files_properties(parallel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
                               COMPILE_OPTIONS "-fno-sanitize=thread;-DCLOSIM_THREAD_SANITIZER")
 endif()
 
-closim_folder(base JSON LINK spdlog::spdlog yaml-cpp TBB::tbb Boost::iostreams "${CSV_LIBRARY}")
+closim_library(base FROM base TO base LINK spdlog::spdlog ${YAML_CPP_LIBRARIES} TBB::tbb Boost::iostreams)
 target_sources(closim_base PRIVATE "${embedded}")
+closim_compile_options(closim_base 0)

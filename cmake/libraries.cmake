@@ -1,5 +1,5 @@
-# Makes a library of each source folder: sim/flow becomes closim_sim_flow. Most of the compiler's time would go to
-# reading the same headers again, so a folder's sources compile as one unit, and the common headers are precompiled.
+# Makes libraries of the source folders. Most of the compiler's time would go to reading the same headers and
+# instantiating the same templates again, so sources compile in a few large units, on a precompiled header.
 include("${CMAKE_CURRENT_LIST_DIR}/folders.cmake")
 
 file(GLOB_RECURSE checked CONFIGURE_DEPENDS base/*pp topology/*pp workloads/*pp sim/*pp tools/*pp)
@@ -19,7 +19,9 @@ function(closim_compile_options target level)
   # Fused multiply-add would make results differ between processors.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -ffp-contract=off
                                            $<$<BOOL:${CLOSIM_WERROR}>:-Werror>)
-  # GCC otherwise spends a tenth of its time collecting its own garbage. A unit then takes about 1 GB.
+  # GCC 13 and later warn of any returned reference where an argument is a temporary.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)
+  # GCC otherwise spends a tenth of its time collecting its own garbage. A unit then takes 1 to 2 GB.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
   # A project that fetches closim may choose no build type.
   target_compile_options(${target} PRIVATE $<$<OR:$<CONFIG:>,$<CONFIG:Release>>:-O${level}>)
@@ -28,37 +30,52 @@ function(closim_compile_options target level)
                                              VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# The precompiled headers. Folders that write JSON use the second set.
-foreach(set plain json)
-  file(CONFIGURE OUTPUT ${set}_headers.cpp CONTENT "")
-  add_library(closim_${set}_headers OBJECT "${PROJECT_BINARY_DIR}/${set}_headers.cpp")
-  closim_compile_options(closim_${set}_headers 2)
-  target_link_libraries(closim_${set}_headers PRIVATE fmt::fmt Boost::headers nlohmann_json::nlohmann_json)
-  target_precompile_headers(closim_${set}_headers PRIVATE "${PROJECT_SOURCE_DIR}/base/standard.hpp"
-    "$<$<STREQUAL:${set},json>:<nlohmann/json.hpp$<ANGLE-R>>")
-endforeach()
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(closim_headers OBJECT "${PROJECT_BINARY_DIR}/empty.cpp")
+closim_compile_options(closim_headers 2)
+target_link_libraries(closim_headers PRIVATE fmt::fmt Boost::headers nlohmann_json::nlohmann_json)
+target_precompile_headers(closim_headers PRIVATE "${PROJECT_SOURCE_DIR}/base/standard.hpp" <nlohmann/json.hpp>)
 
-# closim_folder(FOLDER [JSON] [APART files...] [LINK libraries...]), in the order of folders.cmake. Each library links
-# the one before. The files named APART are left to the caller, as a main() must be.
-function(closim_folder folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg JSON "" "APART;LINK")
-  string(REPLACE / _ target closim_${folder})
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
-  foreach(name IN LISTS arg_APART)
-    list(FILTER sources EXCLUDE REGEX "/${name}$")
+# closim_library(NAME FROM folder TO folder [ON name] [APART files...] [LINK libraries...] [DEFINE definitions...])
+# makes closim_NAME of those rows of folders.cmake, on top of another such library. Its folders of one level compile
+# as one unit, but each folder of level 3 alone, so that no other code takes from its budget for inlining. The files
+# named APART are left to the caller, as a main() must be.
+function(closim_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FROM;TO;ON" "APART;LINK;DEFINE")
+  set(library closim_${name})
+  list(TRANSFORM arg_ON PREPEND closim_)
+  add_library(${library} STATIC)
+  target_link_libraries(${library} PUBLIC ${arg_ON} fmt::fmt Boost::headers nlohmann_json::nlohmann_json
+                                   PRIVATE ${arg_LINK})
+
+  list(TRANSFORM CLOSIM_FOLDERS REPLACE " .*" "" OUTPUT_VARIABLE folders)
+  list(FIND folders ${arg_FROM} first)
+  list(FIND folders ${arg_TO} last)
+  foreach(index RANGE ${first} ${last})
+    list(GET CLOSIM_FOLDERS ${index} row)
+    string(REGEX MATCH "^([^ ]+) +(.)" row "${row}")
+    set(folder ${CMAKE_MATCH_1})
+    set(level ${CMAKE_MATCH_2})
+    set(unit ${library}_O${level})
+    if(level STREQUAL 3 OR CLOSIM_SMALL_UNITS)
+      string(REPLACE / _ unit closim_unit_${folder})
+    endif()
+    if(NOT TARGET ${unit})
+      add_library(${unit} OBJECT)
+      closim_compile_options(${unit} ${level})
+      set_target_properties(${unit} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+      target_precompile_headers(${unit} REUSE_FROM closim_headers)
+      # GCC 13 and later cannot use it below level 2, which costs only time.
+      set_target_properties(${unit} PROPERTIES PCH_WARN_INVALID ${CLOSIM_WERROR})
+      target_compile_definitions(${unit} PRIVATE ${arg_DEFINE})
+      target_link_libraries(${unit} PRIVATE fmt::fmt Boost::headers nlohmann_json::nlohmann_json ${arg_LINK})
+      add_dependencies(${unit} closim_check_includes)
+      target_sources(${library} PRIVATE $<TARGET_OBJECTS:${unit}>)
+    endif()
+    file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+    foreach(apart IN LISTS arg_APART)
+      list(FILTER sources EXCLUDE REGEX "/${apart}$")
+    endforeach()
+    target_sources(${unit} PRIVATE ${sources})
   endforeach()
-  add_library(${target} STATIC ${sources})
-  string(REGEX MATCH ";${folder} +([0-3g])" row ";${CLOSIM_FOLDERS}")
-  closim_compile_options(${target} ${CMAKE_MATCH_1})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  set(headers closim_plain_headers)
-  if(arg_JSON)
-    set(headers closim_json_headers)
-  endif()
-  target_precompile_headers(${target} REUSE_FROM ${headers})
-  add_dependencies(${target} closim_check_includes)
-  get_property(previous GLOBAL PROPERTY CLOSIM_LAST_FOLDER)
-  target_link_libraries(${target} PUBLIC ${previous} fmt::fmt Boost::headers nlohmann_json::nlohmann_json
-                                  PRIVATE ${arg_LINK})
-  set_property(GLOBAL PROPERTY CLOSIM_LAST_FOLDER ${target})
 endfunction()

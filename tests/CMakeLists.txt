@@ -20,7 +20,7 @@ endforeach()
 target_compile_definitions(closim_tests PRIVATE
   REFERENCE_DATA="${PROJECT_SOURCE_DIR}/../shared/reference"
   TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" CLOSIM_PROGRAM="$<TARGET_FILE:closim>")
-target_link_libraries(closim_tests PRIVATE closim_api closim_tools_fuzz rapidcheck Boost::graph
+target_link_libraries(closim_tests PRIVATE closim_api closim_checks rapidcheck Boost::graph
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 add_dependencies(closim_tests closim)
 

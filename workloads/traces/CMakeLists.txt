@@ -2,9 +2,7 @@
 protobuf_generate_cpp(schema_source schema_header chakra.proto)
 add_library(closim_chakra_schema STATIC ${schema_source})
 target_include_directories(closim_chakra_schema SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(closim_chakra_schema PUBLIC protobuf::libprotobuf-lite)
+target_link_libraries(closim_chakra_schema PUBLIC PkgConfig::protobuf_lite)
 closim_compile_options(closim_chakra_schema 2)
 target_compile_options(closim_chakra_schema PRIVATE -w)
 add_dependencies(closim_generated closim_chakra_schema)
-
-closim_folder(workloads/traces JSON LINK closim_chakra_schema)
