@@ -7,7 +7,7 @@ add_executable(closim_tests ${sources})
 target_include_directories(closim_tests PRIVATE . "${PROJECT_SOURCE_DIR}")
 # The work is done in the libraries, and test code compiles three times as fast unoptimized.
 target_compile_options(closim_tests PRIVATE -O0)
-target_precompile_headers(closim_tests PRIVATE support/catch.hpp <filesystem> <fmt/format.h> <nlohmann/json.hpp>)
+target_precompile_headers(closim_tests PRIVATE support/cli.hpp support/scenarios.hpp)
 set_source_files_properties(support/reference_solver.cpp PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(support/main.cpp support/reference_solver.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # Each folder's tests compile as one unit.
@@ -27,6 +27,14 @@ add_dependencies(closim_tests closim)
 include(Catch)
 catch_discover_tests(closim_tests PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, for lack of")
 
+# The tests that are scripts take longest, so they start first.
+function(closim_start_scripts_first)
+  get_directory_property(scripts TESTS)
+  set_tests_properties(${scripts} PROPERTIES COST 1000)
+endfunction()
+cmake_language(DEFER CALL closim_start_scripts_first)
+
+add_test(NAME "install: old tools" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/try-old-tools" "${PROJECT_SOURCE_DIR}")
 foreach(way prefix deb fetch)
   add_test(NAME "install: ${way}"
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/try-install" ${way} "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
