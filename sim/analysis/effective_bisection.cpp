@@ -122,6 +122,7 @@ Sample sample(const flow::FlowNetwork& network, std::uint64_t seed) {
   const Fabric& fabric = network.fabric();
   const std::vector<std::uint32_t> order = Random(seed).permutation(size32(fabric.hosts()));
   std::vector<std::pair<HostId, HostId>> hosts;
+  hosts.reserve(order.size());
   for (std::size_t i = 0; i < order.size() / 2 * 2; ++i) hosts.emplace_back(order[i], order[i ^ 1U]);
   const std::vector<Edge> edges = edges_between(fabric, network.edges, hosts);
   const std::vector<Pair> pairs = route_pairs(network, edges);

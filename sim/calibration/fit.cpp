@@ -30,7 +30,7 @@ class FitProblem {
   }
   [[nodiscard]] Eigen::VectorXd errors(const Eigen::VectorXd& point) const {
     std::vector<double> all = errors_at_(values_at(point));
-    for (Eigen::Index i = 0; i < point.size(); ++i) all.push_back(pull * point[i]);
+    for (const double coordinate : point) all.push_back(pull * coordinate);
     return Eigen::Map<Eigen::VectorXd>(all.data(), std::ssize(all));
   }
   // A figure that is pressed against its limit gets no slope, so that the others move freely.

@@ -59,6 +59,7 @@ const Grouping* gangs_of(const Workload& workload) {
   if (!experts) return nullptr;
   const Grouping& gangs = workload.groupings[*experts];
   std::vector<std::optional<std::set<std::int32_t>>> peers;
+  peers.reserve(workload.programs.size());
   for (const Program& program : workload.programs) peers.push_back(peers_of_gang(program, *experts));
   const auto moves_as_one = [&](const std::vector<TpGroupId>& members) {
     if (members.empty()) return false;

@@ -44,6 +44,7 @@ class PipelineWalk {
     found.tight = unknown_.empty() || found.time < enough;
     if (unknown_.empty() || !found.tight) return found;
     std::vector<PlacedJob> probes;
+    probes.reserve(unknown_.size());
     for (const auto& [call, first] : unknown_)
       probes.push_back(probe_of(members_of(first.first, first.second), first.second, JobId{size32(probes)}));
     Warnings ignored;

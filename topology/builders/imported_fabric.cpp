@@ -24,6 +24,7 @@ class ImportBuilder {
   FabricParts build() && {
     parts_.from_graph = dump_.from_graph;
     std::vector<std::string> host_names;
+    host_names.reserve(inventory_.hosts.size());
     for (const Inventory::Host& host : inventory_.hosts) host_names.push_back(claim_name(host.name));
     add_switches();
     for (std::size_t i = 0; i < host_names.size(); ++i) add_host_with(inventory_.hosts[i], host_names[i]);

@@ -12,6 +12,7 @@ std::vector<GpuId> gather_domains(const CollectiveCall& call) {
   if (std::ranges::is_sorted(order, {}, domain)) return order;
   std::unordered_map<std::uint32_t, std::uint32_t> first_seen;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> places;
+  places.reserve(order.size());
   for (std::uint32_t i = 0; i < order.size(); ++i)
     places.emplace_back(first_seen.try_emplace(domain(order[i]).value, i).first->second, i);
   std::ranges::sort(places);
