@@ -12,6 +12,6 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
                               COMPILE_OPTIONS "-fno-sanitize=thread;-DCLOSIM_THREAD_SANITIZER")
 endif()
 
-closim_library(base FROM base TO base LINK spdlog::spdlog ${YAML_CPP_LIBRARIES} TBB::tbb Boost::iostreams)
+closim_library(base FROM base TO base LINK spdlog::spdlog ${YAML_CPP_LIBRARIES} TBB::tbb Boost::iostreams Iconv::Iconv)
 target_sources(closim_base PRIVATE "${embedded}")
 closim_compile_options(closim_base 0)

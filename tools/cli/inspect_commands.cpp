@@ -10,11 +10,13 @@ namespace {
 void run_check(const Arguments& arguments) {
   const Scenario scenario = load_scenario(Depth::fabric, arguments);
   const Bytes memory = estimate_memory(scenario, Depth::jobs);
-  const Warnings warnings =
-      memory <= machine_memory() || arguments.force
-          ? check_scenario(scenario)
-          : Warnings{{{"machine-memory",
-                       "A run would need more memory than this machine has, so the jobs were not placed."}}};
+  Warnings warnings;
+  if (memory <= machine_memory() || arguments.force) {
+    warnings = check_scenario(scenario);
+  } else {
+    warnings.add("machine-memory",
+                 "A run would need more memory than this machine has, so the jobs were not placed.");
+  }
   print_warnings(warnings, arguments);
   if (arguments.json)
     return print_json({{"valid", true},
