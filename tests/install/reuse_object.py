@@ -22,7 +22,9 @@ def unit_of(command: list[str]) -> str:
 
 def essence(command: list[str], folder: str) -> tuple[list[str], bytes]:
     options = [word for word in command if word.startswith(("-O", "-f", "-g", "-m", "-std"))]
-    preprocess = ["-" if word == output_of(command) else word for word in command] + ["-E", "-P"]
+    preprocess = ["-" if word == output_of(command) else word for word in command]
+    # The header that protoc writes has its own path in its assertions.
+    preprocess += ["-E", "-P", "-Wno-builtin-macro-redefined", '-D__FILE__=""']
     return [command[0], *options], subprocess.check_output(preprocess, cwd=folder)
 
 
