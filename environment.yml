@@ -2,7 +2,6 @@
 name: closim
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - gxx
   - binutils
