@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { env } from "node:process";
 import { createInterface } from "node:readline";
+import { clearTimeout, setTimeout } from "node:timers";
 import { URL } from "node:url";
 
 /** Loads one of the packages that are installed for the front end. */
@@ -80,14 +81,36 @@ const browsers = {
     }),
 };
 
+const running = new Map();
+
+/** A browser takes long to start, so tests share it, each with a profile of its own. It ends once none has used it for a while. */
+async function newProfile(using, options) {
+  const idleMs = 1500;
+  if (!running.has(using)) running.set(using, { browser: await browsers[using](), users: 0 });
+  const shared = running.get(using);
+  clearTimeout(shared.ending);
+  shared.users++;
+  const context = await shared.browser.newContext(options);
+  const end = () => {
+    running.delete(using);
+    void shared.browser.close();
+  };
+  const close = async () => {
+    await context.close();
+    shared.users--;
+    if (shared.users === 0) shared.ending = setTimeout(end, idleMs);
+  };
+  return { context, close };
+}
+
 /** The test fails on any error in the console, and on any request for something but the page's own server. */
 export async function browse(
   t,
   address,
   { width = 1440, height = 900, expected = /^$/, using = "chromium" } = {},
 ) {
-  const browser = await browsers[using]();
-  const page = await (await browser.newContext({ viewport: { width, height } })).newPage();
+  const { context, close } = await newProfile(using, { viewport: { width, height } });
+  const page = await context.newPage();
   const errors = [];
   page.on(
     "console",
@@ -101,7 +124,7 @@ export async function browse(
       errors.push(`it asks for ${request.url()}`),
   );
   atEnd(t, async () => {
-    await browser.close();
+    await close();
     assert.deepEqual(
       errors.filter((error) => !expected.test(error)),
       [],

@@ -4,7 +4,8 @@ import test from "node:test";
 import { command, explore, runShown, shows } from "./explorer.js";
 import { training } from "./scenarios.js";
 
-const menu = (page, name) => page.getByRole("combobox", { name, exact: true });
+const controls = (page) => page.locator(".controls");
+const menu = (page, name) => controls(page).getByLabel(name, { exact: true });
 
 async function settle(page) {
   await page.locator('.controls[aria-busy="false"]').waitFor();
@@ -30,14 +31,14 @@ for (const [seed, scenario] of ["tiny", small, dragonfly, "noisy-neighbor"].entr
       // The packet engine would take minutes.
       const all = page
         .locator(".controls :is(select, [type=range]):enabled")
-        .and(page.getByLabel(/^(?!Engine)/));
+        .and(controls(page).getByLabel(/^(?!Engine)/));
       const control = all.nth(draw(await all.count()));
       const before = await command(page);
       const open = await control
         .locator("option:enabled")
         .evaluateAll((options) => options.map(({ value }) => value));
       const choice = open[draw(open.length || 1)];
-      const gpus = await page.getByRole("slider", { name: "GPUs" }).getAttribute("aria-valuetext");
+      const gpus = await controls(page).getByLabel("GPUs").getAttribute("aria-valuetext");
       if (choice === undefined) await control.press(gpus.length < 3 && draw(2) ? "ArrowRight" : "ArrowLeft");
       else await control.selectOption(choice);
       await page.waitForTimeout(50);
