@@ -1,7 +1,7 @@
 // The first screen says what to buy or mend, in plain words.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { button, command, explore, savedScenario, shows, tab } from "./explorer.js";
+import { button, command, controlsAnswered, explore, savedScenario, shows, tab } from "./explorer.js";
 import { training } from "./scenarios.js";
 
 const laptop = { width: 1280, height: 800 };
@@ -31,7 +31,7 @@ test("each tab's answer is on its first screen, with no key or flag", async (t) 
   await page.getByLabel("Host").selectOption("dgx-b200");
   await page.getByLabel("Seed", { exact: true }).fill("2");
   await tab(page, /^Compare/);
-  await page.locator('.controls[aria-busy="false"]').waitFor();
+  await controlsAnswered(page);
   await button(page, "Pin this design").click();
   await plainAnswer(page, /^Choose my/);
   const differences = await page.getByRole("table").first().locator("td:first-child").allInnerTexts();

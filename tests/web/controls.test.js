@@ -8,6 +8,7 @@ import {
   button,
   closim,
   command,
+  controlsAnswered,
   downloaded,
   explore,
   runShown,
@@ -122,6 +123,7 @@ test("an edit survives a reload and a stopped server", async (t) => {
   await choice(page, "Routing").selectOption("spray");
   await page.reload();
   await command(page, "network.routing=spray");
+  await controlsAnswered(page);
 
   await server.stop();
   await choice(page, "Placement").selectOption("packed");

@@ -162,6 +162,9 @@ export async function shows(page, selector, text) {
 export const command = (page, text = "closim") =>
   shows(page, '.result[aria-busy="false"] .command code', text);
 
+/** The server lists the controls apart from the run, so either may come first. */
+export const controlsAnswered = (page) => page.locator('.controls[aria-busy="false"]').waitFor();
+
 export const inView = (page, id) => page.locator(`.drawing svg[data-view="${id}"]`).waitFor();
 
 /** The box or the line whose description starts so. */

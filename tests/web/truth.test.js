@@ -1,7 +1,17 @@
 // The page shows what the scenario is, and typing gives what was typed.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { button, clickLine, command, editor, explore, savedScenario, shows, tab } from "./explorer.js";
+import {
+  button,
+  clickLine,
+  command,
+  controlsAnswered,
+  editor,
+  explore,
+  savedScenario,
+  shows,
+  tab,
+} from "./explorer.js";
 import { training } from "./scenarios.js";
 
 test("auto does not claim a number that was set by hand", async (t) => {
@@ -9,7 +19,7 @@ test("auto does not claim a number that was set by hand", async (t) => {
   const planes = page.getByRole("combobox", { name: "Planes" });
   await planes.selectOption("2");
   await command(page, "planes");
-  await page.locator('.controls[aria-busy="false"]').waitFor();
+  await controlsAnswered(page);
   assert.equal(await planes.getByRole("option").first().innerText(), "1 (auto)");
 });
 

@@ -1,14 +1,14 @@
 // Seeded random changes of the controls.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { command, explore, runShown, shows } from "./explorer.js";
+import { command, controlsAnswered, explore, runShown, shows } from "./explorer.js";
 import { training } from "./scenarios.js";
 
 const controls = (page) => page.locator(".controls");
 const menu = (page, name) => controls(page).getByLabel(name, { exact: true });
 
 async function settle(page) {
-  await page.locator('.controls[aria-busy="false"]').waitFor();
+  await controlsAnswered(page);
   await page.locator('.result:not(.outdated)[aria-busy="false"], .failure').first().waitFor();
 }
 
