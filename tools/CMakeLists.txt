@@ -14,13 +14,15 @@ add_subdirectory(web)
 # The sanitizers bring their own allocator.
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   find_package(mimalloc REQUIRED)
-  # libstdc++ goes first for its operator new, since mimalloc's aborts where that throws std::bad_alloc.
+  # libstdc++ goes first, so that its forms of `new` are found before mimalloc's.
   set(allocator stdc++ mimalloc)
+  set(allocator_source cli/allocator.cpp)
   set(allocator_macro CLOSIM_MIMALLOC)
 endif()
-closim_library(cli FROM tools/serve TO tools/cli ON commands APART main.cpp
+closim_library(cli FROM tools/serve TO tools/cli ON commands APART main.cpp allocator.cpp
   LINK closim_web httplib::httplib spdlog::spdlog Threads::Threads DEFINE ${allocator_macro})
 closim_program(closim cli/main.cpp closim_cli CLI11::CLI11 ${allocator})
+target_sources(closim PRIVATE ${allocator_source})
 target_compile_definitions(closim PRIVATE ${allocator_macro})
 set_target_properties(closim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 if(NOT (CLOSIM_BENCH OR CLOSIM_TESTS OR CLOSIM_FUZZ))
