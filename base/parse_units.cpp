@@ -265,8 +265,9 @@ double parse_power(std::string_view text, const Location& where) {
 }
 
 std::vector<std::uint32_t> parse_indices(std::string_view text, std::uint32_t limit, const Location& where) {
-  std::vector<bool> chosen(limit, lowercase(trim(text)) == "all");
-  for (const std::string_view range : lowercase(trim(text)) == "all" ? Names() : split(text, ',')) {
+  const bool is_all = lowercase(trim(text)) == "all";
+  std::vector<bool> chosen(is_all ? limit : 0, true);
+  for (const std::string_view range : is_all ? Names() : split(text, ',')) {
     const std::size_t dash = range.find('-');
     const std::uint64_t first = parse_count(range.substr(0, dash), where);
     const std::uint64_t last =
@@ -274,10 +275,11 @@ std::vector<std::uint32_t> parse_indices(std::string_view text, std::uint32_t li
     if (last >= limit || first > last)
       throw InputError(where, fmt::format("{} is not within 0-{}; count from 0, and write ranges like 0-3",
                                           quote(trim(range)), limit - 1));
+    if (last >= chosen.size()) chosen.resize(last + 1);
     for (std::uint64_t index = first; index <= last; ++index) chosen[index] = true;
   }
   std::vector<std::uint32_t> indices;
-  for (std::uint32_t index = 0; index < limit; ++index) {
+  for (std::uint32_t index = 0; index < chosen.size(); ++index) {
     if (chosen[index]) indices.push_back(index);
   }
   return indices;

@@ -1,9 +1,21 @@
 // How each type of key is declared, read into its member, and checked on its own.
 #include "base/schema.hpp"
 
+#include <future>
+
 #include "base/section.hpp"
 
 namespace closim::inline base {
+namespace {
+
+// A search reads thousands of scenarios, and most of their keys take the default.
+std::function<const Value&()> parsed_once(std::string_view yaml) {
+  const std::shared_future<Value> parsed =
+      std::async(std::launch::deferred, [yaml] { return parse_yaml(std::string(yaml), "default"); });
+  return [parsed]() -> const Value& { return parsed.get(); };
+}
+
+}  // namespace
 
 // A default of `auto` lets a key be that too.
 Key::Key(std::string_view name, Type type, std::string_view fallback, std::string_view help, double least,
@@ -14,7 +26,8 @@ Key::Key(std::string_view name, Type type, std::string_view fallback, std::strin
       help(help),
       least(least),
       most(most),
-      is_required(fallback == required) {
+      is_required(fallback == required),
+      parsed_fallback(parsed_once(this->fallback)) {
   if (fallback == "auto" && type == Type::count) this->type = Type::count_or_auto;
   if (fallback == "auto" && type == Type::size) this->type = Type::size_or_auto;
   if (fallback == "auto" && type == Type::share) this->type = Type::share_or_auto;

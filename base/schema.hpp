@@ -11,6 +11,7 @@ namespace closim::inline base {
 
 class Section;
 struct Schema;
+struct Value;
 
 enum class Type : std::uint8_t {
   count,
@@ -94,6 +95,7 @@ struct Key {
   double least;  // the range of a count, a number, or a time in seconds
   double most;
   bool is_required;
+  std::function<const Value&()> parsed_fallback;
   Names choices = {};  // in the order of the enum that they are read into
   const Schema* schema = nullptr;
   const std::type_info* owner = nullptr;  // the spec, if it is bound

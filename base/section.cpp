@@ -110,11 +110,15 @@ const Key& Section::declaration(std::string_view key) const {
   return *declared;
 }
 
-void Section::fill(std::string_view key, const std::string& yaml) {
-  if (has(key) && !mapping_->find(key)->implied) return;
-  Value usual = parse_yaml(yaml, "default");
+bool Section::takes_default(std::string_view key) const { return !has(key) || mapping_->find(key)->implied; }
+
+void Section::fill_here(std::string_view key, Value usual) {
   usual.relocate(where());
   fill(key, usual);
+}
+
+void Section::fill(std::string_view key, const std::string& yaml) {
+  if (takes_default(key)) fill_here(key, parse_yaml(yaml, "default"));
 }
 
 void Section::fill(std::string_view key, const Value& value) {
@@ -197,7 +201,7 @@ Value& Section::value(std::string_view key) {
     fail({}, fmt::format("{} needs '{}'; add it{}. {}", schema_->name, key, listed, declared.help));
   }
   const bool given = has(key);
-  if (!declared.fallback.empty()) fill(key, std::string(declared.fallback));
+  if (!declared.fallback.empty() && takes_default(key)) fill_here(key, declared.parsed_fallback());
   if (!given) mapping_->find(key)->inherited = true;
   return *mapping_->find(key);
 }

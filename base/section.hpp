@@ -112,6 +112,9 @@ class Section {
   void expand_shorthand();
   void check_keys();
   void inherit_from_catalog();
+  [[nodiscard]] bool takes_default(std::string_view key) const;
+  // Errors in the value point at this section.
+  void fill_here(std::string_view key, Value usual);
   // Where --set has changed some keys of a part that the scenario leaves to its default, as
   // fabric.host.nics=4 does, this takes the other keys from `usual`.
   void build_on(std::string_view key, const Value& usual);
