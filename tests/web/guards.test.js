@@ -6,6 +6,7 @@ import { mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from
 import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { kill } from "node:process";
 import { text } from "node:stream/consumers";
 import test from "node:test";
 import { clearInterval, setInterval } from "node:timers";
@@ -244,6 +245,8 @@ test("it answers only under its own token", async (t) => {
 test("clients that never finish their requests hold up nobody", async (t) => {
   const { address, port } = await serve(t);
   const stalled = [];
+  const drip = setInterval(() => stalled.forEach((socket) => socket.write(" ")), 500);
+  t.after(() => (clearInterval(drip), stalled.forEach((socket) => socket.destroy())));
   for (let count = 0; count < 40; count++) {
     const socket = connect(port, "127.0.0.1").on("error", () => undefined);
     await once(socket, "connect");
@@ -252,10 +255,19 @@ test("clients that never finish their requests hold up nobody", async (t) => {
     );
     stalled.push(socket.resume());
   }
-  const drip = setInterval(() => stalled.forEach((socket) => socket.write(" ")), 500);
-  t.after(() => (clearInterval(drip), stalled.forEach((socket) => socket.destroy())));
   assert.equal((await run(address, "fabric: {gpus: 16}")).facts.gpus, 16);
   assert.ok(stalled.every((socket) => socket.bytesRead === 0));
+});
+
+test("a burst of connections waits for a server that is busy", async (t) => {
+  const { port, pid } = await serve(t);
+  kill(pid, "SIGSTOP");
+  const burst = Array.from({ length: 40 }, () => connect(port, "127.0.0.1"));
+  const connected = (socket) => once(socket, "connect", { signal: AbortSignal.timeout(20_000) });
+  const outcomes = await Promise.allSettled(burst.map(connected));
+  burst.forEach((socket) => socket.destroy());
+  kill(pid, "SIGCONT");
+  assert.equal(outcomes.filter(({ status }) => status === "fulfilled").length, burst.length);
 });
 
 test("it gives a run's memory back", async (t) => {

@@ -112,11 +112,6 @@ void set_up(httplib::Server& server, Explorer& explorer, const std::string& root
   // The unread body of a refused request must not be taken for the next request.
   server.set_keep_alive_max_count(1);
   server.set_tcp_nodelay(true);
-  // The library's default would let a second server share the port.
-  server.set_socket_options([](socket_t socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  });
   server.set_default_headers({{"Cache-Control", "no-store"},
                               {"Content-Security-Policy", "frame-ancestors 'none'"},
                               {"Cross-Origin-Resource-Policy", "same-origin"},
@@ -148,6 +143,23 @@ void set_up(httplib::Server& server, Explorer& explorer, const std::string& root
               });
 }
 
+// Returns the port, or -1 if it cannot be had.
+int bind_to_loopback(httplib::Server& server, std::optional<std::uint16_t> port) {
+  const auto listener = std::make_shared<socket_t>();
+  // The library's default would let a second server share the port.
+  server.set_socket_options([listener](socket_t socket) {
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    *listener = socket;
+  });
+  int bound = port.value_or(usual_port);
+  if (bound == 0 || !server.bind_to_port(loopback, bound))
+    bound = port.value_or(0) == 0 ? server.bind_to_any_port(loopback) : -1;
+  // The library lets only five connections wait, and any more would try again a second later.
+  if (bound >= 0) listen(*listener, SOMAXCONN);
+  return bound;
+}
+
 }  // namespace
 
 void run_server(Explorer& explorer, std::optional<std::uint16_t> port,
@@ -155,9 +167,7 @@ void run_server(Explorer& explorer, std::optional<std::uint16_t> port,
   httplib::Server server;
   const std::string root = '/' + random_token();
   set_up(server, explorer, root);
-  int bound = port.value_or(usual_port);
-  if (bound == 0 || !server.bind_to_port(loopback, bound))
-    bound = port.value_or(0) == 0 ? server.bind_to_any_port(loopback) : -1;
+  const int bound = bind_to_loopback(server, port);
   if (bound < 0)
     throw InputError(
         {"--port"},
