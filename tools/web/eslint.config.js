@@ -22,6 +22,8 @@ export default [
   // Tests and benchmarks also hold functions that run in the browser.
   {
     files: ["tests/web/*.js", "tools/bench/*.mjs"],
-    languageOptions: { globals: globals("document", "window", "performance", "requestAnimationFrame") },
+    languageOptions: {
+      globals: globals("AbortSignal", "document", "window", "performance", "requestAnimationFrame"),
+    },
   },
 ];
